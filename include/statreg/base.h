@@ -1,0 +1,46 @@
+/*
+ * Conventions of every statreg header.
+ *
+ * - A function that returns int gives 0 or -errno. One that returns a pointer gives NULL on
+ *   failure. Either way statreg_last_error() explains.
+ * - Strings and arrays are copied, so the caller's may go away after the call.
+ * - Unless its comment says otherwise, a function is thread-safe, may allocate, may wait for a
+ *   lock, and is not async-signal-safe. Nothing may use an object while it is being freed.
+ * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
+ *   stat, makes no allocation and no system call.
+ * - Members named `reserved` must be zero. Names that end in an underscore are private.
+ */
+#ifndef STATREG_BASE_H
+#define STATREG_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define STATREG_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#define STATREG_BEGIN_ extern "C" {
+#define STATREG_END_ }
+/* Lets C++ name a few members in an initialiser without a warning about the others. */
+#define STATREG_OPTIONAL_ = {}
+#else
+#define STATREG_BEGIN_
+#define STATREG_END_
+#define STATREG_OPTIONAL_
+#endif
+
+STATREG_BEGIN_
+
+typedef struct statreg_registry statreg_registry;
+typedef struct statreg_snapshot statreg_snapshot;
+
+/* The version of the library in use, such as "1.0.0". */
+STATREG_API const char *statreg_version(void);
+
+/* Why this thread's last failing call failed, as a static sentence; "" if none has. */
+STATREG_API const char *statreg_last_error(void);
+
+STATREG_END_
+
+#endif

@@ -1,0 +1,22 @@
+/* Writing a snapshot as text. The bytes do not depend on the locale. */
+#ifndef STATREG_FORMAT_H
+#define STATREG_FORMAT_H
+
+#include <stdio.h>
+
+#include <statreg/base.h>
+
+STATREG_BEGIN_
+
+enum statreg_format {
+    STATREG_TABLE, /* aligned columns, for people */
+    STATREG_JSON,  /* the stored format: lossless, versioned, one line */
+};
+
+/* Writes and flushes. Gives the stream's error, or -EINVAL for an unknown format. */
+STATREG_API int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format format,
+                                       FILE *stream);
+
+STATREG_END_
+
+#endif

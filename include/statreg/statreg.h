@@ -1,0 +1,15 @@
+/* statreg: lock-free counters and statistics. This header includes the whole core library. */
+#ifndef STATREG_STATREG_H
+#define STATREG_STATREG_H
+
+#include <statreg/base.h>
+#include <statreg/clock.h>
+#include <statreg/format.h>
+#include <statreg/group.h>
+#include <statreg/handle.h>
+#include <statreg/options.h>
+#include <statreg/reader.h>
+#include <statreg/registry.h>
+#include <statreg/snapshot.h>
+
+#endif

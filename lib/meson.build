@@ -1,0 +1,48 @@
+private_include = include_directories('.')
+
+core_sources = []
+subdir('core')
+subdir('kinds')
+subdir('export')
+
+cc.has_header('xxhash.h', required: true)
+threads_dep = dependency('threads')
+math_dep = cc.find_library('m')
+core_deps = [dependency('ck'), math_dep, threads_dep]
+
+# Threads keep a destructor in this code until they exit, so it must never be unloaded.
+stay_loaded = '-Wl,-z,nodelete'
+symbol_map = meson.current_source_dir() / 'statreg.map'
+
+core_libs = both_libraries(
+  'statreg',
+  core_sources,
+  include_directories: [public_include, private_include],
+  dependencies: core_deps,
+  c_args: ['-DSTATREG_VERSION="@0@"'.format(meson.project_version())],
+  link_args: [stay_loaded, '-Wl,--version-script=' + symbol_map],
+  link_depends: symbol_map,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+
+statreg_dep = declare_dependency(
+  link_with: core_libs.get_shared_lib(),
+  include_directories: public_include,
+  dependencies: threads_dep,
+)
+statreg_static_dep = declare_dependency(
+  link_with: core_libs.get_static_lib(),
+  link_args: stay_loaded,
+  include_directories: public_include,
+  dependencies: core_deps,
+)
+meson.override_dependency('statreg', statreg_dep, static: false)
+meson.override_dependency('statreg', statreg_static_dep, static: true)
+
+pkgconfig.generate(
+  core_libs.get_shared_lib(),
+  description: 'Lock-free counters and statistics',
+  libraries_private: stay_loaded,
+)
