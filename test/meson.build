@@ -1,0 +1,20 @@
+# A test that needs outside tools, or that a sanitizer build cannot run, goes in the suite 'tools'.
+# Sanitizer and cross runs leave that suite out.
+
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if not cmocka_dep.found()
+  subdir_done()
+endif
+
+subdir('support')
+
+test_deps = [support_dep, statreg_dep]
+# For tests that call or wrap the library's internal symbols.
+test_static_deps = [
+  support_dep,
+  statreg_static_dep,
+  declare_dependency(include_directories: private_include),
+]
+
+subdir('core')
+subdir('toolchain')

@@ -1,0 +1,105 @@
+#include "support.h"
+
+#include <pthread.h>
+
+statreg_registry *registry;
+statreg_snapshot *snapshot;
+
+int fixture_setup(void **state)
+{
+    (void)state;
+    registry = statreg_registry_new();
+    snapshot = statreg_snapshot_new();
+    return registry && snapshot ? 0 : -1;
+}
+
+int fixture_teardown(void **state)
+{
+    (void)state;
+    statreg_registry_free(registry);
+    statreg_snapshot_free(snapshot);
+    registry = NULL;
+    snapshot = NULL;
+    return 0;
+}
+
+int64_t flat_value(const char *flat_key)
+{
+    int64_t value = 0;
+    int error = statreg_snapshot_get(snapshot, flat_key, &value);
+    if (error)
+        fail_msg("%.80s: %s", flat_key, strerror(-error));
+    return value;
+}
+
+int flat_error(const char *flat_key)
+{
+    int64_t value;
+    return statreg_snapshot_get(snapshot, flat_key, &value);
+}
+
+struct statreg_stat stat_of(const char *key)
+{
+    struct statreg_stat stat = {0};
+    if (statreg_snapshot_find(snapshot, key, &stat))
+        fail_msg("the snapshot lacks %.80s", key);
+    return stat;
+}
+
+void assert_close_at(double actual, double expected, double tolerance, const char *file, int line)
+{
+    if (fabs(actual - expected) <= tolerance * fabs(expected))
+        return;
+    print_error("%.17g is not within %g of %.17g\n", actual, tolerance, expected);
+    _fail(file, line);
+}
+
+struct team {
+    void (*work)(void *context, size_t thread);
+    void *context;
+    pthread_barrier_t start;
+    size_t started, running;
+    pthread_t threads[];
+};
+
+static void *run_member(void *argument)
+{
+    struct team *team = argument;
+    size_t thread = __atomic_fetch_add(&team->started, 1, __ATOMIC_RELAXED);
+    pthread_barrier_wait(&team->start);
+    team->work(team->context, thread);
+    __atomic_fetch_sub(&team->running, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+void run_threads(size_t count, void (*work)(void *context, size_t thread),
+                 void (*watch)(void *context), void *context)
+{
+    /* On the heap, since a failed assertion leaves this frame while the threads run on. */
+    struct team *team = malloc(sizeof *team + count * sizeof(pthread_t));
+    if (!team)
+        abort();
+    *team = (struct team){.work = work, .context = context, .running = count};
+    assert_ok(pthread_barrier_init(&team->start, NULL, (unsigned)count + 1));
+    for (size_t i = 0; i < count; i++)
+        assert_ok(pthread_create(&team->threads[i], NULL, run_member, team));
+    pthread_barrier_wait(&team->start);
+    if (watch) {
+        do
+            watch(context);
+        while (__atomic_load_n(&team->running, __ATOMIC_RELAXED));
+    }
+    for (size_t i = 0; i < count; i++)
+        assert_ok(pthread_join(team->threads[i], NULL));
+    pthread_barrier_destroy(&team->start);
+    free(team);
+}
+
+/* SplitMix64. */
+uint64_t next_random(uint64_t *state)
+{
+    uint64_t bits = *state += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+}
