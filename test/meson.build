@@ -18,3 +18,4 @@ test_static_deps = [
 
 subdir('core')
 subdir('toolchain')
+subdir('format')

@@ -4,6 +4,8 @@
 
 statreg_registry *registry;
 statreg_snapshot *snapshot;
+uint64_t fake_now_ns;
+static bool clock_is_fake;
 
 int fixture_setup(void **state)
 {
@@ -20,6 +22,9 @@ int fixture_teardown(void **state)
     statreg_snapshot_free(snapshot);
     registry = NULL;
     snapshot = NULL;
+    if (clock_is_fake)
+        statreg_set_clock(NULL, NULL);
+    clock_is_fake = false;
     return 0;
 }
 
@@ -93,6 +98,25 @@ void run_threads(size_t count, void (*work)(void *context, size_t thread),
         assert_ok(pthread_join(team->threads[i], NULL));
     pthread_barrier_destroy(&team->start);
     free(team);
+}
+
+static uint64_t read_fake_clock(void *now_ns)
+{
+    return *(const uint64_t *)now_ns;
+}
+
+void use_fake_clock(void)
+{
+    fake_now_ns = 1000000;
+    clock_is_fake = true;
+    assert_ok(statreg_set_clock(read_fake_clock, &fake_now_ns));
+}
+
+uint64_t system_ns(clockid_t clock)
+{
+    struct timespec now;
+    assert_ok(clock_gettime(clock, &now));
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 /* SplitMix64. */

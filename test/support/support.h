@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <cmocka.h>
 #include <statreg/statreg.h>
@@ -46,6 +47,11 @@ void assert_close_at(double actual, double expected, double tolerance, const cha
  */
 void run_threads(size_t count, void (*work)(void *context, size_t thread),
                  void (*watch)(void *context), void *context);
+
+/* Makes the library's clock read fake_now_ns until the end of the test. */
+extern uint64_t fake_now_ns;
+void use_fake_clock(void);
+uint64_t system_ns(clockid_t clock);
 
 /* The same sequence on every machine, for a given first `state`. */
 uint64_t next_random(uint64_t *state);

@@ -1,0 +1,11 @@
+foreach name : ['headers', 'install', 'probes']
+  test(
+    name,
+    find_program('python3'),
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: {'STATREG_BUILD': meson.project_build_root()},
+    depends: [core_libs.get_shared_lib(), core_libs.get_static_lib()],
+    suite: 'tools',
+    timeout: 300,
+  )
+endforeach

@@ -166,9 +166,10 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
 
 #else
 
-#define STATREG_CHECK_(n, argument) +sizeof((int64_t)(argument))
-#define STATREG_EVENT_(group, ...) \
-    (void)(sizeof((group).STATREG_FIRST_(__VA_ARGS__)) STATREG_REST_(STATREG_CHECK_, __VA_ARGS__))
+#define STATREG_CHECK_(n, argument) , (void)(int64_t)(argument)
+#define STATREG_EVENT_(group, ...)                                                               \
+    (0 ? ((void)&(group).STATREG_FIRST_(__VA_ARGS__) STATREG_REST_(STATREG_CHECK_, __VA_ARGS__)) \
+       : (void)0)
 #define STATREG_DURATION_(group, ...) STATREG_EVENT_(group, __VA_ARGS__)
 
 #endif

@@ -116,13 +116,13 @@ STATREG_END_
 #else
 
 /* A call, so that neither using the result nor ignoring it draws a warning. */
-STATREG_INLINE_ int statreg_disabled_(size_t unevaluated)
+STATREG_INLINE_ int statreg_disabled_(int zero)
 {
-    (void)unevaluated;
-    return 0;
+    return zero;
 }
 
-#define STATREG_IF_ENABLED_(call) statreg_disabled_(sizeof(call))
+/* A dead branch, since clang warns of a static that only sizeof names. */
+#define STATREG_IF_ENABLED_(call) statreg_disabled_(0 ? (call) : 0)
 #define STATREG_DEFAULT_REGISTRY_ NULL
 #define STATREG_GLOBAL_(type, variable, instance) struct type variable __attribute__((unused))
 #define statreg_set_details(...) STATREG_IF_ENABLED_(statreg_set_details(__VA_ARGS__))

@@ -1,0 +1,119 @@
+/* STAT_GROUP, STAT_GLOBAL and STAT_EVENT. */
+#include "sample_stats.h"
+
+static STAT_GLOBAL(sample_stats, process_stats, "process");
+
+__attribute__((constructor)) static void record_before_main(void)
+{
+    sample_stats_record(&process_stats, 3);
+}
+
+TEST(a_global_group_is_ready_before_constructors)
+{
+    assert_ok(statreg_publish(statreg_global(), snapshot, 0));
+    assert_flat("process/runs", 3);
+    assert_flat("process/errors/refused", 3);
+}
+
+TEST(init_uses_the_global_registry_and_copies_the_name)
+{
+    struct sample_stats stats;
+    char instance[] = "first";
+    assert_ok(sample_stats_init(&stats, instance));
+    instance[0] = 'w';
+    STAT_EVENT(stats, runs);
+    assert_ok(statreg_publish(statreg_global(), snapshot, 0));
+    const struct statreg_options *options = stat_of("first/run_ns").options;
+    assert_flat("first/runs", 1);
+    assert_string_equal(options->help, "Time of a run");
+    assert_string_equal(options->group, "sample_stats");
+    assert_string_equal(options->field, "run_ns");
+    sample_stats_release(&stats);
+}
+
+TEST(zeroed_and_released_groups_are_harmless)
+{
+    static struct sample_stats zeroed;
+    struct sample_stats live, released;
+    sample_stats_open(&live, "g");
+    sample_stats_open(&released, "g");
+    sample_stats_release(&released);
+    sample_stats_record(&live, 1);
+    for (int i = 0; i < 3; i++) {
+        STAT_DURATION(zeroed, run_ns);
+        sample_stats_record(&zeroed, 100);
+        sample_stats_record(&released, 100);
+    }
+    sample_stats_release(&zeroed);
+    sample_stats_release(&released);
+    publish(0);
+    assert_flat("g/runs", 1);
+    assert_flat("g/batch/sum", 1);
+    assert_flat("g/run_ns/sum", 1);
+    assert_flat("g/errors", 1);
+    assert_flat("g/depth", 1);
+    sample_stats_release(&live);
+}
+
+TEST(each_argument_is_evaluated_once)
+{
+    struct sample_stats stats;
+    int calls[7] = {0};
+    sample_stats_open(&stats, "g");
+    /* The first round takes the slow path and the second the inlined one. */
+    for (int round = 0; round < 2; round++) {
+        STAT_EVENT(*(calls[0]++, &stats), errors, ++calls[1], calls[2]++, calls[3]++, calls[4]++,
+                   calls[5]++, calls[6]++);
+    }
+    STAT_EVENT(*(calls[0]++, &stats), usdt_only, calls[1]++, calls[2]++);
+    {
+        STAT_DURATION(*(calls[3]++, &stats), run_ns, calls[4]++, calls[5]++, calls[6]++);
+    }
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        assert_int_equal(calls[i], 3);
+    publish(0);
+    assert_flat("g/errors/timeout", 1);
+    assert_flat("g/errors/refused", 2);
+    sample_stats_release(&stats);
+}
+
+/* Fields are named f0000 to f3333, in base 4. */
+#define FIELDS_4(p) \
+    STAT_EXPORTED(p##0), STAT_AVG_EXPORTED(p##1), STAT_STATIC(p##2), STAT_EXPORTED(p##3)
+#define FIELDS_16(p) FIELDS_4(p##0), FIELDS_4(p##1), FIELDS_4(p##2), FIELDS_4(p##3)
+#define FIELDS_64(p) FIELDS_16(p##0), FIELDS_16(p##1), FIELDS_16(p##2), FIELDS_16(p##3)
+
+STAT_GROUP(wide_stats, FIELDS_64(f0));
+STAT_GROUP(widest_stats, FIELDS_64(f0), FIELDS_64(f1), FIELDS_64(f2), FIELDS_64(f3));
+
+TEST(groups_hold_64_and_256_fields)
+{
+    struct wide_stats wide;
+    struct widest_stats widest;
+    assert_ok(wide_stats_init_in(&wide, registry, "wide", NULL, 0));
+    assert_ok(widest_stats_init_in(&widest, registry, "widest", NULL, 0));
+    STAT_EVENT(wide, f0333, 1);
+    STAT_EVENT(widest, f0000, 2);
+    STAT_EVENT(widest, f2101, 3);
+    STAT_EVENT(widest, f3333, 4);
+    publish(0);
+    assert_int_equal(statreg_snapshot_count(snapshot), 64 + 256);
+    assert_flat("wide/f0333", 1);
+    assert_flat("widest/f0000", 2);
+    assert_flat("widest/f2101/sum", 3);
+    assert_flat("widest/f3333", 4);
+    wide_stats_release(&wide);
+    widest_stats_release(&widest);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_FIXTURE(a_global_group_is_ready_before_constructors),
+        WITH_FIXTURE(init_uses_the_global_registry_and_copies_the_name),
+        WITH_FIXTURE(zeroed_and_released_groups_are_harmless),
+        WITH_FIXTURE(each_argument_is_evaluated_once),
+        WITH_FIXTURE(groups_hold_64_and_256_fields),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

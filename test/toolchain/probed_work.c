@@ -1,0 +1,31 @@
+/* The program's own probe, with or without a semaphore, stands beside those of statreg. */
+#ifdef _SDT_HAS_SEMAPHORES
+#include <sys/sdt.h>
+
+__attribute__((section(".probes"), used,
+               visibility("hidden"))) volatile unsigned short own_mark_semaphore;
+#define OWN_MARK_ENABLED own_mark_semaphore
+#else
+#define OWN_MARK_ENABLED 1
+#endif
+
+#include "probed.h"
+
+uint64_t fake_now_ns;
+int64_t in_memory[2] = {0, INT64_MIN};
+
+void fire_probes(const struct probed_stats *stats)
+{
+    STAT_EVENT(*stats, runs, 10, -1, in_memory[1], INT64_MAX, (char)4, 5U);
+    STAT_EVENT(*stats, usdt_only, 7, 8);
+    {
+        STAT_DURATION(*stats, run_ns, -1, in_memory[1], INT64_MAX, (char)4, 5U);
+        fake_now_ns += 250;
+    }
+    {
+        STAT_DURATION(*stats, run_ns);
+        fake_now_ns += 1;
+    }
+    if (OWN_MARK_ENABLED)
+        STAP_PROBE1(own, mark, 42);
+}

@@ -1,0 +1,79 @@
+"""The headers, under each compiler and each switch."""
+import os
+import re
+import unittest
+from pathlib import Path
+
+from toolchain import COMPILERS, HERE, INCLUDE, LINK, ScratchTest, attempt, run, strict
+
+SOURCE = HERE / "every_macro.c"
+
+
+class Headers(ScratchTest):
+    def build_and_run(self, compiler, *flags):
+        run(*strict(compiler), "-O2", SOURCE, "-o", self.program, *flags)
+        run(self.program)
+
+    def has_probes(self):
+        return "Provider: statreg" in run("readelf", "--notes", self.program)
+
+    def test_each_header_stands_alone(self):
+        # The umbrella names the headers that need no add-on's dependencies.
+        names = re.findall(r"#include <(.*)>", (INCLUDE / "statreg/statreg.h").read_text())
+        self.assertGreater(len(names), 0)
+        sources = [self.scratch / name.replace("/", "_") for name in names]
+        for source, name in zip(sources, names):
+            source.write_text(f"#include <{name}>\n")
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                run(*strict(compiler), "-fsyntax-only", *sources)
+
+    def test_every_macro_is_clean_and_counts(self):
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                self.build_and_run(compiler, *LINK)
+                self.assertTrue(self.has_probes())
+
+    def test_a_misspelt_field_does_not_compile(self):
+        for compiler in COMPILERS:
+            for macro in "EVENT_FIELD", "DURATION_FIELD":
+                for switch in "-USTATREG_DISABLE", "-DSTATREG_DISABLE":
+                    with self.subTest(compiler, macro=macro, switch=switch):
+                        result = attempt(*strict(compiler), "-fsyntax-only", switch,
+                                         f"-D{macro}=rnus", SOURCE)
+                        self.assertNotEqual(result.returncode, 0)
+                        self.assertRegex(result.stdout, "no member named .rnus")
+
+    def test_disabled_macros_need_no_library(self):
+        for compiler in COMPILERS:
+            for level in "-O0", "-O2":
+                with self.subTest(compiler, level=level):
+                    self.build_and_run(compiler, "-DSTATREG_DISABLE", level)
+                    self.assertFalse(self.has_probes())
+
+    def test_probes_can_be_left_out(self):
+        self.build_and_run("clang++", "-DSTATREG_NO_PROBES", *LINK)
+        self.assertFalse(self.has_probes())
+
+    def test_a_system_without_sdt_h(self):
+        search = run("gcc", "-xc", "-E", "-v", "/dev/null", env={"PATH": os.environ["PATH"]})
+        folders = search.split("<...> search starts here:")[1].split("End of search")[0].split()
+        flags = ["-nostdinc"]
+        for index, folder in enumerate(map(Path, folders)):
+            # The same folder, but for sys/sdt.h.
+            mirror = self.scratch / f"include{index}"
+            mirror.mkdir()
+            for entry in folder.iterdir():
+                if entry.name != "sys":
+                    (mirror / entry.name).symlink_to(entry)
+            (mirror / "sys").mkdir()
+            for entry in folder.glob("sys/*"):
+                if entry.name != "sdt.h":
+                    (mirror / "sys" / entry.name).symlink_to(entry)
+            flags += ["-isystem", mirror]
+        self.build_and_run("gcc", *flags, *LINK)
+        self.assertFalse(self.has_probes())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,54 @@
+"""gdb reads the probes' arguments, however the program was built."""
+import re
+import unittest
+
+from toolchain import COMPILERS, HERE, LINK, ScratchTest, run, strict
+
+MAIN, WORK = HERE / "probed_main.c", HERE / "probed_work.c"
+FIVE = f"-1 {-2**63} {2**63 - 1} 4 5"
+EXPECTED = [
+    "runs first 1 1",
+    "run_ns first 100 100 1 2 3 4 5",
+    f"runs first 11 10 {FIVE}",
+    "usdt_only first -1 7 8",
+    f"run_ns first 350 250 {FIVE}",
+    "run_ns first 351 1",
+    "mark 42",
+]
+
+
+class Probes(ScratchTest):
+    def trace(self, *flags, shared=False):
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                command = [*strict(compiler), "-O2", *flags]
+                work = [WORK]
+                if shared:
+                    work = ["-xnone", self.scratch / "libwork.so"]
+                    run(*command, "-shared", "-fPIC", WORK, "-o", work[1], *LINK)
+                run(*command, MAIN, *work, "-o", self.program, *LINK)
+                run(self.program)
+                log = run("gdb", "-nx", "-batch", "-x", HERE / "probed.gdb", self.program)
+                self.assertEqual(re.findall("^fired (.*)", log, re.MULTILINE), EXPECTED, log)
+
+    def test_unoptimised(self):
+        self.trace("-O0")
+
+    def test_optimised(self):
+        self.trace()
+
+    def test_unused_sections_removed(self):
+        self.trace("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections")
+
+    def test_link_time_optimisation(self):
+        self.trace("-flto", "-Wl,--gc-sections")
+
+    def test_shared_library(self):
+        self.trace(shared=True)
+
+    def test_beside_probes_with_semaphores(self):
+        self.trace("-D_SDT_HAS_SEMAPHORES")
+
+
+if __name__ == "__main__":
+    unittest.main()

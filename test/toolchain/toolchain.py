@@ -1,0 +1,42 @@
+"""Builds and runs programs as a user of the library would."""
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+INCLUDE = HERE.parents[1] / "include"
+BUILD = Path(os.environ["STATREG_BUILD"])
+LINK = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lstatreg"]
+COMPILERS = {
+    "gcc": ["-xc", "-std=c11"],
+    "clang": ["-xc", "-std=c11"],
+    "g++": ["-xc++", "-std=c++20"],
+    "clang++": ["-xc++", "-std=c++20"],
+}
+
+
+def attempt(*command, **options):
+    return subprocess.run([str(word) for word in command], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, check=False, **options)
+
+
+def run(*command, **options):
+    result = attempt(*command, **options)
+    if result.returncode:
+        raise AssertionError(f"{' '.join(result.args)} gave {result.returncode}:\n{result.stdout}")
+    return result.stdout
+
+
+def strict(compiler):
+    """The start of a command that compiles in the compiler's language and allows no warning."""
+    return [compiler, *COMPILERS[compiler], "-Wall", "-Wextra", "-Werror", f"-I{INCLUDE}"]
+
+
+class ScratchTest(unittest.TestCase):
+    def setUp(self):
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        self.scratch = Path(directory.name)
+        self.program = self.scratch / "program"
