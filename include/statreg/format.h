@@ -13,7 +13,11 @@ enum statreg_format {
     STATREG_JSON,  /* the stored format: lossless, versioned, one line */
 };
 
-/* Writes and flushes. Gives the stream's error, or -EINVAL for an unknown format. */
+/*
+ * Writes and flushes, so it blocks while the stream does. Threads that share a stream should hold
+ * flockfile(3) around the call. Gives the stream's error, after which the text may be cut short;
+ * -EINVAL for an unknown format; or -EFAULT for NULL.
+ */
 STATREG_API int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format format,
                                        FILE *stream);
 

@@ -1,0 +1,243 @@
+/* The table for people. One pass measures the columns and a second prints, so no row is stored. */
+#include <math.h>
+
+#include "export/text.h"
+#include "export/units.h"
+#include "export/writers.h"
+
+enum column {
+    KEY,
+    VALUE,
+    UNIT,
+    COUNT,
+    MEAN,
+    STDDEV,
+    MIN,
+    P50,
+    P90,
+    P99,
+    MAX,
+    COLUMNS
+};
+
+enum {
+    GAP = 2,
+    DETAIL_INDENT = 2
+};
+
+struct row {
+    size_t indent;
+    const char *text[COLUMNS]; /* NULL where the kind lacks the figure */
+    const struct srg_unit *unit;
+    char (*scratch)[SRG_NUMBER_MAX]; /* room for each column's number */
+};
+
+struct table {
+    struct srg_output *out; /* NULL while measuring */
+    size_t widths[COLUMNS]; /* 0 for a column that no row uses */
+};
+
+static const char *const headings[COLUMNS] = {
+    [KEY] = "key",   [VALUE] = "value",   [UNIT] = "",   [COUNT] = "count",
+    [MEAN] = "mean", [STDDEV] = "stddev", [MIN] = "min", [P50] = "p50",
+    [P90] = "p90",   [P99] = "p99",       [MAX] = "max",
+};
+
+static const char undefined[] = "-";
+
+/* Takes the end of what was just formatted into the column's scratch. */
+static void set_text(struct row *row, enum column column, char *end)
+{
+    *end = '\0';
+    row->text[column] = row->scratch[column];
+}
+
+static void set_real(struct row *row, enum column column, double value)
+{
+    set_text(row, column, srg_format_readable(row->scratch[column], value, row->unit));
+}
+
+static void set_integer(struct row *row, enum column column, int64_t value)
+{
+    if (row->unit)
+        set_real(row, column, (double)value);
+    else
+        set_text(row, column, srg_format_int(row->scratch[column], value));
+}
+
+static void set_derived(struct row *row, enum column column, double value)
+{
+    if (isnan(value))
+        row->text[column] = undefined;
+    else
+        set_real(row, column, value);
+}
+
+/* A total stays exact, with its readable form beside it. */
+static void set_total(struct row *row, int64_t total)
+{
+    set_text(row, VALUE, srg_format_int(row->scratch[VALUE], total));
+    if (row->unit) {
+        row->scratch[UNIT][0] = '(';
+        char *end = srg_format_readable(row->scratch[UNIT] + 1, (double)total, row->unit);
+        *end = ')';
+        set_text(row, UNIT, end + 1);
+    }
+}
+
+static void set_count(struct row *row, const struct statreg_stat *stat)
+{
+    set_text(row, COUNT, srg_format_uint(row->scratch[COUNT], stat->count));
+}
+
+static void set_samples(struct row *row, const struct statreg_stat *stat)
+{
+    if (stat->count == 0)
+        row->text[VALUE] = undefined;
+    else if (row->unit)
+        set_real(row, VALUE, statreg_stat_sum(stat));
+    else
+        set_text(row, VALUE, srg_format_int128(row->scratch[VALUE], stat->sum));
+    set_count(row, stat);
+    set_derived(row, MEAN, statreg_stat_mean(stat));
+}
+
+static void set_extremes(struct row *row, const struct statreg_stat *stat)
+{
+    if (stat->count == 0) {
+        row->text[MIN] = row->text[MAX] = undefined;
+    } else if (stat->kind == STATREG_REAL_GAUGE) {
+        set_real(row, MIN, stat->real_min);
+        set_real(row, MAX, stat->real_max);
+    } else {
+        set_integer(row, MIN, stat->min);
+        set_integer(row, MAX, stat->max);
+    }
+}
+
+static void set_figures(struct row *row, const struct statreg_stat *stat)
+{
+    switch (stat->kind) {
+    case STATREG_COUNTER:
+    case STATREG_DETAILED:
+        set_total(row, stat->value);
+        return;
+    case STATREG_GAUGE:
+        set_integer(row, VALUE, stat->value);
+        break;
+    case STATREG_REAL_GAUGE:
+        set_real(row, VALUE, stat->real);
+        break;
+    case STATREG_AVG:
+        set_samples(row, stat);
+        return;
+    case STATREG_STDDEV:
+        set_samples(row, stat);
+        set_extremes(row, stat);
+        set_derived(row, STDDEV, statreg_stat_stddev(stat));
+        return;
+    case STATREG_HISTOGRAM:
+        set_samples(row, stat);
+        set_extremes(row, stat);
+        set_derived(row, P50, statreg_stat_quantile(stat, 0.5));
+        set_derived(row, P90, statreg_stat_quantile(stat, 0.9));
+        set_derived(row, P99, statreg_stat_quantile(stat, 0.99));
+        return;
+    }
+    if (stat->options->range) {
+        set_count(row, stat);
+        set_extremes(row, stat);
+    }
+}
+
+static size_t cell_width(const struct row *row, enum column column)
+{
+    if (!row->text[column])
+        return 0;
+    return (column == KEY ? row->indent : 0) + srg_put_terminal_text(NULL, row->text[column]);
+}
+
+static void measure_row(struct table *table, const struct row *row)
+{
+    for (enum column column = KEY; column < COLUMNS; column++) {
+        size_t width = cell_width(row, column);
+        if (width > table->widths[column])
+            table->widths[column] = width;
+    }
+}
+
+static void print_row(const struct table *table, const struct row *row)
+{
+    size_t spaces = row->indent; /* held back until text follows, so that no line ends in any */
+
+    for (enum column column = KEY; column < COLUMNS; column++) {
+        if (table->widths[column] == 0)
+            continue;
+        size_t width = cell_width(row, column), padding = table->widths[column] - width;
+        if (width > 0) {
+            if (column != KEY && column != UNIT) {
+                spaces += padding;
+                padding = 0;
+            }
+            for (; spaces > 0; spaces--)
+                srg_put_char(table->out, ' ');
+            srg_put_terminal_text(table->out, row->text[column]);
+        }
+        spaces += padding + GAP;
+    }
+    srg_put_char(table->out, '\n');
+}
+
+static void add_row(struct table *table, const struct row *row)
+{
+    if (table->out)
+        print_row(table, row);
+    else
+        measure_row(table, row);
+}
+
+static void add_stat(struct table *table, const struct statreg_stat *stat)
+{
+    const struct statreg_options *options = stat->options;
+    char scratch[COLUMNS][SRG_NUMBER_MAX];
+    struct row row = {.unit = srg_unit_find(options->unit), .scratch = scratch};
+
+    row.text[KEY] = stat->key;
+    row.text[UNIT] = row.unit ? NULL : options->unit;
+    set_figures(&row, stat);
+    add_row(table, &row);
+
+    row.indent = DETAIL_INDENT;
+    for (size_t i = 0; stat->kind == STATREG_DETAILED && i < options->detail_count; i++) {
+        row.text[KEY] = options->details[i];
+        set_total(&row, (int64_t)statreg_stat_bin(stat, i));
+        add_row(table, &row);
+    }
+}
+
+static void add_stats(struct table *table, const statreg_snapshot *snapshot, const size_t *order,
+                      size_t count)
+{
+    struct statreg_stat stat;
+
+    for (size_t i = 0; i < count; i++)
+        if (statreg_snapshot_at(snapshot, order ? order[i] : i, &stat) == 0)
+            add_stat(table, &stat);
+}
+
+void srg_write_table(struct srg_output *out, const statreg_snapshot *snapshot, const size_t *order,
+                     size_t count)
+{
+    struct table table = {0};
+    struct row heading = {0};
+
+    add_stats(&table, snapshot, order, count);
+    for (enum column column = KEY; column < COLUMNS; column++)
+        if (column <= VALUE || table.widths[column] > 0)
+            heading.text[column] = headings[column];
+    measure_row(&table, &heading);
+
+    table.out = out;
+    print_row(&table, &heading);
+    add_stats(&table, snapshot, order, count);
+}

@@ -1,0 +1,155 @@
+#include "export/text.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <wchar.h>
+
+enum {
+    REPLACEMENT = 0xfffd,
+    ESCAPE_MAX = 12, /* a surrogate pair */
+};
+
+struct character {
+    uint32_t code;
+    size_t size; /* in bytes */
+};
+
+/* mbrtowc would depend on a locale. A byte that starts no character is a one-byte REPLACEMENT. */
+static struct character decode(const char *text)
+{
+    static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const struct character invalid = {REPLACEMENT, 1};
+    const unsigned char *bytes = (const unsigned char *)text;
+
+    if (bytes[0] < 0x80)
+        return (struct character){bytes[0], 1};
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+        return invalid;
+    size_t size = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t code = bytes[0] & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return invalid;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    if (code < least_code[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return invalid;
+    return (struct character){code, size};
+}
+
+static bool is_printable_ascii(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+/* Of the characters that are not printable ASCII, those that may pass unescaped. */
+static bool is_safe_unicode(struct character c)
+{
+    bool bidi_or_separator = c.code == 0x61c || c.code == 0x200e || c.code == 0x200f ||
+                             (c.code >= 0x2028 && c.code <= 0x202e) ||
+                             (c.code >= 0x2066 && c.code <= 0x2069);
+    return c.size > 1 && c.code >= 0xa0 && !bidi_or_separator;
+}
+
+static char *format_utf16_escape(char *to, uint32_t unit)
+{
+    *to++ = '\\';
+    *to++ = 'u';
+    for (int shift = 12; shift >= 0; shift -= 4)
+        *to++ = "0123456789abcdef"[unit >> shift & 15];
+    return to;
+}
+
+/* JSON's escapes, which serve the terminal too. */
+static char *format_escape(char *to, uint32_t code)
+{
+    static const char letters[] = {
+        ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['"'] = '"', ['\\'] = '\\'};
+
+    if (code < sizeof letters && letters[code]) {
+        *to++ = '\\';
+        *to++ = letters[code];
+        return to;
+    }
+    if (code > 0xffff) {
+        to = format_utf16_escape(to, 0xd800 | (code - 0x10000) >> 10);
+        code = 0xdc00 | (code & 0x3ff);
+    }
+    return format_utf16_escape(to, code);
+}
+
+void srg_put_json_string(struct srg_output *out, const char *text)
+{
+    srg_put_char(out, '"');
+    for (;;) {
+        const char *plain = text;
+        while (is_printable_ascii(*text) && *text != '"' && *text != '\\' && *text != '<')
+            text++;
+        srg_put_bytes(out, plain, (size_t)(text - plain));
+        if (!*text)
+            break;
+
+        struct character c = decode(text);
+        if (is_safe_unicode(c))
+            srg_put_bytes(out, text, c.size);
+        else
+            out->next = format_escape(srg_output_reserve(out, ESCAPE_MAX), c.code);
+        text += c.size;
+    }
+    srg_put_char(out, '"');
+}
+
+static locale_t unicode_locale;
+
+static void load_unicode_locale(void)
+{
+    unicode_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/* Negative if libc does not know the character, which is then escaped to keep columns aligned. */
+static int character_width(uint32_t code)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, load_unicode_locale);
+    if (!unicode_locale)
+        return -1;
+    locale_t previous = uselocale(unicode_locale);
+    int width = wcwidth((wchar_t)code);
+    uselocale(previous);
+    return width;
+}
+
+static void put_unless_measuring(struct srg_output *out, const char *start, const char *end)
+{
+    if (out)
+        srg_put_bytes(out, start, (size_t)(end - start));
+}
+
+size_t srg_put_terminal_text(struct srg_output *out, const char *text)
+{
+    size_t columns = 0;
+
+    for (;;) {
+        const char *plain = text;
+        while (is_printable_ascii(*text))
+            text++;
+        put_unless_measuring(out, plain, text);
+        columns += (size_t)(text - plain);
+        if (!*text)
+            return columns;
+
+        struct character c = decode(text);
+        int width = is_safe_unicode(c) ? character_width(c.code) : -1;
+        if (width >= 0) {
+            put_unless_measuring(out, text, text + c.size);
+            columns += (size_t)width;
+        } else {
+            char escape[ESCAPE_MAX];
+            const char *end = format_escape(escape, c.code);
+            put_unless_measuring(out, escape, end);
+            columns += (size_t)(end - escape);
+        }
+        text += c.size;
+    }
+}

@@ -1,0 +1,16 @@
+/*
+ * Users' text, kept from acting as anything else. Control characters (C0, DEL, C1, line separators
+ * and bidirectional controls) are escaped, and a byte that is not UTF-8 is written as \ufffd.
+ */
+#ifndef SRG_EXPORT_TEXT_H
+#define SRG_EXPORT_TEXT_H
+
+#include "export/output.h"
+
+/* A JSON string, with its quotes. `<` is escaped too, so that it is safe in a <script> element. */
+void srg_put_json_string(struct srg_output *out, const char *text);
+
+/* Text for a terminal. Returns its width in columns; with `out` NULL it only measures. */
+size_t srg_put_terminal_text(struct srg_output *out, const char *text);
+
+#endif
