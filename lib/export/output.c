@@ -8,14 +8,16 @@ void srg_output_start(struct srg_output *out, FILE *stream)
 {
     out->stream = stream;
     out->error = 0;
-    out->old_failure = ferror(stream) != 0;
     out->next = out->buffer;
 }
 
-/* The flag matters too: glibc's fwrite can claim success on a line-buffered stream that failed. */
+/*
+ * glibc's fwrite can claim success on a line-buffered stream that failed. The error flag shows
+ * that, and errno tells it from a flag that an earlier call left set.
+ */
 static void note_result(struct srg_output *out, bool succeeded)
 {
-    if (!succeeded || (!out->old_failure && ferror(out->stream)))
+    if (!succeeded || (errno && ferror(out->stream)))
         out->error = errno ? -errno : -EIO;
 }
 

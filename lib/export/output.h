@@ -16,8 +16,7 @@ enum {
 
 struct srg_output {
     FILE *stream;
-    int error;        /* 0 or -errno; a long loop may stop early on it */
-    bool old_failure; /* the stream's error flag was set before we came */
+    int error; /* 0 or -errno; a long loop may stop early on it */
     char *next;
     char buffer[SRG_OUTPUT_SIZE];
 };

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <wchar.h>
 
+#include "core/text.h"
+
 enum {
     REPLACEMENT = 0xfffd,
     ESCAPE_MAX = 12, /* a surrogate pair */
@@ -14,27 +16,12 @@ struct character {
     size_t size; /* in bytes */
 };
 
-/* mbrtowc would depend on a locale. A byte that starts no character is a one-byte REPLACEMENT. */
+/* A byte that starts no character is a one-byte REPLACEMENT. */
 static struct character decode(const char *text)
 {
-    static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    const struct character invalid = {REPLACEMENT, 1};
-    const unsigned char *bytes = (const unsigned char *)text;
-
-    if (bytes[0] < 0x80)
-        return (struct character){bytes[0], 1};
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
-        return invalid;
-    size_t size = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-    uint32_t code = bytes[0] & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return invalid;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    if (code < least_code[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return invalid;
-    return (struct character){code, size};
+    uint32_t code;
+    size_t size = srg_utf8_decode(text, &code);
+    return size ? (struct character){code, size} : (struct character){REPLACEMENT, 1};
 }
 
 static bool is_printable_ascii(char byte)
