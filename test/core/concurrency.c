@@ -1,13 +1,11 @@
 /* Nothing is lost or torn while threads record and readers publish. */
-#include <sched.h>
-
 #include "sample_stats.h"
 
 enum {
     SAMPLE = 7,
-    WRITERS = 4,
-    ROUNDS = 200,
-    BURST = 250
+    WRITERS = 3,
+    PUBLISHES = 5000,
+    BURST = 2000
 };
 
 struct race {
@@ -24,13 +22,11 @@ static void record_sevens(void *context, size_t thread)
 {
     struct race *race = context;
     (void)thread;
-    for (int round = 0;
-         round < ROUNDS || __atomic_load_n(&race->publishes, __ATOMIC_RELAXED) < ROUNDS; round++) {
+    do {
         for (int i = 0; i < BURST; i++)
             sample_stats_record(&race->stats, SAMPLE);
         __atomic_fetch_add(&race->recorded, BURST, __ATOMIC_RELAXED);
-        sched_yield();
-    }
+    } while (__atomic_load_n(&race->publishes, __ATOMIC_RELAXED) < PUBLISHES);
 }
 
 static void assert_untorn(void)

@@ -5,7 +5,7 @@
 statreg_registry *registry;
 statreg_snapshot *snapshot;
 uint64_t fake_now_ns;
-static bool clock_is_fake;
+static bool clock_is_fake, threads_are_running;
 
 int fixture_setup(void **state)
 {
@@ -18,6 +18,9 @@ int fixture_setup(void **state)
 int fixture_teardown(void **state)
 {
     (void)state;
+    /* An assertion failed in `watch`. Freeing the registry would turn its report into a crash. */
+    if (threads_are_running)
+        return 0;
     statreg_registry_free(registry);
     statreg_snapshot_free(snapshot);
     registry = NULL;
@@ -89,6 +92,7 @@ void run_threads(size_t count, void (*work)(void *context, size_t thread),
     for (size_t i = 0; i < count; i++)
         assert_ok(pthread_create(&team->threads[i], NULL, run_member, team));
     pthread_barrier_wait(&team->start);
+    threads_are_running = true;
     if (watch) {
         do
             watch(context);
@@ -96,6 +100,7 @@ void run_threads(size_t count, void (*work)(void *context, size_t thread),
     }
     for (size_t i = 0; i < count; i++)
         assert_ok(pthread_join(team->threads[i], NULL));
+    threads_are_running = false;
     pthread_barrier_destroy(&team->start);
     free(team);
 }
