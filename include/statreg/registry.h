@@ -52,6 +52,14 @@ STATREG_API int64_t statreg_slot_load(const statreg_slot *slot);
 /* Caps the number of keys. Keys that exist stay; a refusal counts in statreg/dropped/key_limit. */
 STATREG_API int statreg_set_key_limit(statreg_registry *registry, size_t limit);
 
+#define STATREG_DEFAULT_RELEASED_LIMIT ((size_t)1 << 16)
+
+/*
+ * Caps the released keys that wait for a reader, at `limit` or the most keys that have had owners
+ * at once, whichever is more. Past that the oldest go, and count in statreg/dropped/unread_keys.
+ */
+STATREG_API int statreg_set_released_limit(statreg_registry *registry, size_t limit);
+
 /*
  * Forgets, for every reader, all that was counted so far. Keys, handles and gauge values stay.
  * A pre-fork worker calls this so as not to report its parent's counts.

@@ -1,0 +1,9 @@
+core_sources += files(
+  'avg.c',
+  'counter.c',
+  'detailed.c',
+  'gauge.c',
+  'histogram.c',
+  'kinds.c',
+  'stddev.c',
+)

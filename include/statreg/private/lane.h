@@ -37,7 +37,10 @@ struct statreg_cell_ {
     uint64_t live; /* low half: the live bank's offset in the cell; high half: detour flags */
     uint64_t busy; /* the offset of the bank being written, or 0 */
     uint64_t detail_count;
-    uint64_t library[5];
+    /* The rest of this cache line is the library's own. */
+    struct statreg_cell_ *next;
+    uint64_t held;
+    uint64_t unused[3];
     struct statreg_bank_ banks[2];
 };
 

@@ -1,0 +1,62 @@
+#include "core/catalog.h"
+
+#include <string.h>
+
+struct srg_catalog *srg_catalog_new(size_t room, size_t state_room)
+{
+    struct srg_catalog *catalog =
+        malloc(sizeof *catalog + (room + state_room) * sizeof(void *) + room * sizeof(uint32_t));
+    if (!catalog)
+        return NULL;
+    *catalog = (struct srg_catalog){.references = 1};
+    catalog->states = (struct srg_state **)&catalog->entries[room];
+    catalog->places = (uint32_t *)&catalog->states[state_room];
+    return catalog;
+}
+
+void srg_catalog_append(struct srg_catalog *catalog, struct statreg_entry *entry)
+{
+    srg_entry_hold(entry);
+    if (entry->kind == STATREG_COUNTER) {
+        catalog->places[catalog->count] = srg_block_place(entry->block, entry->position);
+    } else {
+        catalog->places[catalog->count] = SRG_HAS_STATE | (uint32_t)catalog->state_count;
+        catalog->states[catalog->state_count++] = entry->state;
+    }
+    catalog->entries[catalog->count++] = entry;
+}
+
+void srg_catalog_replace(struct srg_catalog **holder, struct srg_catalog *catalog)
+{
+    struct srg_catalog *old = *holder;
+    *holder = catalog;
+    /* Acquire and release: every holder's reads precede the last holder's free. */
+    if (!old || __atomic_sub_fetch(&old->references, 1, __ATOMIC_ACQ_REL) != 0)
+        return;
+    for (size_t i = 0; i < old->count; i++)
+        srg_entry_drop(old->entries[i]);
+    free(old);
+}
+
+void srg_catalog_share(struct srg_catalog **holder, struct srg_catalog *catalog)
+{
+    if (catalog)
+        __atomic_fetch_add(&catalog->references, 1, __ATOMIC_RELAXED);
+    srg_catalog_replace(holder, catalog);
+}
+
+size_t srg_catalog_search(const struct srg_catalog *catalog, const char *key, size_t length)
+{
+    for (size_t low = 0, high = srg_catalog_count(catalog); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const char *other = catalog->entries[middle]->key;
+        int order = strncmp(other, key, length);
+        if (order == 0 && other[length] == '\0')
+            return middle;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return SIZE_MAX;
+}

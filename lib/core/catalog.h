@@ -1,0 +1,42 @@
+/*
+ * An immutable list of entries in key order. A registry, its readers and their snapshots share one
+ * for as long as no key comes or goes, so a publish copies no key and touches no counter's entry.
+ */
+#ifndef SRG_CATALOG_H
+#define SRG_CATALOG_H
+
+#include "core/entry.h"
+
+/* In `places`: the rest of the word is an index into `states`. */
+#define SRG_HAS_STATE (UINT32_C(1) << 31)
+
+struct srg_catalog {
+    uint32_t references;
+    size_t count, state_count;
+    /* These two are for publishers, and only while no entry has been removed. */
+    uint32_t *places; /* of each counter in the registry's totals */
+    struct srg_state **states;
+    struct statreg_entry *entries[];
+};
+
+/*
+ * A catalog is built by appending up to `room` entries in order, of which at most `state_room`
+ * are not counters. NULL if out of memory.
+ */
+struct srg_catalog *srg_catalog_new(size_t room, size_t state_room);
+void srg_catalog_append(struct srg_catalog *catalog, struct statreg_entry *entry);
+
+/* Makes *holder refer to `catalog` instead of what it held. Either may be NULL. */
+void srg_catalog_share(struct srg_catalog **holder, struct srg_catalog *catalog);
+/* The same, but takes over the reference that srg_catalog_new gave. */
+void srg_catalog_replace(struct srg_catalog **holder, struct srg_catalog *catalog);
+
+static inline size_t srg_catalog_count(const struct srg_catalog *catalog)
+{
+    return catalog ? catalog->count : 0;
+}
+
+/* The index of the first `length` bytes of `key`, or SIZE_MAX. */
+size_t srg_catalog_search(const struct srg_catalog *catalog, const char *key, size_t length);
+
+#endif

@@ -1,0 +1,23 @@
+/* The library's own stats: what could not be recorded, by cause. */
+#ifndef SRG_DROP_H
+#define SRG_DROP_H
+
+#include <statreg/base.h>
+
+enum srg_drop {
+    SRG_DROP_KEY_LIMIT,
+    SRG_DROP_NO_MEMORY,
+    SRG_DROP_NEGATIVE,
+    SRG_DROP_CLOCK,
+    SRG_DROP_UNREAD_KEY,
+    SRG_DROP_FORK,
+    SRG_DROP_CAUSES,
+};
+
+/* Wait-free, and never allocates. */
+void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count);
+
+/* Moves the counts so far to their keys, which appear when first needed. Outside the locks. */
+int srg_drops_report(statreg_registry *registry);
+
+#endif

@@ -1,0 +1,14 @@
+#include "core/error.h"
+
+#include "core/lane.h"
+
+void srg_explain(const char *reason)
+{
+    srg_this_thread()->last_error = reason;
+}
+
+const char *statreg_last_error(void)
+{
+    const char *reason = srg_this_thread()->last_error;
+    return reason ? reason : "";
+}

@@ -1,0 +1,60 @@
+/*
+ * A lane is what one thread writes: an array of counters and an array of pointers to cells, both
+ * indexed by positions that are unique in the process. Lanes are never freed. An exiting thread
+ * leaves its lane, values and all, to the next thread, so nothing is ever folded under a race.
+ */
+#ifndef SRG_LANE_H
+#define SRG_LANE_H
+
+#include <statreg/private/lane.h>
+
+#include "core/epoch.h"
+
+/* The owner replaces this with a longer copy; others read it under the publish lock or an epoch. */
+struct srg_counters {
+    ck_epoch_entry_t retired;
+    size_t limit;
+    uint64_t padding[5]; /* keeps the words off the cache line of the allocation before */
+    uint64_t words[];
+};
+
+struct srg_lane {
+    ck_epoch_record_t epoch;
+    ck_stack_entry_t spare;
+    struct srg_lane *next;
+    struct srg_counters *counters;
+    struct statreg_cell_ **cells;
+    size_t cell_limit;
+};
+
+struct srg_thread {
+    struct statreg_lane_view_ view;
+    struct srg_lane *lane;
+    const char *last_error;
+};
+
+static inline struct srg_thread *srg_this_thread(void)
+{
+    return (struct srg_thread *)statreg_view_address_();
+}
+
+struct srg_lane *srg_lane_acquire(void);
+
+/* This thread's lane, or NULL if there is no memory for one. */
+static inline struct srg_lane *srg_this_lane(void)
+{
+    struct srg_lane *lane = srg_this_thread()->lane;
+    return STATREG_LIKELY_(lane) ? lane : srg_lane_acquire();
+}
+
+/* This thread's word or cell pointer at a position, or NULL if its lane cannot grow that far. */
+uint64_t *srg_lane_counter(size_t position);
+struct statreg_cell_ **srg_lane_cell(size_t position);
+
+/* Adds every lane's counters from `position` on to `sums`. The range lies within one block. */
+void srg_lanes_sum(size_t position, size_t count, uint64_t *sums);
+
+void srg_lanes_start(void);
+void srg_lanes_after_fork(void);
+
+#endif

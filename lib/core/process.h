@@ -1,0 +1,21 @@
+/* What the whole process shares: its start-up, its two locks, and fork. */
+#ifndef SRG_PROCESS_H
+#define SRG_PROCESS_H
+
+/* A constructor calls this, but the program's constructors may run first. Idempotent. */
+void srg_start(void);
+
+/*
+ * The publish lock guards readers, catalogs, tallies and idle banks. The keys lock guards creating
+ * and releasing keys; it is the inner one, and a publisher holds it only briefly. Neither is ever
+ * held across the user's code or I/O.
+ */
+void srg_lock_publish(void);
+void srg_unlock_publish(void);
+void srg_lock_keys(void);
+void srg_unlock_keys(void);
+
+void srg_lock_both(void);
+void srg_unlock_both(void);
+
+#endif

@@ -1,0 +1,162 @@
+/* Publishing. All that can fail comes first, so that a failure resets nothing. */
+#include <string.h>
+
+#include "core/array.h"
+#include "core/bank.h"
+#include "core/error.h"
+#include "core/reader.h"
+#include "core/snapshot.h"
+
+/* Every counter's total by place. All registries share it, under the publish lock. */
+static uint64_t *totals;
+static size_t totals_room;
+
+static const struct srg_tally *tally_for(const struct srg_state *state,
+                                         const struct srg_share *share)
+{
+    return share && share->in_use ? &share->tally : &state->total;
+}
+
+static int prepare(statreg_reader *reader, const struct srg_census *census, statreg_snapshot *out,
+                   unsigned flags)
+{
+    int error = srg_reader_refresh_view(reader, census);
+    if (error || (error = srg_banks_collect(reader->view->states, reader->view->state_count)))
+        return error;
+
+    size_t bins = 0, places = census->blocks.places;
+    for (size_t i = 0; i < reader->view->state_count; i++) {
+        struct srg_state *state = reader->view->states[i];
+        if (flags && !srg_share_make(state, reader))
+            return srg_no_memory();
+        bins += state->total.bin_count; /* no reader has a bin outside these */
+    }
+    bool has_baselines = flags & STATREG_RESET || reader->baselines;
+    if (!srg_snapshot_reserve(out, reader->view->count, reader->view->state_count, bins) ||
+        !srg_grow(&totals, &totals_room, places, sizeof *totals) ||
+        !srg_grow(&reader->baselines, &reader->baseline_count, has_baselines ? places : 0,
+                  sizeof *totals))
+        return srg_no_memory();
+    return 0;
+}
+
+/* A gauge that a reader has zeroed shows again once it is updated. */
+static int64_t read_gauge(struct srg_state *state, struct srg_share *own, unsigned flags)
+{
+    /* Acquire: pairs with statreg_gauge_mark_updated_. */
+    if (__atomic_load_n(&state->words.updated, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&state->words.updated, 0, __ATOMIC_ACQUIRE))
+        for (struct srg_share *share = state->shares; share; share = share->next)
+            share->gauge_zeroed = false;
+    bool zeroed = own && own->gauge_zeroed;
+    if (own && flags & STATREG_RESET_GAUGES)
+        own->gauge_zeroed = true;
+    return zeroed ? 0 : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+}
+
+/* Returns the next free index in the snapshot's pool. */
+static size_t copy_state(const statreg_reader *reader, const struct statreg_entry *entry,
+                         unsigned flags, struct srg_record *record, uint64_t *pool, size_t pooled)
+{
+    struct srg_state *state = entry->state;
+    struct srg_share *share = srg_share_find(state, reader);
+    struct srg_tally *tally = &record->figures.tally;
+
+    record->about = srg_entry_about(entry);
+    record->figures.word = srg_kinds[entry->kind]->is_gauge
+                               ? read_gauge(state, share, flags)
+                               : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+    *tally = *tally_for(state, share);
+    srg_tally_trim(tally);
+    if (tally->bin_count)
+        memcpy(&pool[pooled], tally->bins, tally->bin_count * sizeof *pool);
+    tally->bins = NULL;
+    record->pool_index = pooled;
+
+    if (share && flags & STATREG_RESET) {
+        srg_tally_clear(&share->tally);
+        share->in_use = true;
+    }
+    return pooled + tally->bin_count;
+}
+
+static void copy_figures(statreg_reader *reader, const struct srg_census *census,
+                         statreg_snapshot *out, unsigned flags)
+{
+    for (const struct srg_block *block = census->blocks.first; block; block = block->next)
+        srg_block_totals(block, block->position, SRG_BLOCK_SIZE, &totals[block->place]);
+
+    const struct srg_catalog *view = reader->view;
+    const uint32_t *places = view->places;
+    const uint64_t *now = totals;
+    uint64_t *baselines = reader->baselines;
+    int64_t *values = out->values;
+    size_t pooled = 0;
+    for (size_t i = 0, count = view->count; i < count; i++) {
+        uint32_t place = places[i];
+        if (place & SRG_HAS_STATE) {
+            pooled = copy_state(reader, view->entries[i], flags,
+                                &out->records[place & ~SRG_HAS_STATE], out->pool, pooled);
+        } else if (baselines) {
+            uint64_t total = now[place];
+            values[i] = (int64_t)(total - baselines[place]);
+            if (flags & STATREG_RESET)
+                baselines[place] = total;
+        } else {
+            values[i] = (int64_t)now[place];
+        }
+    }
+    srg_catalog_share(&out->catalog, reader->view);
+}
+
+static void end_interval(statreg_reader *reader, const struct srg_census *census,
+                         struct srg_instant now, unsigned flags)
+{
+    reader->has_published = true;
+    reader->seen = census->releases;
+    if (flags & STATREG_RESET) {
+        reader->has_reset = true;
+        reader->start = now;
+    }
+    if (flags & STATREG_RESET || reader->cumulative) {
+        reader->taken = census->releases;
+        srg_sweep(reader->registry);
+    }
+}
+
+int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
+{
+    if (!reader || !out)
+        return srg_fail(-EFAULT, "the reader or the snapshot is NULL");
+    if (flags & ~(STATREG_RESET | STATREG_RESET_GAUGES))
+        return srg_fail(-EINVAL, "unknown flags for publish");
+    if (flags & STATREG_RESET && reader->cumulative)
+        return srg_fail(-EINVAL, "a cumulative reader cannot reset");
+    int error = srg_drops_report(reader->registry);
+    if (error)
+        return error;
+    struct srg_instant now = srg_instant_now();
+    struct srg_census census;
+
+    srg_lock_publish();
+    if (!(error = srg_registry_census(reader->registry, &census)) &&
+        !(error = prepare(reader, &census, out, flags))) {
+        copy_figures(reader, &census, out, flags);
+        out->info = (struct statreg_snapshot_info){
+            .time_ns = srg_wall_ns(),
+            .interval_ns = srg_elapsed(reader->start, now),
+            .reset = flags & STATREG_RESET,
+        };
+        end_interval(reader, &census, now, flags);
+    }
+    srg_unlock_publish();
+    return error;
+}
+
+int statreg_publish(statreg_registry *registry, statreg_snapshot *out, unsigned flags)
+{
+    if (!registry)
+        return srg_no_registry();
+    srg_start();
+    return statreg_reader_publish(&registry->default_reader, out, flags);
+}

@@ -1,0 +1,26 @@
+#ifndef SRG_SNAPSHOT_H
+#define SRG_SNAPSHOT_H
+
+#include "core/catalog.h"
+#include "core/kind.h"
+
+/* A stat that is not a counter. Its bins are in the snapshot's pool, which may move. */
+struct srg_record {
+    struct srg_figures figures;
+    size_t pool_index;
+    const struct srg_about *about;
+};
+
+struct statreg_snapshot {
+    struct statreg_snapshot_info info;
+    struct srg_catalog *catalog;
+    int64_t *values;            /* of counters, by index in the catalog */
+    struct srg_record *records; /* by index in the catalog's states */
+    uint64_t *pool;
+    size_t value_room, record_room, pool_room;
+};
+
+/* Makes room without changing what the snapshot shows. */
+bool srg_snapshot_reserve(statreg_snapshot *snapshot, size_t values, size_t records, size_t bins);
+
+#endif

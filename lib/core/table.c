@@ -1,0 +1,75 @@
+/* The set holds each entry's key string, so that a lookup needs nothing but a string. */
+#include "core/table.h"
+
+#include <string.h>
+
+#include "core/hash.h"
+
+enum {
+    FIRST_CAPACITY = 64
+};
+
+static void *allocate_map(size_t size)
+{
+    ck_epoch_entry_t *link = malloc(sizeof *link + size);
+    return link ? link + 1 : NULL;
+}
+
+/* libck says when lookups may still be in a map, and leaves the deferring to us. */
+static void free_map(void *map, size_t size, bool defer)
+{
+    ck_epoch_entry_t *link = (ck_epoch_entry_t *)map - 1;
+    (void)size;
+    if (defer)
+        srg_retire_block(link);
+    else
+        free(link);
+}
+
+static unsigned long hash_key(const void *key, unsigned long seed)
+{
+    (void)seed;
+    return srg_hash(key, strlen(key));
+}
+
+static bool same_key(const void *stored, const void *sought)
+{
+    SRG_TAKE_OVER(stored);
+    return strcmp(stored, sought) == 0;
+}
+
+struct statreg_entry *srg_table_find(struct srg_table *table, const char *key, size_t length)
+{
+    /* Acquire: pairs with srg_table_insert, which initialised the set. */
+    if (!__atomic_load_n(&table->ready, __ATOMIC_ACQUIRE))
+        return NULL;
+    char *found = ck_hs_get(&table->set, srg_hash(key, length), key);
+    return found ? (struct statreg_entry *)(found - offsetof(struct statreg_entry, key)) : NULL;
+}
+
+bool srg_table_insert(struct srg_table *table, struct statreg_entry *entry)
+{
+    static struct ck_malloc allocator = {.malloc = allocate_map, .free = free_map};
+    if (!table->ready) {
+        if (!ck_hs_init(&table->set, CK_HS_MODE_SPMC | CK_HS_MODE_OBJECT, hash_key, same_key,
+                        &allocator, FIRST_CAPACITY, 0))
+            return false;
+        __atomic_store_n(&table->ready, true, __ATOMIC_RELEASE);
+    }
+    SRG_HAND_OVER(entry->key);
+    return ck_hs_put_unique(&table->set, hash_key(entry->key, 0), entry->key);
+}
+
+void srg_table_remove(struct srg_table *table, struct statreg_entry *entry)
+{
+    ck_hs_remove(&table->set, hash_key(entry->key, 0), entry->key);
+    /* Each removal leaves a tombstone that lengthens lookups. */
+    if (++table->removals > ck_hs_count(&table->set) + 4096 && ck_hs_rebuild(&table->set))
+        table->removals = 0;
+}
+
+void srg_table_free(struct srg_table *table)
+{
+    if (table->ready)
+        ck_hs_destroy(&table->set);
+}
