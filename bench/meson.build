@@ -1,0 +1,25 @@
+if not add_languages('cpp', required: get_option('bench'), native: false)
+  subdir_done()
+endif
+
+# Contenders and rows enrol themselves, and are printed in this order.
+bench_sources = files(
+  'contenders/statreg.cpp',
+  'contenders/caffe2.cpp',
+  'contenders/plain.cpp',
+  'contenders/cycles.cpp',
+  'rows/update.cpp',
+  'rows/publish.cpp',
+)
+bench_deps = [statreg_dep]
+
+statreg_bench = executable(
+  'statreg-bench',
+  bench_sources,
+  files('goals.cpp', 'main.cpp', 'report.cpp', 'script.cpp', 'trial.cpp'),
+  # Where a loop this short falls in a cache line would otherwise affect its time.
+  cpp_args: meson.get_compiler('cpp').get_supported_arguments('-falign-loops=64'),
+  dependencies: bench_deps,
+)
+
+test('bench-totals', statreg_bench, args: ['--quick'], suite: 'bench', timeout: 120)

@@ -1,0 +1,126 @@
+/*
+ * A row is a job to measure, and a contender is one way to do it. To add either, write a file in
+ * rows/ or contenders/ that defines an Enrol object, and name the file in meson.build.
+ */
+#ifndef BENCH_BENCH_HPP
+#define BENCH_BENCH_HPP
+
+#include "script.hpp"
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+namespace bench
+{
+
+using Clock = std::chrono::steady_clock;
+
+/* Figures added over all stats. Those that a kind lacks are 0. */
+struct Totals {
+    uint64_t count = 0;
+    uint64_t sum = 0;  /* of samples, counters or gauges */
+    uint64_t bins = 0; /* of details or buckets */
+
+    bool operator==(const Totals &) const = default;
+
+    void add(const Totals &other, uint64_t times = 1)
+    {
+        count += other.count * times;
+        sum += other.sum * times;
+        bins += other.bins * times;
+    }
+};
+
+struct Shape {
+    size_t stats;
+    unsigned threads;
+};
+
+/* One contender's stats of one kind. */
+class Fixture
+{
+  public:
+    Fixture() = default;
+    Fixture(const Fixture &) = delete;
+    Fixture &operator=(const Fixture &) = delete;
+    virtual ~Fixture() = default;
+
+    /* Applies a block of steps through replay(). Each writer has its own `thread`, from 0 up. */
+    virtual void write(unsigned thread, const Step *block) = 0;
+    /* Reads and resets every stat. */
+    virtual void publish() = 0;
+    /* What the last publish read, or nothing if the fixture records nothing. */
+    virtual std::optional<Totals> published() const = 0;
+};
+
+template <typename Concrete> std::unique_ptr<Fixture> make(Shape shape)
+{
+    return std::make_unique<Concrete>(shape);
+}
+
+/* A contender's way to do one work, such as "counter". It has no line in other works' rows. */
+struct Offer {
+    const char *contender;
+    std::string_view work;
+    std::unique_ptr<Fixture> (*make)(Shape);
+    bool live = true; /* it may publish while writers run */
+};
+
+/* From best to worst. */
+enum class Verdict {
+    unchecked,
+    exact,
+    wrong,
+};
+
+/* What one round measured. Less is better. */
+struct Sample {
+    double value;
+    Verdict totals;
+};
+
+/* Names a line of a row. The variant is a condition, such as "live", or "" for the plain one. */
+struct Label {
+    std::string_view contender;
+    std::string_view variant = "";
+
+    bool operator==(const Label &) const = default;
+};
+
+inline constexpr const char *subject = "statreg";
+
+struct Line {
+    Label label;
+    std::function<Sample(Clock::duration)> round;
+};
+
+struct Row {
+    const char *name;
+    std::string_view work;
+    size_t stats;
+    const char *unit;
+    std::vector<Line> (*prepare)(const Row &, Shape);
+    unsigned threads = 0; /* 0 for every thread count of the run */
+};
+
+/* All that was enrolled, in the order of the files in meson.build. */
+template <typename Item> std::vector<Item> &enrolled()
+{
+    static std::vector<Item> items;
+    return items;
+}
+
+template <typename Item> struct Enrol {
+    Enrol(std::initializer_list<Item> items) noexcept
+    {
+        for (const Item &item : items)
+            enrolled<Item>().push_back(item);
+    }
+};
+
+} // namespace bench
+
+#endif

@@ -1,0 +1,51 @@
+/* The floor for a duration: two bare reads of the cycle counter, recorded nowhere. */
+#include "bench.hpp"
+
+#include <array>
+
+namespace bench
+{
+namespace
+{
+
+uint64_t cycles()
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t now;
+    __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(now));
+    return now;
+#endif
+}
+
+class Reads : public Fixture
+{
+  public:
+    explicit Reads(Shape)
+    {
+    }
+
+    void write(unsigned, const Step *block) override
+    {
+        std::array<char, 1> no_stat{};
+        replay(no_stat, block, [](char, const Step &) {
+            uint64_t start = cycles();
+            __asm__ __volatile__("" : : "r"(cycles() - start));
+        });
+    }
+
+    void publish() override
+    {
+    }
+
+    std::optional<Totals> published() const override
+    {
+        return std::nullopt;
+    }
+};
+
+const Enrol<Offer> offers{{"cycle-reads", "duration", make<Reads>, false}};
+
+} // namespace
+} // namespace bench

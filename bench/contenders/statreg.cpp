@@ -1,0 +1,148 @@
+/* statreg as a program uses it: the macros, and the shared library. */
+#include "bench.hpp"
+
+#include <statreg/statreg.h>
+
+#include <stdexcept>
+
+namespace bench
+{
+
+STAT_GROUP(counter_group, STAT_EXPORTED(events));
+STAT_GROUP(avg_group, STAT_AVG_EXPORTED(events));
+STAT_GROUP(stddev_group, STAT_STDDEV_EXPORTED(events));
+STAT_GROUP(detailed_group,
+           STAT_DETAILED_EXPORTED(events, .details = detail_names, .detail_count = detail_count));
+STAT_GROUP(histogram_group, STAT_HISTOGRAM_EXPORTED(events));
+STAT_GROUP(gauge_group, STAT_STATIC(events));
+
+/* clang would make each of these a call, which no other contender pays for. */
+struct Event {
+    template <typename Group>
+    [[gnu::always_inline]] void operator()(const Group &group, const Step &step) const
+    {
+        STAT_EVENT(group, events, step.value);
+    }
+
+    [[gnu::always_inline]] void operator()(const detailed_group &group, const Step &step) const
+    {
+        STAT_EVENT(group, events, step.value, step.detail);
+    }
+};
+
+struct Duration {
+    [[gnu::always_inline]] void operator()(const avg_group &group, const Step &) const
+    {
+        STAT_DURATION(group, events);
+    }
+};
+
+namespace
+{
+
+void require(bool succeeded)
+{
+    if (!succeeded)
+        throw std::runtime_error(statreg_last_error());
+}
+
+class Registry : public Fixture
+{
+  public:
+    Registry()
+    {
+        require(registry_ && snapshot_);
+    }
+
+    void publish() override
+    {
+        require(statreg_publish(registry(), snapshot_.get(), STATREG_RESET) == 0);
+    }
+
+    std::optional<Totals> published() const override
+    {
+        Totals totals;
+        statreg_stat stat;
+        for (size_t i = 0; statreg_snapshot_at(snapshot_.get(), i, &stat) == 0; i++) {
+            if (std::string_view(stat.key).starts_with("statreg/"))
+                continue;
+            totals.count += stat.count;
+            totals.sum += static_cast<uint64_t>(stat.value) + stat.sum.low;
+            for (size_t bin = 0; bin < stat.bin_count; bin++)
+                totals.bins += stat.bins[bin];
+        }
+        return totals;
+    }
+
+  protected:
+    statreg_registry *registry() const
+    {
+        return registry_.get();
+    }
+
+  private:
+    std::unique_ptr<statreg_registry, void (*)(statreg_registry *)> registry_{
+        statreg_registry_new(), statreg_registry_free};
+    std::unique_ptr<statreg_snapshot, void (*)(statreg_snapshot *)> snapshot_{
+        statreg_snapshot_new(), statreg_snapshot_free};
+};
+
+template <typename Group, auto init, auto release, typename Update = Event>
+class Groups : public Registry
+{
+  public:
+    explicit Groups(Shape shape) : groups_(shape.stats)
+    {
+        for (size_t i = 0; i < shape.stats; i++)
+            require(init(&groups_[i], registry(), instance_name(i).c_str(), nullptr, 0) == 0);
+    }
+
+    ~Groups() override
+    {
+        for (Group &group : groups_)
+            release(&group);
+    }
+
+    void write(unsigned, const Step *block) override
+    {
+        replay(groups_, block, Update{});
+    }
+
+  private:
+    std::vector<Group> groups_;
+};
+
+class ByName : public Registry
+{
+  public:
+    explicit ByName(Shape shape) : keys_(key_names(shape.stats))
+    {
+    }
+
+    /* A failed add shows in the totals. */
+    void write(unsigned, const Step *block) override
+    {
+        replay(keys_, block, [in = registry()](const std::string &key, const Step &step) {
+            statreg_add(in, key.c_str(), step.value);
+        });
+    }
+
+  private:
+    std::vector<std::string> keys_;
+};
+
+#define GROUP(kind) kind##_group, kind##_group_init_in, kind##_group_release
+
+const Enrol<Offer> offers{
+    {subject, "counter", make<Groups<GROUP(counter)>>},
+    {subject, "avg", make<Groups<GROUP(avg)>>},
+    {subject, "stddev", make<Groups<GROUP(stddev)>>},
+    {subject, "detailed", make<Groups<GROUP(detailed)>>},
+    {subject, "histogram", make<Groups<GROUP(histogram)>>},
+    {subject, "gauge", make<Groups<GROUP(gauge)>>},
+    {subject, "duration", make<Groups<GROUP(avg), Duration>>},
+    {subject, "by-name", make<ByName>},
+};
+
+} // namespace
+} // namespace bench

@@ -1,0 +1,219 @@
+/* statreg-bench: chooses rows, and measures each with its lines interleaved. */
+#include "report.hpp"
+#include "trial.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <stdexcept>
+
+namespace bench
+{
+namespace
+{
+
+constexpr const char *usage = R"(Usage: statreg-bench [OPTION]...
+Measure statreg beside other ways to keep statistics, and check everyone's totals.
+
+  -r, --rows PATTERN  only rows that match, such as 'counter/*'; may be repeated
+  -t, --threads N     use 1, 2, 4 ... N pinned writers (default: one for each processor)
+  -n, --rounds N      take the median of N rounds (default: 7)
+  -m, --time MS       milliseconds for each contender in each round (default: 30)
+  -q, --quick         check totals only: few stats, and by default 1 short round on 1 and 2 writers
+  -j, --json          print JSON instead of a table
+  -l, --list          list the rows
+  -h, --help          show this help
+
+The publish row always has two writers. The exit status is 1 if statreg's totals were wrong and 2
+after any other error. A missed goal does not change it.
+)";
+
+constexpr size_t quick_stats = 200;
+
+/* A number that is 0 was not given. */
+struct Options {
+    std::vector<const char *> patterns;
+    unsigned threads = 0;
+    Method method = {};
+    bool quick = false, json = false, list = false, help = false;
+};
+
+unsigned parse_number(const char *option, std::string_view text, unsigned most)
+{
+    unsigned number = 0;
+    auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end() || number < 1 || number > most)
+        throw std::runtime_error(std::string(option) + " takes a whole number from 1 to " +
+                                 std::to_string(most));
+    return number;
+}
+
+Options parse_options(int argc, char **argv)
+{
+    static const option known[] = {
+        {"rows", required_argument, nullptr, 'r'},
+        {"threads", required_argument, nullptr, 't'},
+        {"rounds", required_argument, nullptr, 'n'},
+        {"time", required_argument, nullptr, 'm'},
+        {"quick", no_argument, nullptr, 'q'},
+        {"json", no_argument, nullptr, 'j'},
+        {"list", no_argument, nullptr, 'l'},
+        {"help", no_argument, nullptr, 'h'},
+        {},
+    };
+    Options options;
+    for (int letter; (letter = getopt_long(argc, argv, "r:t:n:m:qjlh", known, nullptr)) != -1;) {
+        switch (letter) {
+        case 'r':
+            options.patterns.push_back(optarg);
+            break;
+        case 't':
+            options.threads = parse_number("--threads", optarg, 1024);
+            break;
+        case 'n':
+            options.method.rounds = parse_number("--rounds", optarg, 10000);
+            break;
+        case 'm':
+            options.method.round_ms = parse_number("--time", optarg, 3600000);
+            break;
+        case 'q':
+            options.quick = true;
+            break;
+        case 'j':
+            options.json = true;
+            break;
+        case 'l':
+            options.list = true;
+            break;
+        case 'h':
+            options.help = true;
+            break;
+        default:
+            throw std::runtime_error("--help lists the options");
+        }
+    }
+    if (optind < argc)
+        throw std::runtime_error("unexpected argument; choose rows with --rows");
+    if (!options.threads)
+        options.threads = options.quick ? 2 : static_cast<unsigned>(processors().size());
+    if (!options.method.rounds)
+        options.method.rounds = options.quick ? 1 : 7;
+    if (!options.method.round_ms)
+        options.method.round_ms = options.quick ? 2 : 30;
+    return options;
+}
+
+std::vector<const Row *> choose_rows(const std::vector<const char *> &patterns)
+{
+    auto matches = [](const char *pattern, const Row &row) {
+        return fnmatch(pattern, row.name, 0) == 0;
+    };
+    for (const char *pattern : patterns)
+        if (std::ranges::none_of(enrolled<Row>(), std::bind_front(matches, pattern)))
+            throw std::runtime_error("a --rows pattern matches no row; --list shows them");
+    std::vector<const Row *> chosen;
+    for (const Row &row : enrolled<Row>())
+        if (patterns.empty() ||
+            std::ranges::any_of(patterns, [&](const char *one) { return matches(one, row); }))
+            chosen.push_back(&row);
+    return chosen;
+}
+
+std::vector<unsigned> thread_counts(const Row &row, unsigned most)
+{
+    if (row.threads)
+        return {row.threads};
+    std::vector<unsigned> counts;
+    for (unsigned threads = 1; threads < most; threads *= 2)
+        counts.push_back(threads);
+    counts.push_back(most);
+    return counts;
+}
+
+LineResult summarise(const Label &label, std::vector<Sample> &samples)
+{
+    std::ranges::sort(samples, {}, &Sample::value);
+    size_t count = samples.size();
+    return {label, (samples[(count - 1) / 2].value + samples[count / 2].value) / 2,
+            samples.front().value, samples.back().value,
+            std::ranges::max(samples, {}, &Sample::totals).totals};
+}
+
+RowResult measure(const Row &row, Shape shape, const Method &method)
+{
+    std::vector<Line> lines = row.prepare(row, shape);
+    std::vector<std::vector<Sample>> samples(lines.size());
+    /* Each round starts one line later, so that a drift in the machine's speed favours none. */
+    for (unsigned round = 0; round < method.rounds; round++) {
+        for (size_t turn = 0; turn < lines.size(); turn++) {
+            size_t i = (round + turn) % lines.size();
+            samples[i].push_back(lines[i].round(std::chrono::milliseconds(method.round_ms)));
+        }
+    }
+    RowResult result{&row, shape, {}};
+    for (size_t i = 0; i < lines.size(); i++)
+        result.lines.push_back(summarise(lines[i].label, samples[i]));
+    return result;
+}
+
+bool subject_was_exact(const RowResult &result)
+{
+    bool exact = std::ranges::none_of(result.lines, [](const LineResult &line) {
+        return line.label.contender == subject && line.totals == Verdict::wrong;
+    });
+    if (!exact)
+        std::fprintf(stderr, "statreg-bench: statreg's totals were wrong in %s, threads: %u\n",
+                     result.row->name, result.shape.threads);
+    return exact;
+}
+
+/* Returns whether statreg's totals were exact throughout. */
+bool run(const Options &options, const std::vector<const Row *> &rows)
+{
+    std::vector<RowResult> results;
+    bool exact = true;
+    if (!options.json)
+        print_table_heading(options.method);
+    for (const Row *row : rows) {
+        size_t stats = options.quick ? std::min(row->stats, quick_stats) : row->stats;
+        for (unsigned threads : thread_counts(*row, options.threads)) {
+            RowResult &result =
+                results.emplace_back(measure(*row, {stats, threads}, options.method));
+            if (!options.quick)
+                judge(result);
+            if (!options.json)
+                print_table_row(result);
+            exact &= subject_was_exact(result);
+        }
+    }
+    if (options.json)
+        print_json(options.method, results);
+    return exact;
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char **argv)
+{
+    try {
+        bench::Options options = bench::parse_options(argc, argv);
+        std::vector<const bench::Row *> rows = bench::choose_rows(options.patterns);
+        bool exact = true;
+        if (options.help)
+            std::fputs(bench::usage, stdout);
+        else if (options.list)
+            for (const bench::Row *row : rows)
+                std::puts(row->name);
+        else
+            exact = bench::run(options, rows);
+        if (std::fflush(stdout) || std::ferror(stdout))
+            throw std::runtime_error("cannot write to standard output");
+        return exact ? 0 : 1;
+    } catch (const std::exception &error) {
+        std::fprintf(stderr, "statreg-bench: %s\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,127 @@
+/* Every name printed here is a literal of the benchmark's own, so none needs escaping. */
+#include "report.hpp"
+#include "trial.hpp"
+
+#include <statreg/base.h>
+
+#include <cstdio>
+
+namespace bench
+{
+namespace
+{
+
+const char *verdict_name(Verdict verdict)
+{
+    static constexpr const char *names[] = {"unchecked", "exact", "wrong"};
+    return names[static_cast<int>(verdict)];
+}
+
+std::string text(const Label &label)
+{
+    std::string name(label.contender);
+    return label.variant.empty() ? name : name.append(" ").append(label.variant);
+}
+
+/* A line's median over statreg's under the same condition. */
+double ratio(const RowResult &result, const LineResult &line)
+{
+    const LineResult *ours = result.find({subject, line.label.variant});
+    return line.median / (ours ? ours : &result.lines.front())->median;
+}
+
+template <typename Item, typename Print>
+void print_list(const std::vector<Item> &items, Print print)
+{
+    std::printf("[");
+    for (const Item &item : items) {
+        if (&item != items.data())
+            std::printf(",");
+        print(item);
+    }
+    std::printf("]");
+}
+
+void print_processors()
+{
+    print_list(processors(), [](unsigned cpu) { std::printf("%u", cpu); });
+}
+
+void print_json_goal(const Outcome &goal)
+{
+    std::printf(R"({"level":"%s","over":"%s","under":"%s","%s":%g,"ratio":%g,"met":%s})",
+                goal.level, text(goal.over).c_str(), text(goal.under).c_str(),
+                goal.at_least ? "at_least" : "at_most", goal.bound, goal.ratio,
+                goal.met() ? "true" : "false");
+}
+
+void print_json_row(const RowResult &result)
+{
+    std::printf("\n"
+                R"({"row":"%s","stats":%zu,"threads":%u,"unit":"%s","lines":)",
+                result.row->name, result.shape.stats, result.shape.threads, result.row->unit);
+    print_list(result.lines, [&](const LineResult &line) {
+        std::printf("\n "
+                    R"({"contender":"%s","variant":"%s","median":%g,"min":%g,"max":%g,)"
+                    R"("ratio":%g,"totals":"%s","goals":)",
+                    std::string(line.label.contender).c_str(),
+                    std::string(line.label.variant).c_str(), line.median, line.min, line.max,
+                    ratio(result, line), verdict_name(line.totals));
+        print_list(line.goals, print_json_goal);
+        std::printf("}");
+    });
+    std::printf("}");
+}
+
+} // namespace
+
+void print_table_heading(const Method &method)
+{
+    std::printf("statreg %s; rounds: %u of %u ms; processors: ", statreg_version(), method.rounds,
+                method.round_ms);
+    print_processors();
+    std::printf("\n"
+                "A time is for one update on one thread, or for one publish.\n"
+                "ratio: the median over statreg's under the same condition\n"
+                "live:  a publisher resets 100 times a second, on a writer's processor if none is "
+                "spare\n"
+                "tenth: a tenth of the stats\n\n"
+                "  %-20s %13s %8s %9s  %s\n",
+                "contender", "median", "spread", "ratio", "totals");
+}
+
+void print_table_row(const RowResult &result)
+{
+    std::printf("\n%s: %zu stat%s, %u thread%s\n", result.row->name, result.shape.stats,
+                result.shape.stats == 1 ? "" : "s", result.shape.threads,
+                result.shape.threads == 1 ? "" : "s");
+    for (const LineResult &line : result.lines) {
+        std::printf("  %-20s %10.2f %s %7.0f%% %8.2fx  %s", text(line.label).c_str(), line.median,
+                    result.row->unit, 100 * (line.max - line.min) / line.median,
+                    ratio(result, line), verdict_name(line.totals));
+        for (const Outcome &goal : line.goals) {
+            std::printf("  [%s ", goal.level);
+            if (goal.at_least)
+                std::printf(">= %gx", goal.bound);
+            else
+                std::printf("%s <= %gx %s, is %.2fx", text(goal.over).c_str(), goal.bound,
+                            goal.under == line.label ? "this" : "plain", goal.ratio);
+            std::printf(": %s]", goal.met() ? "met" : "MISSED");
+        }
+        std::printf("\n");
+    }
+    std::fflush(stdout);
+}
+
+void print_json(const Method &method, const std::vector<RowResult> &results)
+{
+    std::printf(R"({"format":"statreg-bench","version":1,"library":"%s","rounds":%u,)"
+                R"("round_ms":%u,"processors":)",
+                statreg_version(), method.rounds, method.round_ms);
+    print_processors();
+    std::printf(R"(,"rows":)");
+    print_list(results, print_json_row);
+    std::printf("}\n");
+}
+
+} // namespace bench

@@ -1,0 +1,65 @@
+/* The precomputed updates that every contender replays, and the one loop that replays them. */
+#ifndef BENCH_SCRIPT_HPP
+#define BENCH_SCRIPT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <vector>
+
+namespace bench
+{
+
+inline constexpr const char *detail_names[] = {"timeout", "refused", "reset", "other"};
+inline constexpr size_t detail_count = std::size(detail_names);
+
+struct Step {
+    uint32_t stat;
+    uint16_t value; /* 1 to 1,000 */
+    uint16_t detail;
+};
+
+/* Long enough to hide a call, and short enough for the first-level cache. */
+inline constexpr size_t block_steps = 2048;
+
+/* Whole blocks that visit every stat, in an order that is random but the same in every run. */
+std::vector<Step> make_script(size_t stats);
+
+/* A stat's key is 30 bytes: its instance name, then "/events". */
+std::string instance_name(size_t stat);
+std::vector<std::string> key_names(size_t stats);
+
+/* Never inlined, so that each contender's loop starts on a cache line with registers to itself. */
+template <bool hot, typename Stat, typename Update>
+[[gnu::noinline, gnu::flatten, gnu::aligned(64)]] void replay_loop(Stat *stats, const Step *block,
+                                                                   Update update)
+{
+    auto apply = [&](const Step &step) {
+        update(stats[hot ? 0 : step.stat], step);
+        /* Without this, the compiler could merge updates or keep a stat in a register. */
+        __asm__ __volatile__("" ::: "memory");
+    };
+    /* Unrolled by hand, since a compiler would choose a factor for each contender. */
+#pragma GCC unroll 1
+    for (const Step *step = block; step != block + block_steps; step += 4) {
+        apply(step[0]);
+        apply(step[1]);
+        apply(step[2]);
+        apply(step[3]);
+    }
+}
+
+/* Calls update(stat, step) for each step of a block. */
+template <typename Stats, typename Update>
+void replay(Stats &stats, const Step *block, Update update)
+{
+    if (stats.size() == 1)
+        replay_loop<true>(stats.data(), block, update);
+    else
+        replay_loop<false>(stats.data(), block, update);
+}
+
+} // namespace bench
+
+#endif

@@ -1,0 +1,219 @@
+#include "trial.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <future>
+#include <numeric>
+#include <sched.h>
+#include <system_error>
+#include <thread>
+
+namespace bench
+{
+namespace
+{
+
+constexpr Clock::duration publish_period = std::chrono::milliseconds(10);
+
+void pin(unsigned thread)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(processors()[thread % processors().size()], &set);
+    if (sched_setaffinity(0, sizeof set, &set))
+        throw std::system_error(errno, std::generic_category(), "cannot pin a writer");
+}
+
+/* What one step adds to the totals. */
+Totals effect(std::string_view work, const Step &step)
+{
+    if (work == "avg" || work == "stddev")
+        return {.count = 1, .sum = step.value};
+    if (work == "histogram")
+        return {.count = 1, .sum = step.value, .bins = 1};
+    if (work == "detailed")
+        return {.sum = step.value, .bins = step.value};
+    if (work == "duration")
+        return {.count = 1};
+    return {.sum = step.value};
+}
+
+} // namespace
+
+const std::vector<unsigned> &processors()
+{
+    static const std::vector<unsigned> allowed = [] {
+        cpu_set_t set;
+        if (sched_getaffinity(0, sizeof set, &set))
+            throw std::system_error(errno, std::generic_category(), "cannot list the processors");
+        std::vector<unsigned> found;
+        for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
+            if (CPU_ISSET(cpu, &set))
+                found.push_back(cpu);
+        return found;
+    }();
+    return allowed;
+}
+
+Trial::Trial(const Offer &offer, Shape shape)
+    : work_(offer.work), shape_(shape), script_(make_script(shape.stats)),
+      blocks_(script_.size() / block_steps), fixture_(offer.make(shape)), replays_(blocks_)
+{
+    /* A first publish sorts and allocates, which is no part of what a round measures. */
+    fixture_->publish();
+}
+
+Sample Trial::time_updates(Clock::duration time, bool live)
+{
+    std::atomic<uint64_t> blocks = 0;
+    std::atomic<int64_t> ns = 0;
+    with_writers(
+        [&](unsigned thread, const std::atomic<bool> &stop) {
+            auto start = Clock::now();
+            blocks += write_until(thread, stop);
+            ns += std::chrono::nanoseconds(Clock::now() - start).count();
+        },
+        [&] {
+            auto end = Clock::now() + time;
+            if (live)
+                publish_until(end);
+            std::this_thread::sleep_until(end);
+        });
+    /* Racing writers leave a gauge at no known value, so one writer has the last word. */
+    if (work_ == "gauge")
+        write_script(0);
+    fixture_->publish();
+    tally();
+    return {static_cast<double>(ns) / static_cast<double>(blocks * block_steps), settle()};
+}
+
+Sample Trial::time_publishes(Clock::duration time)
+{
+    std::chrono::duration<double, std::micro> spent{};
+    unsigned publishes = 0;
+    auto end = Clock::now() + time;
+    do {
+        with_writers([](unsigned, const std::atomic<bool> &stop) { stop.wait(false); },
+                     [&] {
+                         auto start = Clock::now();
+                         fixture_->publish();
+                         spent += Clock::now() - start;
+                     });
+        tally();
+        publishes++;
+    } while (Clock::now() < end);
+    return {spent.count() / publishes, settle()};
+}
+
+void Trial::with_writers(const std::function<void(unsigned, const std::atomic<bool> &)> &work,
+                         const std::function<void()> &meanwhile)
+{
+    std::vector<std::promise<void>> warm(shape_.threads);
+    std::atomic<bool> go = false;
+    alignas(128) std::atomic<bool> stop = false;
+    auto writer = [&](unsigned thread) {
+        try {
+            pin(thread);
+            write_script(thread);
+        } catch (...) {
+            warm[thread].set_exception(std::current_exception());
+            return;
+        }
+        warm[thread].set_value();
+        go.wait(false);
+        work(thread, stop);
+    };
+    auto raise = [](std::atomic<bool> &flag) {
+        flag = true;
+        flag.notify_all();
+    };
+
+    std::vector<std::jthread> writers;
+    try {
+        for (unsigned thread = 0; thread < shape_.threads; thread++)
+            writers.emplace_back(writer, thread);
+        for (auto &promise : warm)
+            promise.get_future().get();
+        raise(go);
+        meanwhile();
+    } catch (...) {
+        raise(stop);
+        raise(go);
+        throw;
+    }
+    raise(stop);
+}
+
+void Trial::write_script(unsigned thread)
+{
+    for (size_t block = 0; block < blocks_; block++) {
+        fixture_->write(thread, &script_[block * block_steps]);
+        replays_[block]++;
+    }
+}
+
+uint64_t Trial::write_until(unsigned thread, const std::atomic<bool> &stop)
+{
+    /* Writers start apart, or they would reach each stat together. */
+    size_t first = blocks_ * thread / shape_.threads, block = first;
+    uint64_t written = 0;
+    do {
+        fixture_->write(thread, &script_[block * block_steps]);
+        written++;
+        if (++block == blocks_)
+            block = 0;
+    } while (!stop.load(std::memory_order_relaxed));
+
+    for (size_t i = 0; i < blocks_; i++)
+        replays_[(first + i) % blocks_] += written / blocks_ + (i < written % blocks_);
+    return written;
+}
+
+void Trial::publish_until(Clock::time_point end)
+{
+    auto next = Clock::now();
+    next += std::min(publish_period, end - next) / 2;
+    do {
+        std::this_thread::sleep_until(next);
+        fixture_->publish();
+        tally();
+        next = std::max(next + publish_period, Clock::now());
+    } while (next < end);
+}
+
+void Trial::tally()
+{
+    std::optional<Totals> interval = fixture_->published();
+    if (interval && seen_ && work_ != "gauge")
+        interval->add(*seen_);
+    seen_ = interval;
+}
+
+Totals Trial::expected() const
+{
+    if (work_ == "gauge") {
+        std::vector<uint64_t> last(shape_.stats);
+        for (const Step &step : script_)
+            last[step.stat] = step.value;
+        return {.sum = std::reduce(last.begin(), last.end())};
+    }
+    Totals totals;
+    for (size_t i = 0; i < script_.size(); i++)
+        totals.add(effect(work_, script_[i]), replays_[i / block_steps]);
+    return totals;
+}
+
+Verdict Trial::settle()
+{
+    Verdict verdict = Verdict::unchecked;
+    if (seen_) {
+        if (work_ == "duration")
+            seen_->sum = 0; /* only the number of durations is known in advance */
+        verdict = *seen_ == expected() ? Verdict::exact : Verdict::wrong;
+    }
+    seen_.reset();
+    std::fill(replays_.begin(), replays_.end(), 0);
+    return verdict;
+}
+
+} // namespace bench
