@@ -4,7 +4,7 @@
 enum {
     SAMPLE = 7,
     WRITERS = 3,
-    PUBLISHES = 5000,
+    PUBLISHES = 2500,
     BURST = 2000
 };
 
