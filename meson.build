@@ -5,7 +5,6 @@ project(
   meson_version: '>=0.61',
   default_options: [
     'c_std=gnu11',
-    'cpp_std=c++20',
     'buildtype=debugoptimized',
     'warning_level=2',
     'default_library=both',

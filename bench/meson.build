@@ -20,6 +20,7 @@ statreg_bench = executable(
   # Where a loop this short falls in a cache line would otherwise affect its time.
   cpp_args: meson.get_compiler('cpp').get_supported_arguments('-falign-loops=64'),
   dependencies: bench_deps,
+  override_options: 'cpp_std=c++20',
 )
 
 test('bench-totals', statreg_bench, args: ['--quick'], suite: 'bench', timeout: 120)

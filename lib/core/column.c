@@ -90,7 +90,7 @@ static struct statreg_cell_ *new_cell(struct srg_column *column)
 
 struct statreg_cell_ *srg_cell_of(const struct srg_state *state, bool slow)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(state->column->position);
+    struct statreg_cell_ *cell = statreg_cell_at_(state->column->position, 0);
     if (!cell) {
         struct statreg_cell_ **pointer = srg_lane_cell(state->column->position);
         if (!pointer || !(cell = *pointer ? *pointer : new_cell(state->column))) {

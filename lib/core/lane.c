@@ -157,7 +157,7 @@ void srg_lanes_start(void)
 
 void srg_lanes_after_fork(void)
 {
-    ck_stack_init(&spare_lanes);
+    spare_lanes.head = NULL;
     for (struct srg_lane *lane = first_lane(); lane; lane = lane->next) {
         if (lane == srg_this_thread()->lane)
             continue;

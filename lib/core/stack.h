@@ -6,7 +6,8 @@
 
 #include "core/tsan.h"
 
-#define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16)))
+/* libck counts pops in a pointer, and adding to a null one is undefined. */
+#define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16))) = {.generation = (char *)1}
 
 SRG_READS_LIVE_WORDS static inline void srg_stack_push(ck_stack_t *stack, ck_stack_entry_t *entry)
 {

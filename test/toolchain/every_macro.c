@@ -55,3 +55,14 @@ int main(void)
     all_stats_release(&stats);
     return !right;
 }
+
+#ifdef __cplusplus
+namespace
+{
+[[maybe_unused]] void in_an_anonymous_namespace()
+{
+    STAT_DURATION(process_stats, run_ns);
+    STAT_EVENT(process_stats, runs);
+}
+} // namespace
+#endif

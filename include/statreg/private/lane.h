@@ -65,9 +65,9 @@ STATREG_API struct statreg_lane_view_ *statreg_find_lane_view_(void);
 
 #if defined(__GLIBC__) && defined(__x86_64__)
 
-STATREG_INLINE_ uintptr_t statreg_view_offset_(void)
+STATREG_INLINE_ intptr_t statreg_view_offset_(void)
 {
-    uintptr_t offset;
+    intptr_t offset;
     __asm__("movq statreg_thread_@gottpoff(%%rip), %0" : "=r"(offset));
     return offset;
 }
@@ -82,7 +82,7 @@ STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
 /* Sets `result` to the view's `array` if `position` is below its `limit`, and tells whether. */
 #define STATREG_VIEW_ARRAY_(result, array, limit, position)                      \
     __extension__({                                                              \
-        uintptr_t offset_ = statreg_view_offset_();                              \
+        intptr_t offset_ = statreg_view_offset_();                               \
         bool inside_;                                                            \
         __asm__ __volatile__("movq %%fs:%c4(%2), %1\n\tcmpq %%fs:%c5(%2), %3"    \
                              : "=@ccb"(inside_), "=&r"(result)                   \
@@ -98,7 +98,7 @@ STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
 {
 #if defined(__GLIBC__)
     char *thread;
-    uintptr_t offset;
+    intptr_t offset;
     __asm__("adrp %0, :gottprel:statreg_thread_\n\tldr %0, [%0, :gottprel_lo12:statreg_thread_]"
             : "=r"(offset));
     __asm__ __volatile__("mrs %0, tpidr_el0" : "=r"(thread));
@@ -128,10 +128,10 @@ STATREG_INLINE_ void statreg_bump_(uint64_t *word, uint64_t n)
 }
 
 /* This thread's cell, or NULL before its first touch. */
-STATREG_INLINE_ struct statreg_cell_ *statreg_cell_at_(uint64_t position)
+STATREG_INLINE_ struct statreg_cell_ *statreg_cell_at_(uint64_t position, uint64_t gate)
 {
     struct statreg_cell_ **cells;
-    if (STATREG_UNLIKELY_(!STATREG_VIEW_ARRAY_(cells, cells, cell_limit, position)))
+    if (STATREG_UNLIKELY_(!STATREG_VIEW_ARRAY_(cells, cells, cell_limit, position | gate)))
         return NULL;
     return cells[position];
 }
@@ -139,7 +139,8 @@ STATREG_INLINE_ struct statreg_cell_ *statreg_cell_at_(uint64_t position)
 /* Marks the live bank busy. Fails after a flip or under a detour flag; the slow path retries. */
 STATREG_INLINE_ bool statreg_enter_(struct statreg_cell_ *cell, uint64_t *offset)
 {
-    *offset = (uint32_t)__atomic_load_n(&cell->live, __ATOMIC_RELAXED);
+    typedef uint32_t __attribute__((may_alias)) low_half;
+    *offset = __atomic_load_n((low_half *)&cell->live, __ATOMIC_RELAXED);
     /* Release: a publisher that reads this instead of statreg_leave_'s 0 sees as much. */
     __atomic_store_n(&cell->busy, *offset, __ATOMIC_RELEASE);
     /* Orders the store before the reload. The publisher's membarrier makes it a full fence. */

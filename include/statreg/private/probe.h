@@ -31,17 +31,29 @@
     ".ifndef " symbol "\n.pushsection " section ",\"" flags "G\",%%progbits," symbol ",comdat\n" \
     ".balign 8\n" STATREG_LABEL_(symbol) body ".popsection\n.endif\n"
 #define STATREG_LABEL_(symbol) ".weak " symbol "\n.hidden " symbol "\n" symbol ":\n"
-#define STATREG_HIDDEN_(symbol) __asm__(symbol) __attribute__((visibility("hidden")))
 
-#define STATREG_GATE_(name) (*STATREG_GATE_ADDRESS_(name))
-#define STATREG_GATE_ADDRESS_(name)                                                               \
-    __extension__({                                                                               \
-        extern volatile uint64_t statreg_##name##_gate STATREG_HIDDEN_("statreg_" #name "_gate"); \
-        __asm__ __inline__ __volatile__(STATREG_ONCE_(                                            \
-            "statreg_" #name "_gate", ".probes", "aw",                                            \
-            ".zero 6\n" STATREG_LABEL_("statreg_" #name "_semaphore") ".zero 2\n")::);            \
-        &statreg_##name##_gate;                                                                   \
+/* Only assembly names these symbols: in an anonymous namespace C++ could not declare them. */
+#if defined(__x86_64__)
+#define STATREG_ADDRESS_OF_(symbol) "leaq " symbol "(%%rip), %0"
+#define STATREG_CONTENTS_OF_(symbol) "movq " symbol "(%%rip), %0"
+#else
+#define STATREG_ADDRESS_OF_(symbol) "adrp %0, " symbol "\nadd %0, %0, :lo12:" symbol
+#define STATREG_CONTENTS_OF_(symbol) "adrp %0, " symbol "\nldr %0, [%0, :lo12:" symbol "]"
+#endif
+
+#define STATREG_SYMBOL_(type, get, symbol, section, flags, body)                                \
+    __extension__({                                                                             \
+        type statreg_got_;                                                                      \
+        __asm__ __inline__ __volatile__(STATREG_ONCE_(symbol, section, flags, body) get(symbol) \
+                                        : "=r"(statreg_got_));                                  \
+        statreg_got_;                                                                           \
     })
+
+#define STATREG_GATE_AS_(type, get, name)                                 \
+    STATREG_SYMBOL_(type, get, "statreg_" #name "_gate", ".probes", "aw", \
+                    ".zero 6\n" STATREG_LABEL_("statreg_" #name "_semaphore") ".zero 2\n")
+#define STATREG_GATE_(name) STATREG_GATE_AS_(uint64_t, STATREG_CONTENTS_OF_, name)
+#define STATREG_GATE_ADDRESS_(name) STATREG_GATE_AS_(volatile uint64_t *, STATREG_ADDRESS_OF_, name)
 
 /* gdb cannot read an operand such as 8+a(%rip), so each argument is first put in a register. */
 #define STATREG_PROBE_WORD_(n, argument)     \
@@ -53,8 +65,8 @@
 /* Fires statreg:name with one to eight int64 arguments. The module must use the name's gate. */
 #define STATREG_FIRE_(name, ...)                                                          \
     do {                                                                                  \
-        extern volatile unsigned short statreg_##name##_semaphore STATREG_HIDDEN_(        \
-            "statreg_" #name "_semaphore") __attribute__((unused));                       \
+        /* Under _SDT_HAS_SEMAPHORES, sys/sdt.h wants something of this name in scope. */ \
+        unsigned short statreg_##name##_semaphore __attribute__((unused)) = 0;            \
         STATREG_REST_(STATREG_PROBE_WORD_, ~, __VA_ARGS__)                                \
         STATREG_CALL_(STATREG_PASTE_(STAP_PROBE, STATREG_MORE_(~, __VA_ARGS__)), statreg, \
                       name STATREG_REST_(STATREG_PROBE_OPERAND_, ~, __VA_ARGS__));        \
@@ -88,17 +100,12 @@
  * block. This assembles one, for 3 + `more` arguments, and gives its address.
  */
 #define STATREG_PROBE_FUNCTION_(name, more) STATREG_PROBE_FUNCTION_NOW_(name, more)
-#define STATREG_PROBE_FUNCTION_NOW_(name, more)                                           \
-    __extension__({                                                                       \
-        extern statreg_fire_ statreg_##name##_fire##more STATREG_HIDDEN_("statreg_" #name \
-                                                                         "_fire" #more);  \
-        __asm__ __inline__ __volatile__(                                                  \
-            STATREG_ONCE_("statreg_" #name "_fire" #more, ".text.statreg_probe", "ax",    \
-                          ".type statreg_" #name "_fire" #more                            \
-                          ",%%function\n" STATREG_LANDING_ STATREG_PROBE_ASM_(            \
-                              name, STATREG_PLACES_##more) "ret\n")::);                   \
-        &statreg_##name##_fire##more;                                                     \
-    })
+#define STATREG_PROBE_FUNCTION_NOW_(name, more)                               \
+    STATREG_SYMBOL_(                                                          \
+        statreg_fire_ *, STATREG_ADDRESS_OF_, "statreg_" #name "_fire" #more, \
+        ".text.statreg_probe", "ax",                                          \
+        ".type statreg_" #name "_fire" #more                                  \
+        ",%%function\n" STATREG_LANDING_ STATREG_PROBE_ASM_(name, STATREG_PLACES_##more) "ret\n")
 
 #else
 

@@ -1,7 +1,8 @@
 /*
  * Private: the inlined updates. A statreg_try_*_ function either makes the whole update or changes
  * no figure and returns false, whereupon statreg_record_slowly_ makes it. `gate` is 0, or huge
- * while a tracer is attached, so one branch serves both the lane's bound and the probe.
+ * while a tracer is attached, so one branch serves both the lane's bound and the probe. The gate
+ * is kept out of the address, which the update's store waits for.
  */
 #ifndef STATREG_PRIVATE_UPDATE_H
 #define STATREG_PRIVATE_UPDATE_H
@@ -66,9 +67,9 @@ STATREG_INLINE_ uint64_t statreg_log2_(uint64_t word)
 STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, uint64_t gate,
                                           int64_t value, uint64_t index)
 {
-    uint64_t position = handle->position_ | gate, *counters;
+    uint64_t position = handle->position_, *counters;
     (void)index;
-    if (STATREG_UNLIKELY_(!STATREG_VIEW_ARRAY_(counters, counters, counter_limit, position)))
+    if (STATREG_UNLIKELY_(!STATREG_VIEW_ARRAY_(counters, counters, counter_limit, position | gate)))
         return false;
     statreg_bump_(&counters[position], (uint64_t)value);
     return true;
@@ -77,7 +78,7 @@ STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, u
 STATREG_INLINE_ bool statreg_try_avg_(const struct statreg_handle *handle, uint64_t gate,
                                       int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_ | gate);
+    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
     uint64_t offset;
     (void)index;
     if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
@@ -90,7 +91,7 @@ STATREG_INLINE_ bool statreg_try_avg_(const struct statreg_handle *handle, uint6
 STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, uint64_t gate,
                                          int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_ | gate);
+    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
     uint64_t offset;
     (void)index;
     if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
@@ -105,7 +106,7 @@ STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, ui
 STATREG_INLINE_ bool statreg_try_histogram_(const struct statreg_handle *handle, uint64_t gate,
                                             int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_ | gate);
+    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
     uint64_t offset, *page;
     if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(value < 0) ||
         STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
@@ -125,7 +126,7 @@ STATREG_INLINE_ bool statreg_try_histogram_(const struct statreg_handle *handle,
 STATREG_INLINE_ bool statreg_try_detailed_(const struct statreg_handle *handle, uint64_t gate,
                                            int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_ | gate);
+    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
     uint64_t offset;
     if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(index >= cell->detail_count) ||
         STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
