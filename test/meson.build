@@ -19,3 +19,6 @@ test_static_deps = [
 subdir('core')
 subdir('toolchain')
 subdir('format')
+subdir('host')
+subdir('proof')
+subdir('fault')
