@@ -1,4 +1,4 @@
-# musl has no fts(3).
+# Debian adds fts(3) to musl, but other builds of musl lack it.
 scan_example = disabler()
 if cc.has_function('fts_open')
   scan_example = executable('scan', 'scan.c', dependencies: statreg_dep)

@@ -4,12 +4,15 @@ import json
 import math
 import os
 import random
+import shlex
 import struct
 import subprocess
 import sys
 import tempfile
 import unittest
 
+# In a cross build, Meson names the emulator here.
+EMULATOR = shlex.split(os.environ.get("MESON_EXE_WRAPPER", ""))
 FIXTURE = sys.argv.pop(1)
 INT64_MAX = 2**63 - 1
 ODD_NAMES = [
@@ -20,7 +23,7 @@ ODD_NAMES = [
 
 def run(form="json", names=(), reals=(), **environment):
     return subprocess.run(
-        [FIXTURE, form, *(name.encode() for name in names)],
+        [*EMULATOR, FIXTURE, form, *(name.encode() for name in names)],
         input=struct.pack(f"{len(reals)}d", *reals),
         env={**os.environ, "LC_ALL": "C", **environment},
         stdout=subprocess.PIPE, check=True).stdout.decode()

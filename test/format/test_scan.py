@@ -3,12 +3,15 @@
 import json
 import os
 import pathlib
+import shlex
 import subprocess
 import sys
 import tempfile
 import unittest
 
-SCAN = os.path.abspath(sys.argv.pop(1))
+# In a cross build, Meson names the emulator here.
+EMULATOR = shlex.split(os.environ.get("MESON_EXE_WRAPPER", ""))
+SCAN = [*EMULATOR, os.path.abspath(sys.argv.pop(1))]
 # Root reads any file unless it gives up these capabilities.
 CAPABILITIES = "-dac_override,-dac_read_search"
 AS_USER = [] if os.geteuid() else [
@@ -56,7 +59,7 @@ class Scan(unittest.TestCase):
                               capture_output=True, errors="replace", timeout=100)
 
     def scan(self, tree):
-        result = self.run_here(SCAN, "--json", tree)
+        result = self.run_here(*SCAN, "--json", tree)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn("files/s", result.stderr)
         return {stat["key"]: stat for stat in json.loads(result.stdout)["stats"]}
@@ -79,14 +82,14 @@ class Scan(unittest.TestCase):
 
     def test_empty_tree(self):
         self.assertEqual(self.scan(".")["scan/files"]["value"], 0)
-        self.assertRegex(self.run_here(SCAN, ".").stdout, r"(?m)^scan/files +0$")
+        self.assertRegex(self.run_here(*SCAN, ".").stdout, r"(?m)^scan/files +0$")
 
     def test_bad_roots_are_explained(self):
         (self.home / "file").touch()
         (self.home / "closed").mkdir(mode=0)
         for tree, cause in {"missing": "No such file", "file": "Not a directory",
                             "closed": "Permission denied"}.items():
-            result = self.run_here(SCAN, "--json", tree)
+            result = self.run_here(*SCAN, "--json", tree)
             self.assertEqual((result.returncode, result.stdout), (1, ""))
             self.assertIn(f"{tree}: {cause}", result.stderr)
 

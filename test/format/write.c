@@ -39,7 +39,11 @@ TEST(a_full_disk_is_reported_for_any_size)
 
 TEST(a_read_only_stream_is_reported)
 {
+#ifdef __GLIBC__
     assert_every_write_fails("r", -EBADF);
+#else
+    assert_every_write_fails("r", -EIO); /* musl's fwrite fails without setting errno */
+#endif
 }
 
 static ssize_t fail_first_write(void *calls, const char *bytes, size_t size)
