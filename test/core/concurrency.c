@@ -10,6 +10,7 @@ enum {
 
 struct race {
     struct sample_stats stats;
+    statreg_histogram histogram;
     statreg_reader *cumulative;
     statreg_registry *intervals;
     int64_t last_count;
@@ -23,8 +24,10 @@ static void record_sevens(void *context, size_t thread)
     struct race *race = context;
     (void)thread;
     do {
-        for (int i = 0; i < BURST; i++)
+        for (int i = 0; i < BURST; i++) {
             sample_stats_record(&race->stats, SAMPLE);
+            statreg_histogram_record(&race->histogram, SAMPLE);
+        }
         __atomic_fetch_add(&race->recorded, BURST, __ATOMIC_RELAXED);
     } while (__atomic_load_n(&race->publishes, __ATOMIC_RELAXED) < PUBLISHES);
 }
@@ -38,6 +41,10 @@ static void assert_untorn(void)
     assert_int_equal(stat.min, stat.count ? SAMPLE : 0);
     assert_int_equal(stat.max, stat.min);
     assert_flat("g/errors", flat_value("g/errors/refused"));
+
+    stat = stat_of("latency");
+    assert_flat("latency/sum", SAMPLE * stat.count);
+    assert_int_equal(statreg_stat_bin(&stat, SAMPLE), stat.count);
 }
 
 static void publish_for_both_readers(void *context)
@@ -61,6 +68,7 @@ static void assert_totals(int64_t count)
     assert_flat("g/batch/count", count);
     assert_flat("g/run_ns/count", count);
     assert_flat("g/errors", SAMPLE * count);
+    assert_flat("latency/count", count);
 }
 
 TEST(intervals_are_whole_and_add_up_to_what_was_recorded)
@@ -69,6 +77,7 @@ TEST(intervals_are_whole_and_add_up_to_what_was_recorded)
     race.cumulative = statreg_reader_new(registry, NULL);
     race.intervals = statreg_registry_new();
     sample_stats_open(&race.stats, "g");
+    assert_ok(statreg_histogram_open(&race.histogram, registry, "latency", NULL));
     run_threads(WRITERS, record_sevens, publish_for_both_readers, &race);
 
     publish_for_both_readers(&race);
@@ -76,6 +85,7 @@ TEST(intervals_are_whole_and_add_up_to_what_was_recorded)
     assert_ok(statreg_publish(race.intervals, snapshot, 0));
     assert_totals(race.recorded);
     sample_stats_release(&race.stats);
+    statreg_release(&race.histogram.handle);
     statreg_registry_free(race.intervals);
 }
 
