@@ -12,7 +12,16 @@ foreach name : [
   test(name, executable(name, name + '.c', dependencies: test_deps), suite: 'core')
 endforeach
 
-test('random', executable('random', 'random.c', 'model.c', dependencies: test_deps), suite: 'core')
+any_stat_dep = declare_dependency(
+  link_with: static_library('any_stat', 'any_stat.c', include_directories: public_include),
+  include_directories: include_directories('.'),
+)
+
+test(
+  'random',
+  executable('random', 'random.c', 'model.c', dependencies: [any_stat_dep, test_deps]),
+  suite: 'core',
+)
 
 test(
   'symbols',
@@ -20,14 +29,20 @@ test(
   suite: 'core',
 )
 
+# The linker can wrap calls in the static library only.
+wrapped_allocator_dep = declare_dependency(
+  sources: files('allocator.c'),
+  include_directories: include_directories('.'),
+  link_args: [
+    '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc',
+    '-Wl,--wrap=strdup,--wrap=free',
+  ],
+  dependencies: test_static_deps,
+)
+
 test(
   'allocation',
-  executable(
-    'allocation',
-    'allocation.c',
-    dependencies: test_static_deps,
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup',
-  ),
+  executable('allocation', 'allocation.c', dependencies: wrapped_allocator_dep),
   suite: 'core',
 )
 

@@ -1,0 +1,39 @@
+#include "allocator.h"
+
+#include <errno.h>
+
+struct allocator allocator;
+
+static bool refuse(void)
+{
+    if (!allocator.watching || ++allocator.requests < allocator.first_refused ||
+        allocator.requests > allocator.last_refused)
+        return false;
+    allocator.refusals++;
+    errno = ENOMEM;
+    return true;
+}
+
+#define WRAP(type, name, parameters, arguments, is_new)          \
+    type *__real_##name parameters;                              \
+    type *__wrap_##name parameters;                              \
+    type *__wrap_##name parameters                               \
+    {                                                            \
+        type *block = refuse() ? NULL : __real_##name arguments; \
+        allocator.live_blocks += block && (is_new);              \
+        return block;                                            \
+    }
+
+WRAP(void, malloc, (size_t size), (size), true)
+WRAP(void, calloc, (size_t count, size_t size), (count, size), true)
+WRAP(void, realloc, (void *old, size_t size), (old, size), !old)
+WRAP(void, aligned_alloc, (size_t alignment, size_t size), (alignment, size), true)
+WRAP(char, strdup, (const char *text), (text), true)
+
+void __real_free(void *block);
+void __wrap_free(void *block);
+void __wrap_free(void *block)
+{
+    allocator.live_blocks -= block != NULL;
+    __real_free(block);
+}
