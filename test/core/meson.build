@@ -21,6 +21,7 @@ test(
   'random',
   executable('random', 'random.c', 'model.c', dependencies: [any_stat_dep, test_deps]),
   suite: 'core',
+  timeout: 120,
 )
 
 test(

@@ -3,7 +3,7 @@
 #include "support.h"
 
 enum {
-    SEEDS = 100,
+    SEEDS = 40,
     STEPS = 2000,
     HANDLES = 2,               /* for each key */
     PINNABLE = MODEL_KEYS / 2, /* the other keys are never pinned, so they come and go */

@@ -191,6 +191,17 @@ static void details_are_added_whole_or_not_at_all(void)
     assert_int_equal(statreg_stat_bin(&stat, named - 1), 7);
 }
 
+static void a_failed_first_publish_leaves_the_snapshot_empty(void)
+{
+    open_all(registry);
+    record_all(7);
+    if (FAILS(statreg_publish(registry, snapshot, STATREG_RESET))) {
+        assert_int_equal(statreg_snapshot_count(snapshot), 0);
+        publish(0);
+    }
+    assert_all(1, 7);
+}
+
 static void a_failed_publish_changes_nothing(void)
 {
     const unsigned flags = STATREG_RESET | STATREG_RESET_GAUGES;
@@ -321,6 +332,7 @@ const struct scenario scenarios[] = {
     SCENARIO(an_add_by_name_counts_or_fails),
     SCENARIO(a_sample_is_recorded_or_counted_as_dropped),
     SCENARIO(details_are_added_whole_or_not_at_all),
+    SCENARIO(a_failed_first_publish_leaves_the_snapshot_empty),
     SCENARIO(a_failed_publish_changes_nothing),
     SCENARIO(a_failed_update_adds_nothing),
     SCENARIO(a_failed_restart_forgets_nothing),
