@@ -1,5 +1,6 @@
 /* statreg-bench: chooses rows, and measures each with its lines interleaved. */
 #include "report.hpp"
+#include "soak.hpp"
 #include "trial.hpp"
 
 #include <algorithm>
@@ -23,6 +24,8 @@ Measure statreg beside other ways to keep statistics, and check everyone's total
   -m, --time MS       milliseconds for each contender in each round (default: 30)
   -q, --quick         check totals only: few stats, and by default 1 short round on 1 and 2 writers
   -j, --json          print JSON instead of a table
+  -s, --soak SECONDS  instead, churn threads and keys under 64 writers and 3 readers, then audit
+                      the totals; prints the resident size, and takes no other option
   -l, --list          list the rows
   -h, --help          show this help
 
@@ -35,7 +38,7 @@ constexpr size_t quick_stats = 200;
 /* A number that is 0 was not given. */
 struct Options {
     std::vector<const char *> patterns;
-    unsigned threads = 0;
+    unsigned threads = 0, soak_seconds = 0;
     Method method = {};
     bool quick = false, json = false, list = false, help = false;
 };
@@ -53,18 +56,14 @@ unsigned parse_number(const char *option, std::string_view text, unsigned most)
 Options parse_options(int argc, char **argv)
 {
     static const option known[] = {
-        {"rows", required_argument, nullptr, 'r'},
-        {"threads", required_argument, nullptr, 't'},
-        {"rounds", required_argument, nullptr, 'n'},
-        {"time", required_argument, nullptr, 'm'},
-        {"quick", no_argument, nullptr, 'q'},
-        {"json", no_argument, nullptr, 'j'},
-        {"list", no_argument, nullptr, 'l'},
-        {"help", no_argument, nullptr, 'h'},
-        {},
+        {"rows", required_argument, nullptr, 'r'},   {"threads", required_argument, nullptr, 't'},
+        {"rounds", required_argument, nullptr, 'n'}, {"time", required_argument, nullptr, 'm'},
+        {"quick", no_argument, nullptr, 'q'},        {"json", no_argument, nullptr, 'j'},
+        {"soak", required_argument, nullptr, 's'},   {"list", no_argument, nullptr, 'l'},
+        {"help", no_argument, nullptr, 'h'},         {},
     };
     Options options;
-    for (int letter; (letter = getopt_long(argc, argv, "r:t:n:m:qjlh", known, nullptr)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "r:t:n:m:qjs:lh", known, nullptr)) != -1;) {
         switch (letter) {
         case 'r':
             options.patterns.push_back(optarg);
@@ -84,6 +83,9 @@ Options parse_options(int argc, char **argv)
         case 'j':
             options.json = true;
             break;
+        case 's':
+            options.soak_seconds = parse_number("--soak", optarg, 366 * 24 * 3600);
+            break;
         case 'l':
             options.list = true;
             break;
@@ -96,6 +98,10 @@ Options parse_options(int argc, char **argv)
     }
     if (optind < argc)
         throw std::runtime_error("unexpected argument; choose rows with --rows");
+    if (options.soak_seconds &&
+        (!options.patterns.empty() || options.threads || options.method.rounds ||
+         options.method.round_ms || options.quick || options.json || options.list))
+        throw std::runtime_error("--soak takes no other option");
     if (!options.threads)
         options.threads = options.quick ? 2 : static_cast<unsigned>(processors().size());
     if (!options.method.rounds)
@@ -204,6 +210,8 @@ int main(int argc, char **argv)
         bool exact = true;
         if (options.help)
             std::fputs(bench::usage, stdout);
+        else if (options.soak_seconds)
+            exact = bench::soak(std::chrono::seconds(options.soak_seconds));
         else if (options.list)
             for (const bench::Row *row : rows)
                 std::puts(row->name);

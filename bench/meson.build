@@ -16,7 +16,7 @@ bench_deps = [statreg_dep]
 statreg_bench = executable(
   'statreg-bench',
   bench_sources,
-  files('goals.cpp', 'main.cpp', 'report.cpp', 'script.cpp', 'trial.cpp'),
+  files('goals.cpp', 'main.cpp', 'report.cpp', 'script.cpp', 'soak.cpp', 'trial.cpp'),
   # Where a loop this short falls in a cache line would otherwise affect its time.
   cpp_args: meson.get_compiler('cpp').get_supported_arguments('-falign-loops=64'),
   dependencies: bench_deps,
@@ -24,3 +24,4 @@ statreg_bench = executable(
 )
 
 test('bench-totals', statreg_bench, args: ['--quick'], suite: 'bench', timeout: 120)
+test('bench-soak', statreg_bench, args: ['--soak', '1'], suite: 'bench', timeout: 120)
