@@ -17,6 +17,7 @@ if (host_machine.system() != 'linux' or host_machine.endian() != 'little'
     or host_machine.cpu_family() not in ['x86_64', 'aarch64'] or cc.sizeof('void *') != 8)
   error('statreg needs 64-bit little-endian Linux on x86-64 or AArch64, since its inlined update',
         'uses their thread pointers and publish uses membarrier(2). This target is',
+        '@0@-bit @1@-endian'.format(8 * cc.sizeof('void *'), host_machine.endian()),
         host_machine.system(), 'on', host_machine.cpu_family())
 endif
 
