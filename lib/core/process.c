@@ -15,6 +15,7 @@ static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
 
 void srg_lock_publish(void)
 {
+    srg_start();
     pthread_mutex_lock(&turnstile);
     pthread_mutex_lock(&publish_lock);
     pthread_mutex_unlock(&turnstile);
