@@ -143,13 +143,15 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
         return error;
 
     if (!entry || !join_owners(entry, request->flags)) {
-        if (registry->owned >= registry->key_limit && !(request->flags & SRG_OWN_STAT))
+        bool exempt = request->flags & SRG_OWN_STAT;
+        if (!exempt && registry->owned - registry->own_stats >= registry->key_limit)
             return srg_fail(-ENOSPC, "the registry holds as many keys as its limit allows");
         if (entry)
             revive(request, entry);
         else if ((error = create(request, &entry)))
             return error;
         registry->owned++;
+        registry->own_stats += exempt;
         registry->most_owned = MAX(registry->most_owned, registry->owned);
         registry->version++;
     }

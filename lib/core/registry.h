@@ -39,6 +39,7 @@ struct statreg_registry {
     size_t fresh_count, fresh_room;
     size_t state_count;
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
+    size_t own_stats;                   /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;
     uint64_t releases;
     uint64_t version; /* changes when a key comes, goes, or gets an owner again */
