@@ -15,12 +15,12 @@ static uint32_t next_position = SRG_BLOCK_SIZE;
 SRG_READS_LIVE_WORDS void srg_add_live_words(uint64_t *sums, const uint64_t *words, size_t count)
 {
     typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
+    size_t whole = count - count % 4;
+    for (size_t i = 0; i < whole; i += 4) {
         *(pair *)&sums[i] += *(const volatile pair *)&words[i];
         *(pair *)&sums[i + 2] += *(const volatile pair *)&words[i + 2];
     }
-    for (; i < count; i++)
+    for (size_t i = whole; i < count; i++)
         sums[i] += *(const volatile uint64_t *)&words[i];
 }
 
