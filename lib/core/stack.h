@@ -9,16 +9,17 @@
 /* libck counts pops in a pointer, and adding to a null one is undefined. */
 #define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16))) = {.generation = (char *)1}
 
-SRG_READS_LIVE_WORDS static inline void srg_stack_push(ck_stack_t *stack, ck_stack_entry_t *entry)
+static inline void srg_stack_push(ck_stack_t *stack, ck_stack_entry_t *entry)
 {
     SRG_HAND_OVER(stack);
-    ck_stack_push_mpmc(stack, entry);
+    SRG_UNWATCHED(ck_stack_push_mpmc(stack, entry));
 }
 
 /* Only for entries that are never freed. */
-SRG_READS_LIVE_WORDS static inline ck_stack_entry_t *srg_stack_pop(ck_stack_t *stack)
+static inline ck_stack_entry_t *srg_stack_pop(ck_stack_t *stack)
 {
-    ck_stack_entry_t *entry = ck_stack_pop_mpmc(stack);
+    ck_stack_entry_t *entry;
+    SRG_UNWATCHED(entry = ck_stack_pop_mpmc(stack));
     SRG_TAKE_OVER(stack);
     return entry;
 }
