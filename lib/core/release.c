@@ -72,12 +72,12 @@ void srg_sweep(statreg_registry *registry)
     remove_released(registry, taken, taken);
 }
 
-/* How many releases have reached every reader that is in use; 0 if none is. */
+/* How many releases have reached every reader but an unused default one; 0 if there is none. */
 static uint64_t delivered_releases(const statreg_registry *registry)
 {
     uint64_t delivered = UINT64_MAX;
     for (const statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
-        if (reader->has_published)
+        if (reader->has_published || reader != &registry->default_reader)
             delivered = MIN(delivered, reader->has_reset ? reader->taken : reader->seen);
     return delivered == UINT64_MAX ? 0 : delivered;
 }
