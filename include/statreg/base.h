@@ -7,7 +7,8 @@
  * - Unless its comment says otherwise, a function is thread-safe, may allocate, may wait for a
  *   lock, and is not async-signal-safe. Nothing may use an object while it is being freed.
  * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
- *   stat, makes no allocation and no system call.
+ *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
+ *   reaches each run of 64 buckets, and a detailed stat when more details have been named.
  * - Members named `reserved` must be zero. Names that end in an underscore are private.
  */
 #ifndef STATREG_BASE_H

@@ -13,9 +13,9 @@ STATREG_BEGIN_
 
 /*
  * Replaces `out` with what the registry's default reader has not yet reset. It includes every
- * update that finished before the call, and never waits for a stalled writer. A snapshot that is
- * reused needs no allocation unless keys or buckets were added. A failure leaves `out` as it was
- * and resets nothing.
+ * update that finished before the call, and never waits for a stalled update. It can wait for a
+ * thread that is creating or releasing a key. A snapshot that is reused needs no allocation unless
+ * keys or buckets were added. A failure leaves `out` as it was and resets nothing.
  */
 STATREG_API int statreg_publish(statreg_registry *registry, statreg_snapshot *out, unsigned flags);
 

@@ -79,7 +79,8 @@ static void fence_writers(void)
     srg_columns_fence_all();
     /* Updates already past W4 have had no fence, so let their W2 reach memory. */
     struct timespec left = {.tv_nsec = STORE_DRAIN_NS};
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+    /* The bare system call is no cancellation point, which matters under the publish lock. */
+    while (syscall(SYS_nanosleep, &left, &left) != 0 && errno == EINTR)
         continue;
 }
 

@@ -18,12 +18,14 @@
 
 /* The rate is accepted once its readings are uncertain by less than one part in this many. */
 enum {
-    PRECISION = 50000
+    PRECISION = 50000,
+    SHORTEST_SUSPEND_NS = 100000,
 };
 
 /* CLOCK_MONOTONIC was `ns` at some point of the `doubt` cycles that follow `cycles`. */
 struct reading {
     uint64_t cycles, ns, doubt;
+    int64_t suspended_ns; /* the time that CLOCK_MONOTONIC has missed, or a little more */
 };
 
 struct statreg_clock_words_ statreg_clock_;
@@ -48,6 +50,7 @@ static struct reading read_both(void)
     struct reading reading = {.cycles = statreg_cycles_()};
     reading.ns = read_ns(CLOCK_MONOTONIC);
     reading.doubt = statreg_cycles_() - reading.cycles + 1;
+    reading.suspended_ns = (int64_t)(read_ns(CLOCK_BOOTTIME) - reading.ns);
     return reading;
 }
 
@@ -63,32 +66,47 @@ static bool kernel_uses_cycles(void)
     return same;
 }
 
-void srg_clock_start(void)
+static void take_first_reading(void)
 {
-    if (!kernel_uses_cycles())
-        return;
     first_reading = read_both();
     for (int attempt = 0; attempt < 4; attempt++) {
         struct reading again = read_both();
         if (again.doubt < first_reading.doubt)
             first_reading = again;
     }
-    /* Release: pairs with the load in statreg_now_slowly_, before it reads first_reading. */
+}
+
+static void let_a_thread_calibrate(void)
+{
+    /* Release: pairs with the exchange in statreg_now_slowly_, which takes over first_reading. */
     __atomic_store_n(&calibrating, true, __ATOMIC_RELEASE);
+}
+
+void srg_clock_start(void)
+{
+    if (!kernel_uses_cycles())
+        return;
+    take_first_reading();
+    let_a_thread_calibrate();
 }
 
 static uint64_t calibrate(void)
 {
     struct reading now = read_both();
     uint64_t cycles = now.cycles - first_reading.cycles;
-    if (cycles / PRECISION > first_reading.doubt + now.doubt &&
-        __atomic_exchange_n(&calibrating, false, __ATOMIC_RELAXED)) {
+    /* A suspend stops one clock, and may reset the other. */
+    if (now.cycles < first_reading.cycles ||
+        now.suspended_ns - first_reading.suspended_ns > SHORTEST_SUSPEND_NS) {
+        take_first_reading();
+    } else if (cycles / PRECISION > first_reading.doubt + now.doubt) {
         calibrated_scale = (uint64_t)(((__uint128_t)(now.ns - first_reading.ns) << 32) / cycles);
         /* The cycles were read first, so the new clock starts level with the old one or ahead. */
         statreg_clock_.offset = now.ns - statreg_scale_cycles_(now.cycles, calibrated_scale);
         /* Release: pairs with statreg_now. */
         __atomic_store_n(&statreg_clock_.scale, calibrated_scale, __ATOMIC_RELEASE);
+        return now.ns;
     }
+    let_a_thread_calibrate();
     return now.ns;
 }
 
@@ -96,7 +114,10 @@ uint64_t statreg_now_slowly_(void)
 {
     if (user_clock)
         return user_clock(user_context);
-    return __atomic_load_n(&calibrating, __ATOMIC_ACQUIRE) ? calibrate() : read_ns(CLOCK_MONOTONIC);
+    if (__atomic_load_n(&calibrating, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&calibrating, false, __ATOMIC_ACQUIRE))
+        return calibrate();
+    return read_ns(CLOCK_MONOTONIC);
 }
 
 int statreg_set_clock(uint64_t (*now_ns)(void *context), void *context)

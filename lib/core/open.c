@@ -146,6 +146,7 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
         bool exempt = request->flags & SRG_OWN_STAT;
         if (!exempt && registry->owned - registry->own_stats >= registry->key_limit)
             return srg_fail(-ENOSPC, "the registry holds as many keys as its limit allows");
+        __atomic_fetch_add(&registry->version, 1, __ATOMIC_RELAXED);
         if (entry)
             revive(request, entry);
         else if ((error = create(request, &entry)))
@@ -153,7 +154,6 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
         registry->owned++;
         registry->own_stats += exempt;
         registry->most_owned = MAX(registry->most_owned, registry->owned);
-        registry->version++;
     }
     *opened = entry;
     return 0;

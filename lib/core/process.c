@@ -32,6 +32,11 @@ void srg_lock_keys(void)
     pthread_mutex_lock(&keys_lock);
 }
 
+bool srg_try_lock_keys(void)
+{
+    return pthread_mutex_trylock(&keys_lock) == 0;
+}
+
 void srg_unlock_keys(void)
 {
     pthread_mutex_unlock(&keys_lock);

@@ -2,6 +2,8 @@
 #ifndef SRG_PROCESS_H
 #define SRG_PROCESS_H
 
+#include <stdbool.h>
+
 /* A constructor calls this, but the program's constructors may run first. Idempotent. */
 void srg_start(void);
 
@@ -13,6 +15,7 @@ void srg_start(void);
 void srg_lock_publish(void);
 void srg_unlock_publish(void);
 void srg_lock_keys(void);
+bool srg_try_lock_keys(void);
 void srg_unlock_keys(void);
 
 void srg_lock_both(void);

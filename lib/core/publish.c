@@ -116,7 +116,7 @@ static void end_interval(statreg_reader *reader, const struct srg_census *census
     reader->seen = census->releases;
     if (flags & STATREG_RESET) {
         reader->has_reset = true;
-        reader->start = now;
+        srg_advance(&reader->start, now);
     }
     if (flags & STATREG_RESET || reader->cumulative) {
         reader->taken = census->releases;

@@ -107,7 +107,14 @@ int srg_registry_census(statreg_registry *registry, struct srg_census *census)
 {
     struct srg_catalog *merged = NULL;
 
-    srg_lock_keys();
+    /* While no key has come or gone, a thread stalled under the keys lock is not waited for. */
+    if (!srg_try_lock_keys()) {
+        *census = registry->census;
+        if (registry->catalog &&
+            census->version == __atomic_load_n(&registry->version, __ATOMIC_RELAXED))
+            return 0;
+        srg_lock_keys();
+    }
     srg_reclaim();
     *census = (struct srg_census){registry->releases, registry->version, registry->blocks};
     struct statreg_entry **fresh = registry->fresh;
@@ -120,8 +127,11 @@ int srg_registry_census(statreg_registry *registry, struct srg_census *census)
     }
     srg_unlock_keys();
 
+    if (outdated && !merged)
+        return srg_no_memory();
+    registry->census = *census;
     if (!merged)
-        return outdated ? srg_no_memory() : 0;
+        return 0;
     if (fresh)
         merge_in_order(merged, registry->catalog, fresh, fresh_count);
     srg_catalog_replace(&registry->catalog, merged);

@@ -28,6 +28,12 @@ struct statreg_reader {
     uint64_t seen, taken;
 };
 
+/* A registry's keys at one moment. */
+struct srg_census {
+    uint64_t releases, version;
+    struct srg_blocks blocks;
+};
+
 struct statreg_registry {
     /* Read by every lookup, so apart from what changes more often. */
     struct srg_table table;
@@ -42,11 +48,12 @@ struct statreg_registry {
     size_t own_stats;                   /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;
     uint64_t releases;
-    uint64_t version; /* changes when a key comes, goes, or gets an owner again */
+    uint64_t version; /* changes before a key comes or gets an owner again, and when one goes */
 
     /* Under the publish lock. */
     struct srg_catalog *catalog;
-    uint64_t swept; /* keys from this many releases have been removed */
+    struct srg_census census; /* the latest */
+    uint64_t swept;           /* keys from this many releases have been removed */
     struct srg_instant start;
     statreg_reader default_reader; /* heads the list of readers */
 
@@ -54,12 +61,6 @@ struct statreg_registry {
 };
 
 void srg_registry_init(statreg_registry *registry);
-
-/* A registry's keys at one moment. */
-struct srg_census {
-    uint64_t releases, version;
-    struct srg_blocks blocks;
-};
 
 /* Brings the catalog up to date, under the publish lock. */
 int srg_registry_census(statreg_registry *registry, struct srg_census *census);

@@ -97,7 +97,7 @@ static void evict(statreg_registry *registry)
     srg_unlock_keys();
 
     struct srg_census census;
-    if (limit && srg_registry_census(registry, &census) == 0) {
+    if (limit && srg_registry_census(registry, &census) == 0 && census.releases > limit) {
         uint64_t delivered = delivered_releases(registry);
         remove_released(registry, MAX(delivered, census.releases - (limit - limit / 4)), delivered);
     }

@@ -57,6 +57,9 @@ bool srg_table_insert(struct srg_table *table, struct statreg_entry *entry)
         __atomic_store_n(&table->ready, true, __ATOMIC_RELEASE);
     }
     SRG_HAND_OVER(entry->key);
+    /* Pairs with a lookup's address dependency. libck stores the pointer with no fence of its own.
+     */
+    ck_pr_fence_release();
     return ck_hs_put_unique(&table->set, hash_key(entry->key, 0), entry->key);
 }
 

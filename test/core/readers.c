@@ -62,12 +62,30 @@ TEST(resetting_gauges_is_invisible_to_other_readers)
     assert_flat("level", 81);
 }
 
+static uint64_t interval_until(uint64_t now_ns)
+{
+    fake_now_ns = now_ns;
+    publish(STATREG_RESET);
+    return statreg_snapshot_get_info(snapshot)->interval_ns;
+}
+
+/* As when two threads read the clock in one order and reset in the other. */
+TEST(no_time_is_in_two_intervals)
+{
+    use_fake_clock();
+    uint64_t start = fake_now_ns;
+    assert_int_equal(interval_until(start + 3000), 3000);
+    assert_int_equal(interval_until(start + 2000), 0);
+    assert_int_equal(interval_until(start + 4000), 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_reset_is_invisible_to_a_later_reader),
         WITH_FIXTURE(each_reader_has_the_extremes_of_its_own_interval),
         WITH_FIXTURE(resetting_gauges_is_invisible_to_other_readers),
+        WITH_FIXTURE(no_time_is_in_two_intervals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
