@@ -1,0 +1,75 @@
+sanitized = get_option('b_sanitize') != 'none'
+# Sanitizers and emulators run a fortieth of each long test.
+host_args = [
+  '-DSLOWDOWN=@0@'.format(sanitized or meson.is_cross_build() ? 40 : 1),
+  '-DSANITIZED=@0@'.format(sanitized.to_int()),
+]
+dl_dep = cc.find_library('dl')
+
+metered_dep = declare_dependency(
+  link_with: static_library('heap', 'heap.c'),
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup,--wrap=free',
+  dependencies: test_static_deps,
+)
+
+libraries = []
+foreach name : ['first', 'second']
+  libraries += shared_library(
+    name,
+    'library.c',
+    c_args: '-DRECORD=record_in_' + name,
+    dependencies: statreg_dep,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+foreach name, deps : {
+  'fork': test_deps,
+  'key_churn': metered_dep,
+  'key_limit': metered_dep,
+  'libraries': [test_deps, declare_dependency(link_with: libraries)],
+  'removal': test_deps,
+  'signals': test_deps,
+  'start_and_exit': test_static_deps,
+  'threads': metered_dep,
+}
+  program = executable(name, name + '.c', c_args: host_args, dependencies: deps)
+  test(name, program, suite: 'host', timeout: 300)
+endforeach
+
+plugin = shared_module(
+  'plugin',
+  'plugin.c',
+  dependencies: statreg_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+test(
+  'unload',
+  executable(
+    'unload',
+    'unload.c',
+    c_args: host_args,
+    include_directories: public_include,
+    dependencies: [support_dep.partial_dependency(includes: true), cmocka_dep, dl_dep, threads_dep],
+  ),
+  args: plugin,
+  suite: 'host',
+  timeout: 300,
+)
+
+# The library is compiled again so that the optimiser sees all of it. musl has no ucontext.
+if not sanitized and cc.has_function('swapcontext') and cc.has_link_argument('-flto')
+  test(
+    'fibers',
+    executable(
+      'fibers',
+      'fibers.c',
+      core_sources,
+      c_args: ['-flto', '-g0', '-DSTATREG_VERSION=""'],
+      link_args: cc.first_supported_link_argument('-flto=auto', '-flto'),
+      include_directories: [public_include, private_include],
+      dependencies: [support_dep, core_deps],
+    ),
+    suite: 'host',
+  )
+endif
