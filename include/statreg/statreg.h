@@ -4,6 +4,7 @@
 
 #include <statreg/base.h>
 #include <statreg/clock.h>
+#include <statreg/family.h>
 #include <statreg/format.h>
 #include <statreg/group.h>
 #include <statreg/handle.h>
@@ -11,5 +12,6 @@
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 #include <statreg/snapshot.h>
+#include <statreg/watch.h>
 
 #endif

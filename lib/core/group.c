@@ -22,19 +22,9 @@ static int open_field(struct statreg_handle *handle, statreg_registry *registry,
     stpcpy(stpcpy(stpcpy(name, instance), "/"), options->field);
 
     struct statreg_label labels[STATREG_MAX_LABELS];
-    if (group_label_count) {
-        if (group_label_count > STATREG_MAX_LABELS ||
-            options->label_count > STATREG_MAX_LABELS - group_label_count)
-            return srg_fail(-EINVAL, "a key has more than 32 labels");
-        if (!group_labels || (options->label_count && !options->labels))
-            return srg_fail(-EFAULT, "the labels are NULL");
-        memcpy(labels, group_labels, group_label_count * sizeof *labels);
-        for (size_t i = 0; i < options->label_count; i++)
-            labels[group_label_count + i] = options->labels[i];
-        options->labels = labels;
-        options->label_count += group_label_count;
-    }
-    int error = srg_open_handle(handle, registry, (enum statreg_kind)field->kind, name, options, 0);
+    int error = srg_prepend_labels(options, group_labels, group_label_count, labels);
+    if (!error)
+        error = srg_open_handle(handle, registry, (enum statreg_kind)field->kind, name, options, 0);
     options->labels = NULL;
     return error;
 }

@@ -89,3 +89,17 @@ int srg_key_make(struct srg_key *key, const char *name, const struct statreg_lab
     key->text[key->length] = '\0';
     return 0;
 }
+
+int srg_prepend_labels(struct statreg_options *options, const struct statreg_label *first,
+                       size_t count, struct statreg_label joined[STATREG_MAX_LABELS])
+{
+    if (count > STATREG_MAX_LABELS || options->label_count > STATREG_MAX_LABELS - count)
+        return srg_fail(-EINVAL, "a key has more than 32 labels");
+    if ((count && !first) || (options->label_count && !options->labels))
+        return srg_fail(-EFAULT, "the labels are NULL");
+    for (size_t i = 0; i < count + options->label_count; i++)
+        joined[i] = i < count ? first[i] : options->labels[i - count];
+    options->labels = joined;
+    options->label_count += count;
+    return 0;
+}

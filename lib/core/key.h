@@ -16,4 +16,8 @@ struct srg_key {
 int srg_key_make(struct srg_key *key, const char *name, const struct statreg_label *labels,
                  size_t label_count);
 
+/* Puts `first` ahead of the labels of `options`, which then borrows `joined`. */
+int srg_prepend_labels(struct statreg_options *options, const struct statreg_label *first,
+                       size_t count, struct statreg_label joined[STATREG_MAX_LABELS]);
+
 #endif

@@ -10,6 +10,7 @@ core_sources += files(
   'drop.c',
   'epoch.c',
   'error.c',
+  'family.c',
   'flat.c',
   'group.c',
   'hash.c',
@@ -28,5 +29,6 @@ core_sources += files(
   'tally.c',
   'text.c',
   'update.c',
+  'watch.c',
   'wide.c',
 )

@@ -115,7 +115,7 @@ static int create(const struct request *request, struct statreg_entry **created)
     if (!described ||
         !srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
                   sizeof(void *)) ||
-        !find_home(registry, entry) || !srg_table_insert(&registry->table, entry)) {
+        !find_home(registry, entry) || !srg_table_put(&registry->table, entry->key)) {
         discard(registry, entry);
         return srg_no_memory();
     }

@@ -71,6 +71,7 @@ static void after_fork_in_child(void)
 {
     srg_lanes_after_fork();
     srg_banks_after_fork();
+    srg_watches_after_fork();
     after_fork();
 }
 

@@ -132,6 +132,7 @@ int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsign
         return srg_fail(-EINVAL, "unknown flags for publish");
     if (flags & STATREG_RESET && reader->cumulative)
         return srg_fail(-EINVAL, "a cumulative reader cannot reset");
+    srg_watches_run(reader->registry);
     int error = srg_drops_report(reader->registry);
     if (error)
         return error;

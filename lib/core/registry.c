@@ -48,6 +48,7 @@ void statreg_registry_free(statreg_registry *registry)
     while (registry->default_reader.next)
         statreg_reader_free(registry->default_reader.next);
     srg_reader_destroy(&registry->default_reader);
+    srg_watches_free(registry);
 
     srg_lock_both();
     abandon(registry->fresh, registry->fresh_count);

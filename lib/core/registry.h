@@ -8,6 +8,7 @@
 #include "core/drop.h"
 #include "core/process.h"
 #include "core/table.h"
+#include "core/watch.h"
 
 /* Under the publish lock. */
 struct statreg_reader {
@@ -44,6 +45,8 @@ struct statreg_registry {
     struct statreg_entry **fresh; /* not yet in the catalog */
     size_t fresh_count, fresh_room;
     size_t state_count;
+    statreg_watch *watches;
+    bool had_watches; /* also read without the lock */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
     size_t own_stats;                   /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;

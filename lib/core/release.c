@@ -16,7 +16,7 @@ static void drop_retired(ck_epoch_entry_t *link)
 
 static void remove_entry(statreg_registry *registry, struct statreg_entry *entry)
 {
-    srg_table_remove(&registry->table, entry);
+    srg_table_remove(&registry->table, entry->key);
     if (entry->kind == STATREG_COUNTER) {
         uint32_t place = srg_block_place(entry->block, entry->position);
         for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)

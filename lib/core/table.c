@@ -1,4 +1,3 @@
-/* The set holds each entry's key string, so that a lookup needs nothing but a string. */
 #include "core/table.h"
 
 #include <string.h>
@@ -38,16 +37,15 @@ static bool same_key(const void *stored, const void *sought)
     return strcmp(stored, sought) == 0;
 }
 
-struct statreg_entry *srg_table_find(struct srg_table *table, const char *key, size_t length)
+char *srg_table_get(struct srg_table *table, const char *key, size_t length)
 {
-    /* Acquire: pairs with srg_table_insert, which initialised the set. */
+    /* Acquire: pairs with srg_table_put, which initialised the set. */
     if (!__atomic_load_n(&table->ready, __ATOMIC_ACQUIRE))
         return NULL;
-    char *found = ck_hs_get(&table->set, srg_hash(key, length), key);
-    return found ? (struct statreg_entry *)(found - offsetof(struct statreg_entry, key)) : NULL;
+    return ck_hs_get(&table->set, srg_hash(key, length), key);
 }
 
-bool srg_table_insert(struct srg_table *table, struct statreg_entry *entry)
+bool srg_table_put(struct srg_table *table, const char *key)
 {
     static struct ck_malloc allocator = {.malloc = allocate_map, .free = free_map};
     if (!table->ready) {
@@ -56,16 +54,15 @@ bool srg_table_insert(struct srg_table *table, struct statreg_entry *entry)
             return false;
         __atomic_store_n(&table->ready, true, __ATOMIC_RELEASE);
     }
-    SRG_HAND_OVER(entry->key);
-    /* Pairs with a lookup's address dependency. libck stores the pointer with no fence of its own.
-     */
+    SRG_HAND_OVER(key);
+    /* Pairs with a lookup's address dependency. libck stores the pointer with no fence. */
     ck_pr_fence_release();
-    return ck_hs_put_unique(&table->set, hash_key(entry->key, 0), entry->key);
+    return ck_hs_put_unique(&table->set, hash_key(key, 0), key);
 }
 
-void srg_table_remove(struct srg_table *table, struct statreg_entry *entry)
+void srg_table_remove(struct srg_table *table, const char *key)
 {
-    ck_hs_remove(&table->set, hash_key(entry->key, 0), entry->key);
+    ck_hs_remove(&table->set, hash_key(key, 0), key);
     /* Each removal leaves a tombstone that lengthens lookups. */
     if (++table->removals > ck_hs_count(&table->set) + 4096 && ck_hs_rebuild(&table->set))
         table->removals = 0;

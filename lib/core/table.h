@@ -1,4 +1,5 @@
-/* Keys to entries. One writer, under the keys lock; lookups need that lock or an epoch. */
+/* A set of strings that others own. One writer, under the keys lock; lookups need that lock or an
+ * epoch. */
 #ifndef SRG_TABLE_H
 #define SRG_TABLE_H
 
@@ -13,11 +14,19 @@ struct srg_table {
     size_t removals;
 };
 
-/* `key` ends with a NUL at `length`. */
-struct statreg_entry *srg_table_find(struct srg_table *table, const char *key, size_t length);
+/* The stored string that equals `key`, which ends with a NUL at `length`. */
+char *srg_table_get(struct srg_table *table, const char *key, size_t length);
 /* False if out of memory. */
-bool srg_table_insert(struct srg_table *table, struct statreg_entry *entry);
-void srg_table_remove(struct srg_table *table, struct statreg_entry *entry);
+bool srg_table_put(struct srg_table *table, const char *key);
+void srg_table_remove(struct srg_table *table, const char *key);
 void srg_table_free(struct srg_table *table);
+
+/* For a registry's table, whose strings are its entries' keys. */
+static inline struct statreg_entry *srg_table_find(struct srg_table *table, const char *key,
+                                                   size_t length)
+{
+    char *found = srg_table_get(table, key, length);
+    return found ? (struct statreg_entry *)(found - offsetof(struct statreg_entry, key)) : NULL;
+}
 
 #endif
