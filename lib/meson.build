@@ -4,6 +4,7 @@ core_sources = []
 subdir('core')
 subdir('kinds')
 subdir('export')
+subdir('report')
 
 cc.has_header('xxhash.h', required: true)
 threads_dep = dependency('threads')
@@ -46,3 +47,6 @@ pkgconfig.generate(
   description: 'Lock-free counters and statistics',
   libraries_private: stay_loaded,
 )
+
+# The add-ons use the public API alone.
+subdir('http')
