@@ -1,7 +1,8 @@
 sanitized = get_option('b_sanitize') != 'none'
+emulated = host_machine.cpu_family() != build_machine.cpu_family()
 # Sanitizers and emulators run a fortieth of each long test.
 host_args = [
-  '-DSLOWDOWN=@0@'.format(sanitized or meson.is_cross_build() ? 40 : 1),
+  '-DSLOWDOWN=@0@'.format(sanitized or emulated ? 40 : 1),
   '-DSANITIZED=@0@'.format(sanitized.to_int()),
 ]
 dl_dep = cc.find_library('dl')
