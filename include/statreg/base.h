@@ -42,6 +42,12 @@ STATREG_API const char *statreg_version(void);
 /* Why this thread's last failing call failed, as a static sentence; "" if none has. */
 STATREG_API const char *statreg_last_error(void);
 
+/*
+ * For add-ons and callbacks: makes `reason` this thread's last error, and returns `error`. The
+ * string is not copied, so it should be a literal.
+ */
+STATREG_API int statreg_fail(int error, const char *reason);
+
 STATREG_END_
 
 #endif

@@ -12,3 +12,8 @@ const char *statreg_last_error(void)
     const char *reason = srg_this_thread()->last_error;
     return reason ? reason : "";
 }
+
+int statreg_fail(int error, const char *reason)
+{
+    return srg_fail(error, reason);
+}
