@@ -11,7 +11,8 @@ typedef struct statreg_watch statreg_watch;
 /*
  * `read` runs on the publishing thread, outside every lock of the library, and so on several at
  * once if several publish. It may call the library; a publish from inside it runs no callbacks.
- * `options` may be NULL.
+ * It must return, not throw or jump out, and its thread is not cancelled meanwhile. `options` may
+ * be NULL.
  */
 STATREG_API statreg_watch *statreg_watch_new(statreg_registry *registry, const char *name,
                                              const struct statreg_options *options,
@@ -22,7 +23,8 @@ STATREG_API statreg_watch *statreg_watch_new_real(statreg_registry *registry, co
 
 /*
  * Releases the gauge, and waits for other threads that are inside its callback: do not hold a lock
- * that the callback takes. A callback may free its own watch. Freeing a registry frees its watches.
+ * that the callback takes, or let two callbacks free each other's watch. A callback may free its
+ * own, on every thread that is running it. Freeing a registry frees its watches.
  */
 STATREG_API void statreg_watch_free(statreg_watch *watch);
 

@@ -105,6 +105,11 @@ void statreg_watch_free(statreg_watch *watch)
     if (!watch)
         return;
     srg_lock_keys();
+    /* Its callback is running on several threads, and another is already waiting for this one. */
+    if (watch->freed) {
+        srg_unlock_keys();
+        return;
+    }
     watch->freed = true;
     struct run *own = own_run();
     /* Polls, because a condition variable's waiters would not survive a fork. */
@@ -142,6 +147,9 @@ void srg_watches_run(statreg_registry *registry)
 {
     if (!__atomic_load_n(&registry->had_watches, __ATOMIC_RELAXED))
         return;
+    /* A thread cancelled in a callback would leave its run, and so its dead stack, in the list. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     srg_lock_keys();
     struct run run = {runs, pthread_self(), own_run() ? NULL : first_alive(registry->watches),
                       false};
@@ -164,6 +172,7 @@ void srg_watches_run(statreg_registry *registry)
         link = &(*link)->next;
     *link = run.next;
     srg_unlock_keys();
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 void srg_watches_free(statreg_registry *registry)
