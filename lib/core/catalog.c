@@ -33,6 +33,8 @@ void srg_catalog_replace(struct srg_catalog **holder, struct srg_catalog *catalo
     /* Acquire and release: every holder's reads precede the last holder's free. */
     if (!old || __atomic_sub_fetch(&old->references, 1, __ATOMIC_ACQ_REL) != 0)
         return;
+    if (old->attachment)
+        old->attachment->destroy(old->attachment);
     for (size_t i = 0; i < old->count; i++)
         srg_entry_drop(old->entries[i]);
     free(old);
@@ -43,6 +45,23 @@ void srg_catalog_share(struct srg_catalog **holder, struct srg_catalog *catalog)
     if (catalog)
         __atomic_fetch_add(&catalog->references, 1, __ATOMIC_RELAXED);
     srg_catalog_replace(holder, catalog);
+}
+
+struct srg_attachment *srg_catalog_attachment(const struct srg_catalog *catalog)
+{
+    /* Acquire: pairs with srg_catalog_attach. */
+    return __atomic_load_n(&catalog->attachment, __ATOMIC_ACQUIRE);
+}
+
+struct srg_attachment *srg_catalog_attach(struct srg_catalog *catalog, struct srg_attachment *offer)
+{
+    struct srg_attachment *first = NULL;
+    /* Release: pairs with srg_catalog_attachment, and with the acquire of a thread that loses. */
+    if (__atomic_compare_exchange_n(&catalog->attachment, &first, offer, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+        return offer;
+    offer->destroy(offer);
+    return first;
 }
 
 size_t srg_catalog_search(const struct srg_catalog *catalog, const char *key, size_t length)

@@ -10,8 +10,14 @@
 /* In `places`: the rest of the word is an index into `states`. */
 #define SRG_HAS_STATE (UINT32_C(1) << 31)
 
+/* Starts something that is worked out from a catalog's keys, and is freed with the catalog. */
+struct srg_attachment {
+    void (*destroy)(struct srg_attachment *attachment);
+};
+
 struct srg_catalog {
     uint32_t references;
+    struct srg_attachment *attachment; /* the Prometheus page; set at most once */
     size_t count, state_count;
     /* These two are for publishers, and only while no entry has been removed. */
     uint32_t *places; /* of each counter in the registry's totals */
@@ -35,6 +41,12 @@ static inline size_t srg_catalog_count(const struct srg_catalog *catalog)
 {
     return catalog ? catalog->count : 0;
 }
+
+/* NULL until one is attached. */
+struct srg_attachment *srg_catalog_attachment(const struct srg_catalog *catalog);
+/* Takes `offer` over. Returns the one that stays, which is another thread's if that came first. */
+struct srg_attachment *srg_catalog_attach(struct srg_catalog *catalog,
+                                          struct srg_attachment *offer);
 
 /* The index of the first `length` bytes of `key`, or SIZE_MAX. */
 size_t srg_catalog_search(const struct srg_catalog *catalog, const char *key, size_t length);

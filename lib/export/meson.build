@@ -1,7 +1,11 @@
 core_sources += files(
+  'csv.c',
   'json.c',
   'number.c',
   'output.c',
+  'page.c',
+  'prometheus.c',
+  'series.c',
   'table.c',
   'text.c',
   'units.c',

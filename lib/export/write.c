@@ -9,6 +9,7 @@ int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format
                            FILE *stream)
 {
     struct srg_output out;
+    int error = 0;
 
     if (!snapshot || !stream)
         return srg_fail(-EFAULT, "the snapshot or the stream is NULL");
@@ -20,8 +21,15 @@ int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format
     case STATREG_JSON:
         srg_write_json(&out, snapshot);
         break;
+    case STATREG_PROMETHEUS:
+    case STATREG_OPENMETRICS:
+        error = srg_write_prometheus(&out, snapshot, format == STATREG_OPENMETRICS);
+        break;
+    case STATREG_CSV:
+        srg_write_csv(&out, snapshot);
+        break;
     default:
         return srg_fail(-EINVAL, "the format is unknown");
     }
-    return srg_output_finish(&out);
+    return error ? error : srg_output_finish(&out);
 }

@@ -1,5 +1,5 @@
 /*
- * format-fixture json|table [NAME...]
+ * format-fixture FORMAT [NAME...]
  *
  * Writes a snapshot of every kind, in the environment's locale. Each NAME becomes a key and all the
  * text of one stat, and each binary double on standard input becomes a real gauge.
@@ -98,10 +98,25 @@ static void record_reals(void)
     }
 }
 
+static enum statreg_format format_named(const char *name)
+{
+    static const char *const names[] = {
+        [STATREG_TABLE] = "table",
+        [STATREG_JSON] = "json",
+        [STATREG_PROMETHEUS] = "prometheus",
+        [STATREG_OPENMETRICS] = "openmetrics",
+        [STATREG_CSV] = "csv",
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(name, names[i]) == 0)
+            return (enum statreg_format)i;
+    errx(2, "unknown format %s", name);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2)
-        errx(2, "usage: format-fixture json|table [NAME...]");
+        errx(2, "usage: format-fixture json|table|prometheus|openmetrics|csv [NAME...]");
     if (!setlocale(LC_ALL, ""))
         errx(1, "the environment's locale is not installed");
 
@@ -116,8 +131,7 @@ int main(int argc, char **argv)
     statreg_snapshot_set_info(
         snapshot, &(struct statreg_snapshot_info){
                       .time_ns = 1700000000123456789, .interval_ns = UINT64_MAX, .reset = true});
-    check(statreg_snapshot_write(
-        snapshot, strcmp(argv[1], "json") == 0 ? STATREG_JSON : STATREG_TABLE, stdout));
+    check(statreg_snapshot_write(snapshot, format_named(argv[1]), stdout));
     statreg_snapshot_free(snapshot);
     return 0;
 }

@@ -1,7 +1,8 @@
 /* What statreg_snapshot_write does when it cannot write. */
 #include "support.h"
 
-static const enum statreg_format formats[] = {STATREG_TABLE, STATREG_JSON};
+static const enum statreg_format formats[] = {STATREG_TABLE, STATREG_JSON, STATREG_PROMETHEUS,
+                                              STATREG_OPENMETRICS, STATREG_CSV};
 
 static void publish_keys(int count)
 {

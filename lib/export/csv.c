@@ -1,0 +1,94 @@
+/* CSV by RFC 4180, with the columns that docs/formats.md lists. */
+#include <math.h>
+
+#include "export/writers.h"
+
+#define HEADER "time_ns,key,kind,detail,unit,value,count,sum,mean,stddev,min,max,p50,p90,p99,p999"
+
+/* What a spreadsheet may evaluate; and the apostrophe, so that a reader can always take one off. */
+static bool needs_apostrophe(const char *text)
+{
+    static const char *const full_width[] = {u8"\uff1d", u8"\uff0b", u8"\uff0d", u8"\uff20"};
+
+    for (size_t i = 0; i < sizeof full_width / sizeof *full_width; i++)
+        if (strncmp(text, full_width[i], strlen(full_width[i])) == 0)
+            return true;
+    return strspn(text, "=+-@\t\r\n'") > 0;
+}
+
+/* Always quoted, as some spreadsheets split at a semicolon or a tab too. */
+static void put_text(struct srg_output *out, const char *text)
+{
+    srg_put_char(out, ',');
+    if (!text)
+        return;
+    srg_put(out, needs_apostrophe(text) ? "\"'" : "\"");
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        srg_put_bytes(out, text, (size_t)(quote - text));
+        srg_put(out, "\"\"");
+    }
+    srg_put(out, text);
+    srg_put_char(out, '"');
+}
+
+static void put_derived(struct srg_output *out, double value)
+{
+    srg_put_char(out, ',');
+    if (!isnan(value))
+        srg_put_double(out, value);
+}
+
+static void put_level(struct srg_output *out, bool present, const struct statreg_stat *stat,
+                      int64_t integer, double real)
+{
+    srg_put_char(out, ',');
+    if (present && stat->kind == STATREG_REAL_GAUGE)
+        srg_put_double(out, real);
+    else if (present)
+        srg_put_int(out, integer);
+}
+
+static void put_row(struct srg_output *out, int64_t time_ns, const struct statreg_stat *stat,
+                    const char *detail)
+{
+    static const double quantiles[] = {0.5, 0.9, 0.99, 0.999};
+    bool sampled = !isnan(statreg_stat_sum(stat));
+    bool has_extremes = stat->count > 0 && stat->kind != STATREG_AVG;
+
+    srg_put_int(out, time_ns);
+    put_text(out, stat->key);
+    srg_put_char(out, ',');
+    srg_put(out, statreg_kind_name(stat->kind));
+    put_text(out, detail);
+    put_text(out, stat->options->unit);
+    put_level(out, !sampled, stat, stat->value, stat->real);
+    srg_put_char(out, ',');
+    if (sampled || stat->options->range)
+        srg_put_uint(out, stat->count);
+    srg_put_char(out, ',');
+    if (sampled)
+        out->next = srg_format_int128(srg_output_reserve(out, SRG_NUMBER_MAX), stat->sum);
+    put_derived(out, statreg_stat_mean(stat));
+    put_derived(out, statreg_stat_stddev(stat));
+    put_level(out, has_extremes, stat, stat->min, stat->real_min);
+    put_level(out, has_extremes, stat, stat->max, stat->real_max);
+    for (size_t i = 0; i < sizeof quantiles / sizeof *quantiles; i++)
+        put_derived(out, statreg_stat_quantile(stat, quantiles[i]));
+    srg_put(out, "\r\n");
+}
+
+void srg_write_csv(struct srg_output *out, const statreg_snapshot *snapshot)
+{
+    int64_t time_ns = statreg_snapshot_get_info(snapshot)->time_ns;
+    size_t count = statreg_snapshot_count(snapshot);
+    struct statreg_stat stat;
+
+    srg_put(out, HEADER "\r\n");
+    for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
+        put_row(out, time_ns, &stat, NULL);
+        for (size_t j = 0; j < stat.options->detail_count; j++) {
+            stat.value = (int64_t)statreg_stat_bin(&stat, j);
+            put_row(out, time_ns, &stat, stat.options->details[j]);
+        }
+    }
+}

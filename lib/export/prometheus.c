@@ -1,0 +1,375 @@
+/* Prometheus text 0.0.4 and OpenMetrics 1.0. They hold the same samples and differ in metadata. */
+#include <math.h>
+
+#include <statreg/handle.h>
+
+#include "core/error.h"
+#include "core/snapshot.h"
+#include "core/wide.h"
+#include "export/page.h"
+#include "export/writers.h"
+
+enum {
+    DEFAULT_BOUNDS = 40 /* 0, then the powers of two: each ends an automatic bucket */
+};
+
+/* The samples of a series, as a set. */
+enum {
+    PLAIN = 1,
+    BUCKETS = 2,
+    SUM = 4,
+    COUNT = 8,
+    ALL = PLAIN | BUCKETS | SUM | COUNT,
+};
+
+static const struct {
+    const char *name;
+    unsigned samples;
+} types[] = {
+    [SRG_METRIC_COUNTER] = {"counter", PLAIN},
+    [SRG_METRIC_GAUGE] = {"gauge", PLAIN},
+    [SRG_METRIC_SUMMARY] = {"summary", SUM | COUNT},
+    [SRG_METRIC_HISTOGRAM] = {"histogram", BUCKETS | SUM | COUNT},
+};
+
+static const char *const suffixes[] = {
+    [PLAIN] = "", [BUCKETS] = "_bucket", [SUM] = "_sum", [COUNT] = "_count"};
+
+struct writer {
+    struct srg_output *out;
+    const statreg_snapshot *snapshot;
+    bool open_metrics;
+};
+
+/* value / 10^decimals, without rounding. */
+static char *format_scaled(char *to, __int128_t value, unsigned decimals)
+{
+    if (decimals == 0)
+        return srg_format_int128(to, srg_to_int128(value));
+
+    uint64_t scale = 1;
+    for (unsigned i = 0; i < decimals; i++)
+        scale *= 10;
+    __uint128_t magnitude = value < 0 ? -(__uint128_t)value : (__uint128_t)value;
+    uint64_t fraction = (uint64_t)(magnitude % scale);
+    if (value < 0)
+        *to++ = '-';
+    to = srg_format_int128(to, srg_to_int128((__int128_t)(magnitude / scale)));
+    if (fraction == 0)
+        return to;
+    for (; fraction % 10 == 0; fraction /= 10)
+        decimals--;
+    *to = '.';
+    return srg_format_padded(to + 1, fraction, decimals);
+}
+
+/* The canonical form of OpenMetrics: 0.001, 1.0, 1e+06, 1.024e-06. */
+static char *format_bound(char *to, int64_t bound, unsigned decimals)
+{
+    char digits[SRG_NUMBER_MAX];
+    size_t length = (size_t)(srg_format_int(digits, bound) - digits);
+    int exponent = (int)length - 1 - (int)decimals;
+
+    if (bound == 0 || (exponent >= -4 && exponent < 6)) {
+        char *end = format_scaled(to, bound, decimals);
+        return memchr(to, '.', (size_t)(end - to)) ? end : stpcpy(end, ".0");
+    }
+    while (length > 1 && digits[length - 1] == '0')
+        length--;
+    *to++ = digits[0];
+    if (length > 1)
+        to = mempcpy(stpcpy(to, "."), digits + 1, length - 1);
+    return srg_format_padded(stpcpy(to, exponent < 0 ? "e-" : "e+"), (uint64_t)abs(exponent), 2);
+}
+
+static void put_sample_name(struct srg_output *out, const struct srg_series *series,
+                            unsigned sample)
+{
+    srg_put_bytes(out, series->text, series->name_length);
+    srg_put(out, suffixes[sample]);
+}
+
+static void start_sample(struct srg_output *out, const struct srg_series *series, unsigned sample)
+{
+    put_sample_name(out, series, sample);
+    srg_put_bytes(out, series->text + series->name_length, series->length - series->name_length);
+}
+
+/* Leaves the braces open for one more label. */
+static void start_labelled(struct srg_output *out, const struct srg_series *series, unsigned sample)
+{
+    size_t labels = series->length - series->name_length;
+
+    put_sample_name(out, series, sample);
+    srg_put_bytes(out, series->text + series->name_length, labels ? labels - 1 : 0);
+    srg_put_char(out, labels ? ',' : '{');
+}
+
+static inline void end_with_integer(struct srg_output *out, __int128_t value, unsigned decimals)
+{
+    char *to = srg_output_reserve(out, SRG_NUMBER_MAX + 2);
+    int64_t narrow;
+
+    *to++ = ' ';
+    to = decimals == 0 && srg_narrow(value, &narrow) ? srg_format_int(to, narrow)
+                                                     : format_scaled(to, value, decimals);
+    *to++ = '\n';
+    out->next = to;
+}
+
+static void put_integer(struct srg_output *out, const struct srg_series *series, __int128_t value)
+{
+    srg_put_bytes(out, series->text, series->length);
+    end_with_integer(out, value, series->decimals);
+}
+
+static void put_real(struct srg_output *out, const struct srg_series *series, double value)
+{
+    double scale = 1;
+    for (unsigned i = 0; i < series->decimals; i++)
+        scale *= 10;
+    srg_put_bytes(out, series->text, series->length);
+    srg_put_char(out, ' ');
+    srg_put_double(out, value / scale);
+    srg_put_char(out, '\n');
+}
+
+static void put_extreme(struct srg_output *out, const struct srg_series *series,
+                        const struct statreg_stat *stat, int64_t integer, double real)
+{
+    if (stat->count == 0)
+        put_real(out, series, NAN);
+    else if (stat->kind == STATREG_REAL_GAUGE)
+        put_real(out, series, real);
+    else
+        put_integer(out, series, integer);
+}
+
+static int64_t without_detail(const struct statreg_stat *stat)
+{
+    uint64_t rest = (uint64_t)stat->value;
+    for (size_t i = 0; i < stat->options->detail_count; i++)
+        rest -= statreg_stat_bin(stat, i);
+    return (int64_t)rest;
+}
+
+static void put_details(struct srg_output *out, const struct srg_series *series,
+                        const struct statreg_stat *stat)
+{
+    put_integer(out, series, without_detail(stat));
+    for (size_t i = 0; i < stat->options->detail_count; i++) {
+        start_labelled(out, series, PLAIN);
+        srg_put(out, "detail=\"");
+        srg_put_escaped(out, stat->options->details[i], SRG_LABEL_SPECIAL);
+        srg_put(out, "\"}");
+        end_with_integer(out, (int64_t)statreg_stat_bin(stat, i), series->decimals);
+    }
+}
+
+static void put_buckets(struct srg_output *out, const struct srg_series *series,
+                        const struct statreg_stat *stat)
+{
+    const int64_t *bounds = stat->options->bounds;
+    size_t count = bounds ? stat->options->bound_count : DEFAULT_BOUNDS, bin = 0;
+    uint64_t so_far = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        int64_t bound = bounds ? bounds[i] : (INT64_C(1) << i) / 2;
+        size_t last =
+            bounds
+                ? i
+                : statreg_bucket_of_(bound, 63 - (uint64_t)__builtin_clzll((uint64_t)bound | 64));
+        for (; bin < stat->bin_count && stat->first_bin + bin <= last; bin++)
+            so_far += stat->bins[bin];
+        /* Readers hold a bound as a double, which might not tell this one from the next. */
+        if (bounds && i + 1 < count && bounds[i + 1] - bound <= bound >> 52)
+            continue;
+        start_labelled(out, series, BUCKETS);
+        srg_put(out, "le=\"");
+        out->next = format_bound(srg_output_reserve(out, SRG_NUMBER_MAX), bound, series->decimals);
+        srg_put(out, "\"}");
+        end_with_integer(out, so_far, 0);
+    }
+    start_labelled(out, series, BUCKETS);
+    srg_put(out, "le=\"+Inf\"}");
+    end_with_integer(out, stat->count, 0);
+}
+
+static void put_distribution(struct srg_output *out, const struct srg_series *series,
+                             const struct statreg_stat *stat, unsigned samples)
+{
+    if (samples & BUCKETS)
+        put_buckets(out, series, stat);
+    if (samples & SUM) {
+        start_sample(out, series, SUM);
+        end_with_integer(out, srg_from_int128(stat->sum), series->decimals);
+    }
+    if (samples & COUNT) {
+        start_sample(out, series, COUNT);
+        end_with_integer(out, stat->count, 0);
+    }
+}
+
+static void put_series(const struct writer *writer, const struct srg_series *series,
+                       unsigned samples)
+{
+    struct srg_output *out = writer->out;
+    struct statreg_stat stat;
+
+    samples &= types[series->part->type].samples;
+    if (!samples || statreg_snapshot_at(writer->snapshot, series->stat, &stat) != 0)
+        return;
+    switch (series->part->figure) {
+    case SRG_FIGURE_VALUE:
+        put_integer(out, series, stat.value);
+        break;
+    case SRG_FIGURE_REAL:
+        put_real(out, series, stat.real);
+        break;
+    case SRG_FIGURE_DETAILS:
+        put_details(out, series, &stat);
+        break;
+    case SRG_FIGURE_SAMPLES:
+        put_distribution(out, series, &stat, samples);
+        break;
+    case SRG_FIGURE_MIN:
+        put_extreme(out, series, &stat, stat.min, stat.real_min);
+        break;
+    case SRG_FIGURE_MAX:
+        put_extreme(out, series, &stat, stat.max, stat.real_max);
+        break;
+    case SRG_FIGURE_STDDEV:
+        put_real(out, series, statreg_stat_stddev(&stat));
+        break;
+    case SRG_FIGURE_UPDATES:
+        put_integer(out, series, stat.count);
+        break;
+    }
+}
+
+static void put_samples(const struct writer *writer, const struct srg_page_family *family,
+                        unsigned samples)
+{
+    struct srg_output *out = writer->out;
+    const int64_t *values = writer->snapshot->values;
+
+    for (const struct srg_series *series = family->first; series < family->end; series++) {
+        if (series->bare_counter) {
+            srg_put_bytes(out, series->text, series->length);
+            end_with_integer(out, values[series->stat], 0);
+        } else {
+            put_series(writer, series, samples);
+        }
+    }
+}
+
+/* Whether a counter or a sum is below zero, which OpenMetrics forbids. */
+static bool is_negative(const statreg_snapshot *snapshot, const struct srg_series *series)
+{
+    struct statreg_stat stat;
+
+    if (series->bare_counter)
+        return snapshot->values[series->stat] < 0;
+    if (series->part->type == SRG_METRIC_GAUGE || series->part->figure == SRG_FIGURE_UPDATES ||
+        statreg_snapshot_at(snapshot, series->stat, &stat) != 0)
+        return false;
+    if (series->part->figure != SRG_FIGURE_DETAILS)
+        return stat.value < 0 || stat.sum.high < 0;
+    for (size_t i = 0; i < stat.bin_count; i++)
+        if ((int64_t)stat.bins[i] < 0)
+            return true;
+    return without_detail(&stat) < 0;
+}
+
+static bool can_have_type(const struct writer *writer, const struct srg_page_family *family)
+{
+    if (!writer->open_metrics)
+        return !family->mixed;
+    for (const struct srg_series *series = family->first; series < family->end; series++)
+        if (is_negative(writer->snapshot, series))
+            return false;
+    return !family->mixed && !family->shadowed;
+}
+
+static inline void start_comment(struct srg_output *out, const char *opening, const char *name,
+                                 size_t length, const char *suffix)
+{
+    srg_put(out, opening);
+    srg_put_bytes(out, name, length);
+    if (*suffix)
+        srg_put(out, suffix);
+    srg_put_char(out, ' ');
+}
+
+/* The family is called by the first `length` bytes of its name, and then `suffix`. */
+static void put_header(const struct writer *writer, const struct srg_page_family *family,
+                       size_t length, const char *suffix, const char *type)
+{
+    const char *special = writer->open_metrics ? SRG_LABEL_SPECIAL : "\\\n";
+    const char *name = family->first->text;
+    struct srg_output *out = writer->out;
+
+    start_comment(out, "# HELP ", name, length, suffix);
+    srg_put_escaped(out, family->help, special);
+    if (*family->note)
+        srg_put(out, family->note);
+    if (family->odd_unit) {
+        srg_put(out, " [");
+        srg_put_escaped(out, family->odd_unit, special);
+        srg_put_char(out, ']');
+    }
+    start_comment(out, "\n# TYPE ", name, length, suffix);
+    srg_put(out, type);
+    srg_put_char(out, '\n');
+}
+
+static void put_typed(const struct writer *writer, const struct srg_page_family *family)
+{
+    enum srg_metric_type type = family->first->part->type;
+    size_t length = family->first->name_length;
+
+    if (writer->open_metrics && type == SRG_METRIC_COUNTER)
+        length -= strlen("_total");
+    put_header(writer, family, length, "", types[type].name);
+    if (writer->open_metrics && family->unit) {
+        start_comment(writer->out, "# UNIT ", family->first->text, length, "");
+        srg_put(writer->out, family->unit);
+        srg_put_char(writer->out, '\n');
+    }
+    put_samples(writer, family, ALL);
+}
+
+/* Each sample name becomes a family of its own, so the series stay what they would have been. */
+static void put_untyped(const struct writer *writer, const struct srg_page_family *family)
+{
+    unsigned present = 0;
+
+    for (const struct srg_series *series = family->first; series < family->end; series++)
+        present |= types[series->part->type].samples;
+    for (unsigned sample = PLAIN; sample <= COUNT; sample *= 2) {
+        if (!(present & sample))
+            continue;
+        put_header(writer, family, family->first->name_length, suffixes[sample],
+                   writer->open_metrics ? "unknown" : "untyped");
+        put_samples(writer, family, sample);
+    }
+}
+
+int srg_write_prometheus(struct srg_output *out, const statreg_snapshot *snapshot,
+                         bool open_metrics)
+{
+    const struct writer writer = {out, snapshot, open_metrics};
+    const struct srg_page *page = srg_page_of(snapshot);
+
+    if (!page)
+        return srg_no_memory();
+    for (size_t i = 0; i < page->family_count && !out->error; i++) {
+        if (can_have_type(&writer, &page->families[i]))
+            put_typed(&writer, &page->families[i]);
+        else
+            put_untyped(&writer, &page->families[i]);
+    }
+    if (open_metrics)
+        srg_put(out, "# EOF\n");
+    return 0;
+}

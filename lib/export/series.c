@@ -1,0 +1,194 @@
+#include "export/series.h"
+
+#define RENAMED "exported_"
+
+static const struct srg_part total = {SRG_METRIC_COUNTER, SRG_FIGURE_VALUE, "", ""},
+                             details = {SRG_METRIC_COUNTER, SRG_FIGURE_DETAILS, "", ""},
+                             level = {SRG_METRIC_GAUGE, SRG_FIGURE_VALUE, "", ""},
+                             real_level = {SRG_METRIC_GAUGE, SRG_FIGURE_REAL, "", ""},
+                             summary = {SRG_METRIC_SUMMARY, SRG_FIGURE_SAMPLES, "", ""},
+                             histogram = {SRG_METRIC_HISTOGRAM, SRG_FIGURE_SAMPLES, "", ""},
+                             least = {SRG_METRIC_GAUGE, SRG_FIGURE_MIN, "_min", " (minimum)"},
+                             greatest = {SRG_METRIC_GAUGE, SRG_FIGURE_MAX, "_max", " (maximum)"},
+                             deviation = {SRG_METRIC_GAUGE, SRG_FIGURE_STDDEV, "_stddev",
+                                          " (standard deviation)"},
+                             updates = {SRG_METRIC_COUNTER, SRG_FIGURE_UPDATES, "_updates",
+                                        " (updates)"};
+
+static const struct {
+    const struct srg_part *parts[5]; /* ending in NULL */
+    bool rest_need_range;
+} mappings[] = {
+    [STATREG_COUNTER] = {.parts = {&total}},
+    [STATREG_GAUGE] = {.parts = {&level, &least, &greatest, &updates}, .rest_need_range = true},
+    [STATREG_REAL_GAUGE] = {.parts = {&real_level, &least, &greatest, &updates},
+                            .rest_need_range = true},
+    [STATREG_AVG] = {.parts = {&summary}},
+    [STATREG_STDDEV] = {.parts = {&summary, &least, &greatest, &deviation}},
+    [STATREG_DETAILED] = {.parts = {&details}},
+    [STATREG_HISTOGRAM] = {.parts = {&histogram, &least, &greatest}},
+};
+
+const struct srg_part *srg_part_at(const struct statreg_stat *stat, size_t index)
+{
+    if (stat->kind >= sizeof mappings / sizeof *mappings ||
+        (index > 0 && mappings[stat->kind].rest_need_range && !stat->options->range))
+        return NULL;
+    return mappings[stat->kind].parts[index];
+}
+
+static bool is_letter(char byte)
+{
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+static bool is_name_byte(char byte)
+{
+    return is_letter(byte) || (byte >= '0' && byte <= '9') || byte == '_';
+}
+
+static bool is_name(const char *text)
+{
+    if (!is_letter(*text))
+        return false;
+    while (is_name_byte(*text))
+        text++;
+    return !*text;
+}
+
+struct srg_base_unit srg_base_unit(const struct statreg_stat *stat, const struct srg_part *part)
+{
+    static const char *const fractions[] = {"ms", "us", "ns"};
+    const char *unit = stat->options->unit;
+
+    if (!unit || !is_name(unit) || part->figure == SRG_FIGURE_UPDATES)
+        return (struct srg_base_unit){NULL, 0};
+    for (unsigned i = 0; i < sizeof fractions / sizeof *fractions; i++)
+        if (strcmp(unit, fractions[i]) == 0)
+            return (struct srg_base_unit){"seconds", 3 * (i + 1)};
+    return (struct srg_base_unit){unit, 0};
+}
+
+bool srg_strip_word(const char *name, size_t *length, const char *word)
+{
+    size_t size = strlen(word);
+    if (*length <= size || name[*length - size - 1] != '_' ||
+        memcmp(name + *length - size, word, size) != 0)
+        return false;
+    *length -= size + 1;
+    return true;
+}
+
+const char *srg_strip_sample_word(const char *name, size_t *length)
+{
+    static const char *const words[] = {"total", "count", "sum", "bucket", "created"};
+
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (srg_strip_word(name, length, words[i]))
+            return words[i];
+    return NULL;
+}
+
+/* One underscore stands for each character that a name cannot hold. */
+static char *sanitise(char *to, const char *text)
+{
+    for (; *text; text++)
+        if ((*text & 0xc0) != 0x80)
+            *to++ = (char)(is_name_byte(*text) ? *text : '_');
+    return to;
+}
+
+static void put_name(struct srg_output *out, const struct statreg_stat *stat,
+                     const struct srg_part *part)
+{
+    const struct statreg_options *options = stat->options;
+    const char *first = options->group ? options->group : stat->name;
+    const char *unit = srg_base_unit(stat, part).name;
+
+    /* A group, a field, a unit and the fixed words. */
+    enum {
+        NAME_MAX_SIZE = 3 * STATREG_MAX_KEY + 64
+    };
+    _Static_assert((int)NAME_MAX_SIZE <= (int)SRG_OUTPUT_SIZE, "a name is built in the buffer");
+    char *name = srg_output_reserve(out, NAME_MAX_SIZE);
+    char *to = sanitise(is_letter(*first) ? name : stpcpy(name, "stat_"), first);
+    if (options->group)
+        to = sanitise(stpcpy(to, "_"), options->field);
+
+    size_t length = (size_t)(to - name);
+    if (part->type == SRG_METRIC_COUNTER && !*part->suffix)
+        srg_strip_word(name, &length, "total");
+    if (unit && !srg_strip_word(name, &length, options->unit))
+        srg_strip_word(name, &length, unit);
+    to = stpcpy(name + length, part->suffix);
+    if (unit)
+        to = stpcpy(stpcpy(to, "_"), unit);
+
+    length = (size_t)(to - name);
+    if (part->type == SRG_METRIC_COUNTER)
+        to = stpcpy(to, "_total");
+    else if (srg_strip_sample_word(name, &length))
+        to = stpcpy(to, "_value");
+    out->next = to;
+}
+
+void srg_put_escaped(struct srg_output *out, const char *text, const char *special)
+{
+    for (;; text++) {
+        size_t plain = strcspn(text, special);
+        srg_put_bytes(out, text, plain);
+        text += plain;
+        if (!*text)
+            return;
+        srg_put_char(out, '\\');
+        srg_put_char(out, (char)(*text == '\n' ? 'n' : *text));
+    }
+}
+
+/* What looks like a renamed label is renamed too, so that no two labels meet. */
+static bool is_reserved_label(const char *name)
+{
+    static const char *const reserved[] = {"le", "quantile", "group", "detail", "statreg_key"};
+
+    while (strncmp(name, RENAMED, strlen(RENAMED)) == 0)
+        name += strlen(RENAMED);
+    for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
+        if (strcmp(name, reserved[i]) == 0)
+            return true;
+    return name[0] == '_';
+}
+
+static void put_label(struct srg_output *out, size_t position, const char *prefix, const char *name,
+                      const char *value)
+{
+    srg_put_char(out, position ? ',' : '{');
+    srg_put(out, prefix);
+    srg_put(out, name);
+    srg_put(out, "=\"");
+    srg_put_escaped(out, value, SRG_LABEL_SPECIAL);
+    srg_put_char(out, '"');
+}
+
+void srg_put_series(struct srg_output *out, const struct statreg_stat *stat,
+                    const struct srg_part *part, bool keyed)
+{
+    const struct statreg_options *options = stat->options;
+    size_t labels = 0;
+
+    put_name(out, stat, part);
+    if (options->group) {
+        char instance[STATREG_MAX_KEY];
+        size_t length = strlen(stat->name) - strlen(options->field) - 1;
+        *(char *)mempcpy(instance, stat->name, length) = '\0';
+        put_label(out, labels++, "", "group", instance);
+    }
+    for (size_t i = 0; i < options->label_count; i++) {
+        struct statreg_label label = options->labels[i];
+        put_label(out, labels++, is_reserved_label(label.name) ? RENAMED : "", label.name,
+                  label.value);
+    }
+    if (keyed || !is_name(options->group ? options->field : stat->name))
+        put_label(out, labels++, "", "statreg_key", stat->name);
+    if (labels)
+        srg_put_char(out, '}');
+}
