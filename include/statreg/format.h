@@ -14,6 +14,8 @@ enum statreg_format {
     STATREG_PROMETHEUS,  /* the text format, version 0.0.4 */
     STATREG_OPENMETRICS, /* version 1.0, with the same series */
     STATREG_CSV,         /* a header, then a row for each stat and each detail */
+    STATREG_STATSD,      /* for a snapshot of an interval */
+    STATREG_DOGSTATSD,   /* the same, with labels as tags */
 };
 
 /*

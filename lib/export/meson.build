@@ -6,6 +6,7 @@ core_sources += files(
   'page.c',
   'prometheus.c',
   'series.c',
+  'statsd.c',
   'table.c',
   'text.c',
   'units.c',

@@ -28,6 +28,10 @@ int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format
     case STATREG_CSV:
         srg_write_csv(&out, snapshot);
         break;
+    case STATREG_STATSD:
+    case STATREG_DOGSTATSD:
+        srg_write_statsd(&out, snapshot, format == STATREG_DOGSTATSD);
+        break;
     default:
         return srg_fail(-EINVAL, "the format is unknown");
     }

@@ -7,6 +7,9 @@
 void srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot);
 void srg_write_csv(struct srg_output *out, const statreg_snapshot *snapshot);
 
+/* DogStatsD if `tagged`. */
+void srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, bool tagged);
+
 /* Fails only for lack of memory, and then writes nothing. */
 int srg_write_prometheus(struct srg_output *out, const statreg_snapshot *snapshot,
                          bool open_metrics);
