@@ -3,3 +3,5 @@ scan_example = disabler()
 if cc.has_function('fts_open')
   scan_example = executable('scan', 'scan.c', dependencies: statreg_dep)
 endif
+
+server_example = executable('server', 'server.c', dependencies: [statreg_http_dep, microhttpd_dep])

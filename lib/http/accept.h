@@ -1,0 +1,16 @@
+/* Content negotiation between the two text formats of Prometheus. */
+#ifndef SRG_HTTP_ACCEPT_H
+#define SRG_HTTP_ACCEPT_H
+
+#include <stdbool.h>
+
+/* The best entry so far. Zeroed, it stands for Prometheus text. */
+struct srg_choice {
+    bool openmetrics;
+    int rank;
+};
+
+/* Weighs the entries of one Accept header. Those that are unsupported or malformed are skipped. */
+void srg_weigh_accept(struct srg_choice *choice, const char *header);
+
+#endif
