@@ -39,6 +39,8 @@ def wait_for(what, attempt):
 
 
 class Example(unittest.TestCase):
+    moment = ""  # The time that queries ask about; empty means the present.
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
@@ -74,7 +76,8 @@ class Example(unittest.TestCase):
         wait_for("Prometheus to be ready", lambda: fetch(self.prometheus, "/-/ready")[0] == 200)
 
     def query(self, expression):
-        status, body = fetch(self.prometheus, "/api/v1/query?" + urlencode({"query": expression}))
+        question = urlencode({"query": expression, "time": self.moment})
+        status, body = fetch(self.prometheus, "/api/v1/query?" + question)
         self.assertEqual(status, 200, body)
         return [float(series["value"][1]) for series in json.loads(body)["data"]["result"]]
 
@@ -83,8 +86,10 @@ class Example(unittest.TestCase):
         load = [("/small",)] * 380 + [("/large",)] * 20 + [("/none",)] * 7 + [("/", "PUT")] * 3
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(lambda request: fetch(self.files, *request), load))
-        wait_for("a scrape of the whole load", lambda: self.query(
-            "server_requests_total >= 410 and server_latency_seconds_count >= 410"))
+        # Every later query asks about that scrape, since one that times out hides the series.
+        [self.moment] = wait_for("a scrape of the whole load", lambda: self.query(
+            "timestamp(server_requests_total) and server_requests_total >= 410"
+            " and server_latency_seconds_count >= 410"))
 
         self.assertEqual(self.query("server_requests_total"), [410])
         self.assertEqual(self.query("server_latency_seconds_count"), [410])
