@@ -36,4 +36,5 @@ pkgconfig.generate(
   http_shared,
   description: 'Serves statreg snapshots over HTTP',
   requires: core_libs.get_shared_lib(),
+  requires_private: microhttpd_dep,
 )
