@@ -11,6 +11,7 @@
 #include <statreg/options.h>
 #include <statreg/reader.h>
 #include <statreg/registry.h>
+#include <statreg/reporter.h>
 #include <statreg/snapshot.h>
 #include <statreg/watch.h>
 

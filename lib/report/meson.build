@@ -1,0 +1,9 @@
+core_sources += files(
+  'environment.c',
+  'file.c',
+  'fork.c',
+  'lines.c',
+  'reporter.c',
+  'sink.c',
+  'udp.c',
+)
