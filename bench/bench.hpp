@@ -32,6 +32,13 @@ struct Totals {
         sum += other.sum * times;
         bins += other.bins * times;
     }
+
+    void subtract(const Totals &other)
+    {
+        count -= other.count;
+        sum -= other.sum;
+        bins -= other.bins;
+    }
 };
 
 struct Shape {
@@ -50,7 +57,7 @@ class Fixture
 
     /* Applies a block of steps through replay(). Each writer has its own `thread`, from 0 up. */
     virtual void write(unsigned thread, const Step *block) = 0;
-    /* Reads and resets every stat. */
+    /* Reads every stat, and resets it unless the offer is cumulative. */
     virtual void publish() = 0;
     /* What the last publish read, or nothing if the fixture records nothing. */
     virtual std::optional<Totals> published() const = 0;
@@ -66,7 +73,8 @@ struct Offer {
     const char *contender;
     std::string_view work;
     std::unique_ptr<Fixture> (*make)(Shape);
-    bool live = true; /* it may publish while writers run */
+    bool live = true;        /* it may publish while writers run */
+    bool cumulative = false; /* it never resets, so each publish repeats the earlier counts */
 };
 
 /* From best to worst. */

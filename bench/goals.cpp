@@ -23,7 +23,7 @@ struct Goal {
     double bound;
 };
 
-constexpr Label caffe2{"caffe2-style"};
+constexpr Label caffe2{"caffe2-style"}, prometheus{"prometheus-cpp"};
 
 constexpr Goal goals[] = {
     {"minimum", "counter/hot", 1, beats, caffe2, 2},
@@ -39,11 +39,14 @@ constexpr Goal goals[] = {
     {"goal", "avg/hot", 2, beats, caffe2, 12},
     {"goal", "stddev/hot", 1, beats, caffe2, 3.3},
     {"goal", "stddev/hot", 2, beats, caffe2, 30},
+    {"goal", "histogram/hot", 1, beats, prometheus, 8},
+    {"goal", "histogram/hot", 2, beats, prometheus, 30},
     {"goal", "by-name/*", 1, beats, caffe2, 1.3},
     {"goal", "by-name/*", 2, beats, caffe2, 5},
     {"goal", "duration/*", 0, within, {"cycle-reads"}, 1.15},
     {"goal", "publish", 2, beats, caffe2, 15},
     {"goal", "publish", 2, within, {subject, "tenth"}, 15},
+    {"goal", "scrape", 2, beats, prometheus, 10},
     {"goal", "*", 0, slows_to, {subject, "live"}, 1.03},
 };
 

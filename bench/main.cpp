@@ -29,8 +29,9 @@ Measure statreg beside other ways to keep statistics, and check everyone's total
   -l, --list          list the rows
   -h, --help          show this help
 
-The publish row always has two writers. The exit status is 1 if statreg's totals were wrong and 2
-after any other error. A missed goal does not change it.
+The publish and scrape rows always have two writers. A scrape is a publish, and its Prometheus text
+written to new memory. The exit status is 1 if statreg's totals were wrong and 2 after any other
+error. A missed goal does not change it.
 )";
 
 constexpr size_t quick_stats = 200;

@@ -13,6 +13,12 @@ bench_sources = files(
 )
 bench_deps = [statreg_dep]
 
+prometheus_cpp_dep = dependency('prometheus-cpp-core', required: false)
+if prometheus_cpp_dep.found()
+  bench_sources += files('contenders/prometheus.cpp')
+  bench_deps += prometheus_cpp_dep
+endif
+
 statreg_bench = executable(
   'statreg-bench',
   bench_sources,

@@ -83,7 +83,7 @@ void print_table_heading(const Method &method)
     std::printf("\n"
                 "A time is for one update on one thread, or for one publish.\n"
                 "ratio: the median over statreg's under the same condition\n"
-                "live:  a publisher resets 100 times a second, on a writer's processor if none is "
+                "live:  a publisher reads 100 times a second, on a writer's processor if none is "
                 "spare\n"
                 "tenth: a tenth of the stats\n\n"
                 "  %-20s %13s %8s %9s  %s\n",

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 namespace bench
 {
@@ -57,7 +58,8 @@ const std::vector<unsigned> &processors()
 
 Trial::Trial(const Offer &offer, Shape shape)
     : work_(offer.work), shape_(shape), script_(make_script(shape.stats)),
-      blocks_(script_.size() / block_steps), fixture_(offer.make(shape)), replays_(blocks_)
+      blocks_(script_.size() / block_steps), fixture_(offer.make(shape)), replays_(blocks_),
+      cumulative_(offer.cumulative)
 {
     /* A first publish sorts and allocates, which is no part of what a round measures. */
     fixture_->publish();
@@ -184,6 +186,8 @@ void Trial::publish_until(Clock::time_point end)
 void Trial::tally()
 {
     std::optional<Totals> interval = fixture_->published();
+    if (interval && cumulative_)
+        interval->subtract(std::exchange(earlier_, *interval));
     if (interval && seen_ && work_ != "gauge")
         interval->add(*seen_);
     seen_ = interval;

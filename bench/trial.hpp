@@ -23,7 +23,7 @@ class Trial
      */
     Sample time_updates(Clock::duration time, bool live);
 
-    /* Microseconds for a publish with reset, each after every writer has updated every stat. */
+    /* Microseconds for a publish, each after every writer has updated every stat. */
     Sample time_publishes(Clock::duration time);
 
   private:
@@ -49,6 +49,8 @@ class Trial
     std::unique_ptr<Fixture> fixture_;
     std::vector<std::atomic<uint64_t>> replays_; /* of each block */
     std::optional<Totals> seen_;
+    bool cumulative_;
+    Totals earlier_; /* what a cumulative fixture last published */
 };
 
 } // namespace bench

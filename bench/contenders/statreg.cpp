@@ -1,9 +1,11 @@
 /* statreg as a program uses it: the macros, and the shared library. */
-#include "bench.hpp"
+#include "exposition.hpp"
 
 #include <statreg/statreg.h>
 
+#include <cstdlib>
 #include <stdexcept>
+#include <utility>
 
 namespace bench
 {
@@ -80,6 +82,11 @@ class Registry : public Fixture
         return registry_.get();
     }
 
+    statreg_snapshot *snapshot() const
+    {
+        return snapshot_.get();
+    }
+
   private:
     std::unique_ptr<statreg_registry, void (*)(statreg_registry *)> registry_{
         statreg_registry_new(), statreg_registry_free};
@@ -133,6 +140,38 @@ class ByName : public Registry
 
 #define GROUP(kind) kind##_group, kind##_group_init_in, kind##_group_release
 
+class Scrape : public Groups<GROUP(counter)>
+{
+  public:
+    using Groups::Groups;
+
+    ~Scrape() override
+    {
+        std::free(text_);
+    }
+
+    void publish() override
+    {
+        require(statreg_publish(registry(), snapshot(), 0) == 0);
+        std::free(std::exchange(text_, nullptr));
+        FILE *stream = open_memstream(&text_, &size_);
+        if (!stream)
+            throw std::bad_alloc();
+        int error = statreg_snapshot_write(snapshot(), STATREG_PROMETHEUS, stream);
+        std::fclose(stream);
+        require(error == 0);
+    }
+
+    std::optional<Totals> published() const override
+    {
+        return exposed_totals({text_, size_});
+    }
+
+  private:
+    char *text_ = nullptr;
+    size_t size_ = 0;
+};
+
 const Enrol<Offer> offers{
     {subject, "counter", make<Groups<GROUP(counter)>>},
     {subject, "avg", make<Groups<GROUP(avg)>>},
@@ -142,6 +181,7 @@ const Enrol<Offer> offers{
     {subject, "gauge", make<Groups<GROUP(gauge)>>},
     {subject, "duration", make<Groups<GROUP(avg), Duration>>},
     {subject, "by-name", make<ByName>},
+    {.contender = subject, .work = "scrape", .make = make<Scrape>, .cumulative = true},
 };
 
 } // namespace

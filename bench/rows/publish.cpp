@@ -1,4 +1,4 @@
-/* The cost of a publish with reset, and how it grows with the keys. */
+/* The cost of a publish, alone and with its Prometheus text, and how each grows with the keys. */
 #include "trial.hpp"
 
 namespace bench
@@ -23,7 +23,10 @@ std::vector<Line> prepare(const Row &row, Shape shape)
     return lines;
 }
 
-const Enrol<Row> rows{{"publish", "counter", 100000, "us", prepare, 2}};
+const Enrol<Row> rows{
+    {"publish", "counter", 100000, "us", prepare, 2},
+    {"scrape", "scrape", 100000, "us", prepare, 2},
+};
 
 } // namespace
 } // namespace bench
