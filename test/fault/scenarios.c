@@ -320,6 +320,60 @@ static void a_table_that_cannot_be_rebuilt_still_works(void)
     assert_flat("kept", 2);
 }
 
+/* The family's table starts with the first member, and grows before the last. */
+static void a_member_is_found_or_counted_as_dropped(void)
+{
+    enum {
+        MEMBERS = 35,
+        STARVED_AT_EACH_END = 3
+    };
+    statreg_family *family;
+    if (FAILS_TO_MAKE(family = statreg_family_new(registry, STATREG_COUNTER, "f",
+                                                  (const char *[]){"n"}, 1, NULL)))
+        return;
+    for (int i = 0; i < MEMBERS; i++) {
+        allocator.watching = i < STARVED_AT_EACH_END || i >= MEMBERS - STARVED_AT_EACH_END;
+        const statreg_counter *member =
+            statreg_counter_in(family, (const char *[]){numbered("", i)});
+        allocator.watching = false;
+        statreg_counter_add(member, 1);
+    }
+    for (int i = 0; i < MEMBERS; i++)
+        statreg_counter_add(statreg_counter_in(family, (const char *[]){numbered("", i)}), 1);
+    STARVED(statreg_family_free(family));
+
+    publish(STATREG_RESET);
+    int64_t counted_or_dropped = 0;
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        counted_or_dropped += stat.value;
+    assert_int_equal(counted_or_dropped, 2 * MEMBERS);
+    size_t drop_counters = drops() > 0;
+    publish(0);
+    assert_int_equal(statreg_snapshot_count(snapshot), drop_counters);
+}
+
+static int64_t count_calls(void *calls)
+{
+    return ++*(int64_t *)calls;
+}
+
+static void a_watch_is_made_whole_or_not_at_all(void)
+{
+    int64_t calls = 0;
+    statreg_watch *watch;
+    bool failed =
+        FAILS_TO_MAKE(watch = statreg_watch_new(registry, "w", NULL, count_calls, &calls));
+    if (FAILS(statreg_publish(registry, snapshot, 0)))
+        publish(0);
+    assert_int_equal(calls == 0, failed);
+    assert_int_equal(flat_or_zero("w"), calls);
+    STARVED(statreg_watch_free(watch));
+    publish(STATREG_RESET);
+    publish(0);
+    assert_absent("w");
+}
+
 #define SCENARIO(function)  \
     {                       \
 #function, function \
@@ -339,5 +393,7 @@ const struct scenario scenarios[] = {
     SCENARIO(released_keys_are_read_once_and_go_later),
     SCENARIO(an_evicted_key_is_counted),
     SCENARIO(a_table_that_cannot_be_rebuilt_still_works),
+    SCENARIO(a_member_is_found_or_counted_as_dropped),
+    SCENARIO(a_watch_is_made_whole_or_not_at_all),
 };
 const size_t scenario_count = COUNT_OF(scenarios);
