@@ -40,6 +40,7 @@ TEST(a_full_disk_is_reported_for_any_size)
 
 TEST(a_read_only_stream_is_reported)
 {
+    publish_keys(1);
 #ifdef __GLIBC__
     assert_every_write_fails("r", -EBADF);
 #else
