@@ -18,12 +18,12 @@ using prometheus::Counter;
 using prometheus::Gauge;
 using prometheus::Histogram;
 
-/* About as many as statreg exposes. The script's values fall in the first eleven. */
+/* Those that statreg exposes. The script's values fall in the first twelve. */
 Histogram::BucketBoundaries powers_of_two()
 {
     Histogram::BucketBoundaries bounds(40);
-    for (size_t i = 0; i < bounds.size(); i++)
-        bounds[i] = std::exp2(i);
+    for (size_t i = 1; i < bounds.size(); i++)
+        bounds[i] = std::exp2(i - 1);
     return bounds;
 }
 
