@@ -37,6 +37,11 @@ void srg_reader_destroy(statreg_reader *reader)
 statreg_reader *statreg_reader_new(statreg_registry *registry,
                                    const struct statreg_reader_options *options)
 {
+    static const struct statreg_reader_options none;
+    if (options && memcmp(options->reserved, none.reserved, sizeof none.reserved) != 0) {
+        srg_explain("an option is set that this version of statreg does not know");
+        return NULL;
+    }
     statreg_reader *reader = registry ? calloc(1, sizeof *reader) : NULL;
     if (!reader) {
         (void)(registry ? srg_no_memory() : srg_no_registry());

@@ -82,12 +82,19 @@ TEST(bad_patterns_are_refused)
     assert_non_null(strstr(statreg_last_error(), "UTF-8"));
 }
 
+TEST(an_unknown_option_is_refused)
+{
+    assert_null(statreg_reader_new(registry, &(struct statreg_reader_options){.reserved[3] = 1}));
+    assert_non_null(strstr(statreg_last_error(), "does not know"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(the_last_matching_pattern_decides),
         WITH_FIXTURE(a_filter_follows_keys_as_they_come_and_go),
         WITH_FIXTURE(bad_patterns_are_refused),
+        WITH_FIXTURE(an_unknown_option_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
