@@ -1,0 +1,13 @@
+test('exposition-page', executable('test-page', 'page.c', dependencies: test_deps))
+
+test(
+  'exposition-parsers',
+  format_python,
+  args: [
+    files('test_parsers.py'),
+    format_fixture,
+    executable('exposition-keys', 'keys.c', dependencies: statreg_dep),
+  ],
+  suite: 'tools',
+  timeout: 120,
+)
