@@ -37,17 +37,27 @@ static bool list_series(struct srg_page *page, const statreg_snapshot *snapshot)
     return true;
 }
 
+static ssize_t append_text(void *cookie, const char *bytes, size_t size)
+{
+    struct srg_page *page = cookie;
+    if (!srg_grow(&page->text, &page->text_room, page->text_size + size + 1, 1))
+        return 0;
+    memcpy(page->text + page->text_size, bytes, size);
+    page->text_size += size;
+    return (ssize_t)size;
+}
+
 /* Fills page->text with each series, and a NUL after it. */
 static bool render(struct srg_page *page, const statreg_snapshot *snapshot, struct srg_output *out)
 {
     struct statreg_stat stat;
-    size_t size = 0;
+    FILE *stream = fopencookie(page, "w", (cookie_io_functions_t){.write = append_text});
 
-    free(page->text);
-    page->text = NULL;
-    FILE *stream = open_memstream(&page->text, &size);
     if (!stream)
         return false;
+    /* Unbuffered, so that fwrite itself reports a failure. */
+    (void)setvbuf(stream, NULL, _IONBF, 0);
+    page->text_size = 0;
     srg_output_start(out, stream);
     for (size_t i = 0; i < page->series_count; i++) {
         statreg_snapshot_at(snapshot, page->series[i].stat, &stat);
