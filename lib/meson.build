@@ -3,6 +3,7 @@ private_include = include_directories('.')
 core_sources = []
 subdir('core')
 subdir('kinds')
+subdir('profile')
 subdir('export')
 subdir('report')
 

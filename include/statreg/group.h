@@ -41,6 +41,7 @@
 #define STAT_STDDEV_EXPORTED(...) (stddev, __VA_ARGS__)
 #define STAT_DETAILED_EXPORTED(...) (detailed, __VA_ARGS__)
 #define STAT_HISTOGRAM_EXPORTED(...) (histogram, __VA_ARGS__)
+#define STAT_REGION_EXPORTED(...) (region, __VA_ARGS__)
 #define STAT_STATIC(...) (gauge, __VA_ARGS__)           /* the last value set */
 #define STAT_STATIC_REAL(...) (real_gauge, __VA_ARGS__) /* the same, as a double */
 #define STAT_PROBE(...) (probe, __VA_ARGS__)            /* a USDT probe with no stat */

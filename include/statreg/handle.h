@@ -56,6 +56,11 @@ typedef struct statreg_real_gauge {
     struct statreg_handle handle;
 } statreg_real_gauge;
 
+/* Durations after a warm-up, and work done. region.h has its calls. */
+typedef struct statreg_region {
+    struct statreg_handle handle;
+} statreg_region;
+
 STATREG_API int statreg_counter_open(statreg_counter *counter, statreg_registry *registry,
                                      const char *name, const struct statreg_options *options);
 STATREG_API int statreg_avg_open(statreg_avg *avg, statreg_registry *registry, const char *name,

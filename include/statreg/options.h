@@ -40,6 +40,9 @@ struct statreg_options {
     /* Gauges: also report the least and greatest value, and the updates, of each interval. */
     bool range STATREG_OPTIONAL_;
 
+    /* Regions: how many of the first samples are only counted. A later open may raise it. */
+    uint64_t warmup STATREG_OPTIONAL_;
+
     /* The STAT_GROUP and field that declared the stat, whose name is then <instance>/<field>. */
     const char *group STATREG_OPTIONAL_;
     const char *field STATREG_OPTIONAL_;

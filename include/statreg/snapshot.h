@@ -18,6 +18,8 @@ enum statreg_kind {
     STATREG_STDDEV,
     STATREG_DETAILED,
     STATREG_HISTOGRAM,
+    STATREG_TIMER,  /* a node of the timer tree, in ns */
+    STATREG_REGION, /* in ns */
 };
 
 /* The kind's name in a JSON snapshot, or NULL past the last kind. */
@@ -43,9 +45,9 @@ struct statreg_stat {
     int64_t value; /* counter, gauge; the total of a detailed stat. Totals wrap modulo 2^64. */
     double real, real_min, real_max; /* real gauge */
 
-    uint64_t count;            /* avg, stddev, histogram; updates of a gauge with `range` */
-    struct statreg_int128 sum; /* avg, stddev, histogram */
-    int64_t min, max;          /* stddev, histogram, gauge with `range` */
+    uint64_t count; /* avg, stddev, histogram, timer, region; updates of a gauge with `range` */
+    struct statreg_int128 sum; /* avg, stddev, histogram, timer, region */
+    int64_t min, max;          /* stddev, histogram, timer, region, gauge with `range` */
     uint64_t squares[3];       /* stddev: the sum of squares, least significant word first */
     int64_t offset;            /* stddev: the first sample that the key ever got */
 
@@ -55,6 +57,14 @@ struct statreg_stat {
      */
     const uint64_t *bins;
     size_t first_bin, bin_count;
+
+    /*
+     * A timer's sum is the time spent in this interval, open scopes included. Its count, min and
+     * max are of the scopes that ended in it. It is parallel if it ran on several threads or was
+     * merged.
+     */
+    bool parallel;
+    uint64_t warmups, work; /* region. Work saturates, and then counts in statreg/dropped/work. */
 
     uint64_t reserved[8];
 };
@@ -87,7 +97,9 @@ STATREG_API int statreg_snapshot_find(const statreg_snapshot *snapshot, const ch
  * The flat view is Caffe2's list of int64 values:
  *   counter, gauge    key (a real gauge is rounded); with `range`, key/min, key/max and key/count
  *   avg, histogram    key/sum, key/count
- *   stddev            those, and key/sumoffset and key/sumsqoffset, taken against `offset`
+ *   timer             the same
+ *   region            those, and key/warmups and key/work
+ *   stddev            the first two, and key/sumoffset and key/sumsqoffset, taken against `offset`
  *   detailed          key, and key/<detail>
  * Gives -ENOENT for an unknown key and -ERANGE for a figure that int64 cannot hold.
  */
@@ -106,6 +118,8 @@ STATREG_API double statreg_stat_sum(const struct statreg_stat *stat);
 STATREG_API double statreg_stat_mean(const struct statreg_stat *stat);
 STATREG_API double statreg_stat_variance(const struct statreg_stat *stat); /* divides by n - 1 */
 STATREG_API double statreg_stat_stddev(const struct statreg_stat *stat);
+STATREG_API double
+statreg_stat_rate(const struct statreg_stat *stat); /* a region's work a second */
 /*
  * The sample of rank ceil(q * count), for q from 0 to 1: within 1% with automatic buckets, and
  * interpolated inside the bucket with bounds of your own.
@@ -123,9 +137,13 @@ STATREG_API int64_t statreg_stat_bucket_bound(const struct statreg_stat *stat, s
  */
 STATREG_API int statreg_update(statreg_registry *registry, const statreg_snapshot *snapshot);
 
+/* The same for successive intervals of one source: merging those makes no timer parallel. */
+STATREG_API int statreg_update_interval(statreg_registry *registry,
+                                        const statreg_snapshot *snapshot);
+
 /*
- * The same for one stat, which the caller may have filled in: `key` is ignored in favour of `name`
- * and the labels, and `options` may be NULL. -EDOM if its figures contradict each other.
+ * As statreg_update, for one stat, which the caller may have filled in: `key` is ignored in favour
+ * of `name` and the labels, and `options` may be NULL. -EDOM if its figures contradict each other.
  */
 STATREG_API int statreg_update_stat(statreg_registry *registry, const struct statreg_stat *stat);
 

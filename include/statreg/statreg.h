@@ -10,8 +10,10 @@
 #include <statreg/handle.h>
 #include <statreg/options.h>
 #include <statreg/reader.h>
+#include <statreg/region.h>
 #include <statreg/registry.h>
 #include <statreg/reporter.h>
+#include <statreg/scope.h>
 #include <statreg/snapshot.h>
 #include <statreg/watch.h>
 

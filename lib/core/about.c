@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/kind.h"
 #include "core/text.h"
 
 const struct statreg_options srg_no_options;
@@ -85,6 +86,12 @@ int srg_options_check(enum statreg_kind kind, const char *name,
         return srg_fail(-EINVAL, "only a detailed stat has details");
     if (kind != STATREG_GAUGE && kind != STATREG_REAL_GAUGE && options->range)
         return srg_fail(-EINVAL, "only a gauge has a range");
+    if (kind != STATREG_REGION && options->warmup)
+        return srg_fail(-EINVAL, "only a region has a warm-up");
+    if (srg_kinds[kind]->is_profile && options->unit && strcmp(options->unit, "ns") != 0)
+        return srg_fail(-EINVAL, "the unit of a timer or region is always ns");
+    if (kind == STATREG_TIMER && options->label_count)
+        return srg_fail(-EINVAL, "a timer has no labels");
     return (error = check_buckets(options)) ? error : check_details(options);
 }
 

@@ -18,10 +18,14 @@
  *
  * Nobody waits for a stalled thread. A bank that was held back is merged by a later publish, and
  * its cell is not flipped until then.
+ *
+ * A scope that is still open has no sample yet. A publisher credits its time so far to the tallies,
+ * and takes that credit off the cell's next sample, so intervals add up to the scope's length.
  */
 #include "core/bank.h"
 
 #include <ck_pr.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -90,6 +94,21 @@ static bool writer_is_in_held_bank(const struct statreg_cell_ *cell)
     return __atomic_load_n(&cell->busy, __ATOMIC_SEQ_CST) == cell->held;
 }
 
+static uint64_t source_of(struct statreg_cell_ *cell)
+{
+    uint64_t source = __atomic_load_n(&cell->source, __ATOMIC_RELAXED);
+    if (!(source & SRG_MANY_SOURCES))
+        return source;
+    __atomic_fetch_and(&cell->source, ~SRG_MANY_SOURCES, __ATOMIC_RELAXED);
+    return SRG_MANY_SOURCES;
+}
+
+void srg_cell_claim(struct statreg_cell_ *cell, uint64_t source)
+{
+    bool mixed = !srg_cell_is_empty(cell);
+    __atomic_store_n(&cell->source, source | (mixed ? SRG_MANY_SOURCES : 0), __ATOMIC_RELAXED);
+}
+
 /* P3 and P4. `held` is the idle bank's offset from P1 until that bank is merged. */
 static int merge_held_bank(struct srg_state *state, struct statreg_cell_ *cell, unsigned *patience)
 {
@@ -106,6 +125,10 @@ static int merge_held_bank(struct srg_state *state, struct statreg_cell_ *cell, 
     struct srg_tally tally = srg_bank_read(state->column, cell, cell->held, bins);
     if (!srg_state_reserve(state, &tally))
         return srg_no_memory();
+    if (cell->credited)
+        tally.sum -= MIN(tally.sum, (__int128_t)cell->credited);
+    cell->credited = 0;
+    tally.source = source_of(cell);
     srg_state_add(state, &tally);
     srg_bank_empty(state->column, cell, cell->held);
     cell->held = 0;
@@ -116,7 +139,7 @@ static int merge_held_bank(struct srg_state *state, struct statreg_cell_ *cell, 
 static bool flip(struct statreg_cell_ *cell)
 {
     uint64_t offset = (uint32_t)__atomic_load_n(&cell->live, __ATOMIC_RELAXED);
-    if (cell->held || !__atomic_load_n(&statreg_bank_at_(cell, offset)->count, __ATOMIC_RELAXED))
+    if (cell->held || srg_bank_is_empty(cell, offset))
         return false;
     cell->held = offset;
     /* It also releases the emptied bank to W4. */
@@ -124,7 +147,30 @@ static bool flip(struct statreg_cell_ *cell)
              SRG_CELL_FENCED);
 }
 
-int srg_banks_collect(struct srg_state *const *states, size_t count)
+/*
+ * A writer reads the clock for a scope's end after W2. So if, after P2, the cell is neither busy
+ * nor holds a sample, the scope ends after `now` and is the cell's next sample.
+ */
+static void credit_open_time(struct srg_state *state, struct statreg_cell_ *cell, uint64_t now)
+{
+    /* Acquire, twice: pairs with the stores to `opened` and with W6, which follow the samples. */
+    uint64_t opened = __atomic_load_n(&cell->opened, __ATOMIC_ACQUIRE);
+    if (!opened || __atomic_load_n(&cell->busy, __ATOMIC_ACQUIRE) || !srg_cell_is_empty(cell))
+        return;
+    int64_t more = (int64_t)(now + 1 - opened - cell->credited);
+    if (more <= 0)
+        return;
+    cell->credited += (uint64_t)more;
+    srg_state_add(state, &(struct srg_tally){.sum = more, .source = source_of(cell)});
+}
+
+static bool has_unfenced_scope(const struct statreg_cell_ *cell)
+{
+    return __atomic_load_n(&cell->opened, __ATOMIC_RELAXED) &&
+           !(__atomic_load_n(&cell->live, __ATOMIC_RELAXED) & SRG_CELL_FENCED);
+}
+
+int srg_banks_collect(struct srg_state *const *states, size_t count, uint64_t now)
 {
     unsigned no_patience = 0, patience = PATIENCE;
     bool needs_fence = false;
@@ -136,14 +182,16 @@ int srg_banks_collect(struct srg_state *const *states, size_t count)
              cell = cell->next) {
             if (!error)
                 error = merge_held_bank(states[i], cell, &no_patience);
-            needs_fence |= flip(cell);
+            needs_fence |= flip(cell) || has_unfenced_scope(cell);
         }
     }
     if (needs_fence)
         fence_writers();
     for (size_t i = 0; i < count; i++)
         for (struct statreg_cell_ *cell = srg_first_cell(states[i]->column); cell && !error;
-             cell = cell->next)
+             cell = cell->next) {
             error = merge_held_bank(states[i], cell, &patience);
+            credit_open_time(states[i], cell, now);
+        }
     return error;
 }

@@ -36,8 +36,14 @@ bool srg_cell_reserve_bin(const struct srg_state *state, struct statreg_cell_ *c
 /* statreg_enter_ that cannot fail. Returns the bank's offset; end with statreg_leave_. */
 uint64_t srg_cell_enter(struct statreg_cell_ *cell);
 
-/* Moves every finished update of these states into their tallies, under the publish lock. */
-int srg_banks_collect(struct srg_state *const *states, size_t count);
+/* Tells a timer's cell which thread writes it from now on. */
+void srg_cell_claim(struct statreg_cell_ *cell, uint64_t source);
+
+/*
+ * Moves every finished update of these states into their tallies, with the time that open scopes
+ * had run by `now`, a reading from before the call. Under the publish lock.
+ */
+int srg_banks_collect(struct srg_state *const *states, size_t count, uint64_t now);
 
 /* The sum of the samples not yet collected. It may miss some while a publisher moves them. */
 uint64_t srg_column_peek_sum(const struct srg_column *column);

@@ -122,6 +122,18 @@ bool srg_cell_reserve_bin(const struct srg_state *state, struct statreg_cell_ *c
     return true;
 }
 
+/* A region's warm-ups and work leave the count alone. */
+SRG_READS_LIVE_WORDS bool srg_bank_is_empty(struct statreg_cell_ *cell, uint64_t offset)
+{
+    const volatile struct statreg_bank_ *bank = statreg_bank_at_(cell, offset);
+    return !(bank->count || bank->squares[0] || bank->squares[1] || bank->squares[2]);
+}
+
+bool srg_cell_is_empty(struct statreg_cell_ *cell)
+{
+    return srg_bank_is_empty(cell, SRG_FIRST_BANK) && srg_bank_is_empty(cell, SRG_SECOND_BANK);
+}
+
 struct srg_tally srg_bank_read(const struct srg_column *column, struct statreg_cell_ *cell,
                                uint64_t offset, uint64_t *bins)
 {
@@ -181,6 +193,8 @@ void srg_banks_after_fork(void)
 {
     for (const struct srg_column *column = first_column(); column; column = column->next) {
         for (struct statreg_cell_ *cell = srg_first_cell(column); cell; cell = cell->next) {
+            if (cell->opened && cell != statreg_cell_at_(column->position, 0))
+                cell->opened = cell->credited = 0; /* that scope will never end */
             if (!cell->busy)
                 continue;
             srg_drop(column->registry, SRG_DROP_FORK, statreg_bank_at_(cell, cell->busy)->count);

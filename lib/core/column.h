@@ -18,6 +18,10 @@ static inline struct statreg_cell_ *srg_first_cell(const struct srg_column *colu
 /* From now on every writer uses a real fence. */
 void srg_columns_fence_all(void);
 
+/* These may overlap the writer and the publisher. */
+bool srg_bank_is_empty(struct statreg_cell_ *cell, uint64_t offset);
+bool srg_cell_is_empty(struct statreg_cell_ *cell);
+
 /* Describes an idle bank. The tally borrows `bins`, which has room for SRG_MAX_BINS. */
 struct srg_tally srg_bank_read(const struct srg_column *column, struct statreg_cell_ *cell,
                                uint64_t offset, uint64_t *bins);

@@ -11,6 +11,9 @@ enum srg_drop {
     SRG_DROP_CLOCK,
     SRG_DROP_UNREAD_KEY,
     SRG_DROP_FORK,
+    SRG_DROP_SCOPE,
+    SRG_DROP_REGION_TIME,
+    SRG_DROP_WORK,
     SRG_DROP_CAUSES,
 };
 

@@ -15,6 +15,12 @@ struct srg_kind {
     bool is_gauge; /* has a column only with `range` */
     bool has_sum;
     bool has_bins;
+    bool is_profile; /* in ns, and forgotten by statreg_profile_reset */
+
+    /* Optional: told of each open, with the options of that call. */
+    void (*opened)(struct statreg_entry *entry, const struct statreg_options *options);
+    /* Optional: whether `describe` would have to cap a figure. */
+    bool (*saturates)(const struct srg_tally *tally);
 
     /* The update, whatever made the inlined one fail. */
     void (*record)(const struct statreg_entry *entry, int64_t value, uint64_t index);

@@ -58,8 +58,8 @@ static void show_lane(struct srg_lane *lane)
 {
     struct srg_thread *thread = srg_this_thread();
     thread->lane = lane;
-    thread->view =
-        (struct statreg_lane_view_){.cell_limit = lane->cell_limit, .cells = lane->cells};
+    thread->view.cells = lane->cells;
+    thread->view.cell_limit = lane->cell_limit;
     if (lane->counters) {
         thread->view.counters = lane->counters->words;
         thread->view.counter_limit = lane->counters->limit;
@@ -69,7 +69,10 @@ static void show_lane(struct srg_lane *lane)
 /* A later destructor that records takes a lane again, and so has this one run again. */
 static void leave_lane(void *lane)
 {
-    *srg_this_thread() = (struct srg_thread){0};
+    struct srg_thread *thread = srg_this_thread();
+    if (thread->before_exit)
+        thread->before_exit(thread);
+    *thread = (struct srg_thread){.source = thread->source};
     srg_stack_push(&spare_lanes, &((struct srg_lane *)lane)->spare);
 }
 

@@ -9,6 +9,7 @@
 #include <statreg/private/lane.h>
 
 #include "core/epoch.h"
+#include "core/tally.h"
 
 /* The owner replaces this with a longer copy; others read it under the publish lock or an epoch. */
 struct srg_counters {
@@ -25,17 +26,29 @@ struct srg_lane {
     struct srg_counters *counters;
     struct statreg_cell_ **cells;
     size_t cell_limit;
+    struct statreg_node_ *root; /* of its scopes */
 };
 
 struct srg_thread {
     struct statreg_lane_view_ view;
     struct srg_lane *lane;
     const char *last_error;
+    uint64_t source;
+    uint64_t skipped_scopes;
+    struct statreg_node_ *scope_before_skipped;
+    void (*before_exit)(struct srg_thread *thread); /* runs while it still has its lane */
 };
 
 static inline struct srg_thread *srg_this_thread(void)
 {
     return (struct srg_thread *)statreg_view_address_();
+}
+
+/* A number that no other thread has had. */
+static inline uint64_t srg_this_source(void)
+{
+    struct srg_thread *thread = srg_this_thread();
+    return thread->source ? thread->source : (thread->source = srg_new_source());
 }
 
 struct srg_lane *srg_lane_acquire(void);

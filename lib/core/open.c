@@ -76,6 +76,7 @@ static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
     if (!(state->column = srg_column_take(registry, kind->has_bins)))
         return false;
     entry->position = state->column->position;
+    state->handle = (struct statreg_handle){entry->position, entry};
     return true;
 }
 
@@ -194,8 +195,12 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
         return error;
     request.options.labels = request.key.labels;
     request.options.label_count = request.key.label_count;
+    if (srg_kinds[kind]->is_profile)
+        request.options.unit = "ns";
 
     error = open_checked(&request, entry);
+    if (!error && srg_kinds[kind]->opened)
+        srg_kinds[kind]->opened(*entry, &request.options);
     if ((error == -ENOSPC || error == -ENOMEM) && !(flags & SRG_OWN_STAT))
         srg_drop(registry, error == -ENOSPC ? SRG_DROP_KEY_LIMIT : SRG_DROP_NO_MEMORY, 1);
     return error;

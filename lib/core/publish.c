@@ -1,5 +1,6 @@
 /* Publishing. All that can fail comes first, so that a failure resets nothing. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/array.h"
 #include "core/bank.h"
@@ -11,26 +12,45 @@
 static uint64_t *totals;
 static size_t totals_room;
 
-static const struct srg_tally *tally_for(const struct srg_state *state,
-                                         const struct srg_share *share)
+static struct srg_tally *tally_for(struct srg_state *state, struct srg_share *share)
 {
     return share && share->in_use ? &share->tally : &state->total;
 }
 
+/* Counts, once until the reader resets it, a figure that the reader would see capped. */
+static bool counts_saturation(const statreg_reader *reader, struct srg_state *state)
+{
+    const struct statreg_entry *entry = state->handle.entry_;
+    if (!entry || !srg_kinds[entry->kind]->saturates)
+        return false;
+    struct srg_tally *tally = tally_for(state, srg_share_find(state, reader));
+    if (tally->saturation_counted || !srg_kinds[entry->kind]->saturates(tally))
+        return false;
+    tally->saturation_counted = true;
+    srg_drop(reader->registry, SRG_DROP_WORK, 1);
+    return true;
+}
+
+/* Gives -EAGAIN if it counted a drop, which belongs in this snapshot. */
 static int prepare(statreg_reader *reader, const struct srg_census *census, statreg_snapshot *out,
-                   unsigned flags)
+                   unsigned flags, struct srg_instant now)
 {
     int error = srg_reader_refresh_view(reader, census);
-    if (error || (error = srg_banks_collect(reader->view->states, reader->view->state_count)))
+    if (error ||
+        (error = srg_banks_collect(reader->view->states, reader->view->state_count, now.ns)))
         return error;
 
     size_t bins = 0, places = census->blocks.places;
+    bool dropped = false;
     for (size_t i = 0; i < reader->view->state_count; i++) {
         struct srg_state *state = reader->view->states[i];
         if (flags && !srg_share_make(state, reader))
             return srg_no_memory();
         bins += state->total.bin_count; /* no reader has a bin outside these */
+        dropped |= counts_saturation(reader, state);
     }
+    if (dropped)
+        return -EAGAIN;
     bool has_baselines = flags & STATREG_RESET || reader->baselines;
     if (!srg_snapshot_reserve(out, reader->view->count, reader->view->state_count, bins) ||
         !srg_grow(&totals, &totals_room, places, sizeof *totals) ||
@@ -81,8 +101,10 @@ static size_t copy_state(const statreg_reader *reader, const struct statreg_entr
 }
 
 static void copy_figures(statreg_reader *reader, const struct srg_census *census,
-                         statreg_snapshot *out, unsigned flags)
+                         statreg_snapshot *out, unsigned flags, struct srg_instant until)
 {
+    uint64_t profiled_ns =
+        MIN(srg_elapsed(reader->start, until), srg_elapsed(reader->registry->profile_start, until));
     for (const struct srg_block *block = census->blocks.first; block; block = block->next)
         srg_block_totals(block, block->position, SRG_BLOCK_SIZE, &totals[block->place]);
 
@@ -95,8 +117,10 @@ static void copy_figures(statreg_reader *reader, const struct srg_census *census
     for (size_t i = 0, count = view->count; i < count; i++) {
         uint32_t place = places[i];
         if (place & SRG_HAS_STATE) {
-            pooled = copy_state(reader, view->entries[i], flags,
-                                &out->records[place & ~SRG_HAS_STATE], out->pool, pooled);
+            struct srg_record *record = &out->records[place & ~SRG_HAS_STATE];
+            pooled = copy_state(reader, view->entries[i], flags, record, out->pool, pooled);
+            if (__atomic_load_n(&view->entries[i]->state->counts_interval, __ATOMIC_RELAXED))
+                record->figures.tally.sum += profiled_ns;
         } else if (baselines) {
             uint64_t total = now[place];
             values[i] = (int64_t)(total - baselines[place]);
@@ -124,6 +148,29 @@ static void end_interval(statreg_reader *reader, const struct srg_census *census
     }
 }
 
+static int try_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
+{
+    int error = srg_drops_report(reader->registry);
+    if (error)
+        return error;
+    struct srg_instant now = srg_instant_now();
+    struct srg_census census;
+
+    srg_lock_publish();
+    if (!(error = srg_registry_census(reader->registry, &census)) &&
+        !(error = prepare(reader, &census, out, flags, now))) {
+        copy_figures(reader, &census, out, flags, now);
+        out->info = (struct statreg_snapshot_info){
+            .time_ns = srg_wall_ns(),
+            .interval_ns = srg_elapsed(reader->start, now),
+            .reset = flags & STATREG_RESET,
+        };
+        end_interval(reader, &census, now, flags);
+    }
+    srg_unlock_publish();
+    return error;
+}
+
 int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
 {
     if (!reader || !out)
@@ -133,24 +180,9 @@ int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsign
     if (flags & STATREG_RESET && reader->cumulative)
         return srg_fail(-EINVAL, "a cumulative reader cannot reset");
     srg_watches_run(reader->registry);
-    int error = srg_drops_report(reader->registry);
-    if (error)
-        return error;
-    struct srg_instant now = srg_instant_now();
-    struct srg_census census;
-
-    srg_lock_publish();
-    if (!(error = srg_registry_census(reader->registry, &census)) &&
-        !(error = prepare(reader, &census, out, flags))) {
-        copy_figures(reader, &census, out, flags);
-        out->info = (struct statreg_snapshot_info){
-            .time_ns = srg_wall_ns(),
-            .interval_ns = srg_elapsed(reader->start, now),
-            .reset = flags & STATREG_RESET,
-        };
-        end_interval(reader, &census, now, flags);
-    }
-    srg_unlock_publish();
+    int error;
+    while ((error = try_publish(reader, out, flags)) == -EAGAIN)
+        continue;
     return error;
 }
 

@@ -1,10 +1,12 @@
 /* The life of a registry. */
 #include "core/registry.h"
 
+#include <statreg/scope.h>
 #include <string.h>
 
 #include "core/bank.h"
 #include "core/error.h"
+#include "core/kind.h"
 
 static statreg_registry global;
 
@@ -17,7 +19,7 @@ void srg_registry_init(statreg_registry *registry)
 {
     registry->key_limit = STATREG_DEFAULT_KEY_LIMIT;
     registry->released_limit = STATREG_DEFAULT_RELEASED_LIMIT;
-    registry->start = registry->default_reader.start = srg_instant_now();
+    registry->start = registry->profile_start = registry->default_reader.start = srg_instant_now();
     registry->default_reader.registry = registry;
 }
 
@@ -160,7 +162,19 @@ static void forget_counts(statreg_registry *registry, const struct srg_census *c
     srg_sweep(registry);
 }
 
-int statreg_restart(statreg_registry *registry)
+static void forget_profile(statreg_registry *registry, const struct srg_census *census,
+                           struct srg_instant now)
+{
+    (void)census;
+    for (size_t i = 0; i < registry->catalog->count; i++)
+        if (srg_kinds[registry->catalog->entries[i]->kind]->is_profile)
+            srg_state_clear(registry->catalog->entries[i]->state);
+    registry->profile_start = now;
+}
+
+static int collect_and(statreg_registry *registry,
+                       void (*forget)(statreg_registry *, const struct srg_census *,
+                                      struct srg_instant))
 {
     if (!registry)
         return srg_no_registry();
@@ -169,9 +183,20 @@ int statreg_restart(statreg_registry *registry)
     srg_lock_publish();
     int error = srg_registry_census(registry, &census);
     if (!error)
-        error = srg_banks_collect(registry->catalog->states, registry->catalog->state_count);
+        error =
+            srg_banks_collect(registry->catalog->states, registry->catalog->state_count, now.ns);
     if (!error)
-        forget_counts(registry, &census, now);
+        forget(registry, &census, now);
     srg_unlock_publish();
     return error;
+}
+
+int statreg_restart(statreg_registry *registry)
+{
+    return collect_and(registry, forget_counts);
+}
+
+int statreg_profile_reset(statreg_registry *registry)
+{
+    return collect_and(registry, forget_profile);
 }

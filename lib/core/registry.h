@@ -57,7 +57,7 @@ struct statreg_registry {
     struct srg_catalog *catalog;
     struct srg_census census; /* the latest */
     uint64_t swept;           /* keys from this many releases have been removed */
-    struct srg_instant start;
+    struct srg_instant start, profile_start;
     statreg_reader default_reader; /* heads the list of readers */
 
     uint64_t drops[SRG_DROP_CAUSES];

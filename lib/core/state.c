@@ -24,6 +24,7 @@ void srg_state_clear(struct srg_state *state)
     for (struct srg_share *share = state->shares; share; share = share->next)
         srg_tally_clear(&share->tally);
     srg_tally_clear(&state->total);
+    __atomic_store_n(&state->warmup.taken, 0, __ATOMIC_RELAXED);
 }
 
 void srg_state_free(struct srg_state *state)

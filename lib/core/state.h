@@ -2,6 +2,7 @@
 #ifndef SRG_STATE_H
 #define SRG_STATE_H
 
+#include <statreg/handle.h>
 #include <statreg/reader.h>
 
 #include "core/tally.h"
@@ -18,6 +19,11 @@ struct srg_share {
 struct srg_state {
     /* A gauge's value; or a stddev's first sample, and whether it has had one. */
     struct statreg_gauge_words_ words;
+    struct {
+        uint64_t taken, target;
+    } warmup;
+    struct statreg_handle handle; /* for lookups that lend one */
+    bool counts_interval; /* the root of a live timer tree: its sum is the time that has passed */
     statreg_registry *registry;
     struct srg_column *column; /* NULL for a gauge without a range */
     struct srg_share *shares;

@@ -4,6 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+uint64_t srg_new_source(void)
+{
+    static uint64_t last = SRG_ONE_SOURCE;
+    return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
+}
+
 bool srg_tally_reserve(struct srg_tally *tally, const struct srg_tally *more)
 {
     if (more->bin_count == 0)
@@ -36,6 +42,8 @@ void srg_tally_add(struct srg_tally *tally, const struct srg_tally *more)
         tally->min = tally->count ? MIN(tally->min, more->min) : more->min;
         tally->max = tally->count ? MAX(tally->max, more->max) : more->max;
     }
+    if (more->source && more->source != tally->source)
+        tally->source = tally->source ? SRG_MANY_SOURCES : more->source;
     tally->count += more->count;
     tally->sum = (__int128_t)((__uint128_t)tally->sum + (__uint128_t)more->sum);
     tally->squares = srg_wide_add(tally->squares, more->squares);

@@ -10,6 +10,12 @@ enum {
     SRG_MAX_BINS = STATREG_CELL_PAGES_ * STATREG_PAGE_BINS_
 };
 
+/* A source is a thread that runs timers, or a merged snapshot. 0 is none. */
+#define SRG_MANY_SOURCES (UINT64_C(1) << 63)
+#define SRG_ONE_SOURCE UINT64_C(1) /* that of every statreg_update_interval */
+
+uint64_t srg_new_source(void);
+
 /* Zeroed is empty. `min` and `max` mean nothing while `count` is 0. */
 struct srg_tally {
     __int128_t sum;
@@ -18,6 +24,8 @@ struct srg_tally {
     int64_t min, max;
     uint64_t *bins; /* bins[0] is bin number first_bin */
     uint32_t first_bin, bin_count;
+    uint64_t source;
+    bool saturation_counted;
 };
 
 /* Makes room in `tally` for the bins of `more`. It changes no figure. */

@@ -49,7 +49,7 @@ static int prepare(statreg_registry *registry, struct statreg_stat stat, struct 
         return srg_fail(-EDOM, "the stat's figures contradict each other");
 
     struct statreg_options options = *stat.options;
-    options.detail_count = 0;
+    options.detail_count = options.warmup = 0;
     if ((error = srg_open(registry, stat.kind, stat.name, &options, SRG_PIN, &addition->entry)))
         return error;
     if (!srg_same_buckets(&options, srg_entry_options(addition->entry)))
@@ -94,7 +94,7 @@ int statreg_update_stat(statreg_registry *registry, const struct statreg_stat *s
     return finish(&addition, 1, prepare(registry, *stat, &addition));
 }
 
-int statreg_update(statreg_registry *registry, const statreg_snapshot *snapshot)
+static int update(statreg_registry *registry, const statreg_snapshot *snapshot, bool one_source)
 {
     if (!registry || !snapshot)
         return srg_fail(-EFAULT, "the registry or the snapshot is NULL");
@@ -109,8 +109,21 @@ int statreg_update(statreg_registry *registry, const statreg_snapshot *snapshot)
         struct statreg_stat stat;
         if (!(error = statreg_snapshot_at(snapshot, i, &stat)))
             error = prepare(registry, stat, &additions[i]);
+        uint64_t *source = &additions[i].figures.tally.source;
+        if (one_source && *source && *source != SRG_MANY_SOURCES)
+            *source = SRG_ONE_SOURCE;
     }
     error = finish(additions, count, error);
     free(additions);
     return error;
+}
+
+int statreg_update(statreg_registry *registry, const statreg_snapshot *snapshot)
+{
+    return update(registry, snapshot, false);
+}
+
+int statreg_update_interval(statreg_registry *registry, const statreg_snapshot *snapshot)
+{
+    return update(registry, snapshot, true);
 }

@@ -245,6 +245,19 @@ static void put_figures(struct srg_output *out, const struct statreg_stat *stat)
         put_derived(out, "p999", statreg_stat_quantile(stat, 0.999));
         put_buckets(out, stat);
         break;
+    case STATREG_TIMER:
+        put_samples(out, stat);
+        put_extremes(out, stat);
+        put_name(out, "parallel");
+        srg_put(out, stat->parallel ? "true" : "false");
+        break;
+    case STATREG_REGION:
+        put_samples(out, stat);
+        put_extremes(out, stat);
+        put_uint(out, "warmups", stat->warmups);
+        put_uint(out, "work", stat->work);
+        put_derived(out, "rate", statreg_stat_rate(stat));
+        break;
     }
 }
 

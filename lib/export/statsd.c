@@ -166,6 +166,8 @@ static void put_stat(const struct series *series)
         put_gauge_updates(series);
         break;
     case STATREG_AVG:
+    case STATREG_TIMER:
+    case STATREG_REGION:
         put_sum_and_count(series);
         break;
     case STATREG_STDDEV:

@@ -136,6 +136,11 @@ static void set_figures(struct row *row, const struct statreg_stat *stat)
         set_extremes(row, stat);
         set_derived(row, STDDEV, statreg_stat_stddev(stat));
         return;
+    case STATREG_TIMER:
+    case STATREG_REGION:
+        set_samples(row, stat);
+        set_extremes(row, stat);
+        return;
     case STATREG_HISTOGRAM:
         set_samples(row, stat);
         set_extremes(row, stat);

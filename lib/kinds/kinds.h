@@ -7,7 +7,9 @@
 #include "core/registry.h"
 
 extern const struct srg_kind srg_counter_kind, srg_gauge_kind, srg_real_gauge_kind, srg_avg_kind,
-    srg_stddev_kind, srg_detailed_kind, srg_histogram_kind;
+    srg_stddev_kind, srg_detailed_kind, srg_histogram_kind, srg_timer_kind, srg_region_kind;
+
+#define SRG_TIMER_ROOT "timer"
 
 /* Count and sum: an avg's whole part, and the start of a stddev's and a histogram's. */
 void srg_describe_sum(const struct srg_figures *figures, struct statreg_stat *stat);

@@ -5,5 +5,7 @@ core_sources += files(
   'gauge.c',
   'histogram.c',
   'kinds.c',
+  'region.c',
   'stddev.c',
+  'timer.c',
 )

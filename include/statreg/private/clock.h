@@ -10,10 +10,20 @@ STATREG_BEGIN_
 struct __attribute__((aligned(64))) statreg_clock_words_ {
     uint64_t scale;
     uint64_t offset;
+    uint64_t switches; /* here since a scope reads this cache line anyway */
+};
+
+enum {
+    STATREG_PAUSED_ = 1,
 };
 
 STATREG_API extern struct statreg_clock_words_ statreg_clock_;
 STATREG_API uint64_t statreg_now_slowly_(void);
+
+STATREG_INLINE_ uint64_t statreg_switches_(void)
+{
+    return __atomic_load_n(&statreg_clock_.switches, __ATOMIC_RELAXED);
+}
 
 STATREG_INLINE_ uint64_t statreg_cycles_(void)
 {

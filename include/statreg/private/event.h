@@ -34,6 +34,8 @@ STATREG_INLINE_ bool statreg_try_kind_(int kind, const struct statreg_handle *ha
     case STATREG_GAUGE:
     case STATREG_REAL_GAUGE:
         return statreg_try_gauge_(handle, gate, value, index);
+    case STATREG_REGION:
+        return false;
     default:
         return !gate;
     }
@@ -74,7 +76,7 @@ STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed
 STATREG_END_
 
 #define STATREG_KINDS_(f) \
-    f(counter) f(avg) f(stddev) f(detailed) f(histogram) f(gauge) f(real_gauge) f(probe)
+    f(counter) f(avg) f(stddev) f(detailed) f(histogram) f(gauge) f(real_gauge) f(region) f(probe)
 
 /* STATREG_KIND_OF_ gives a field's kind, and STATREG_VALUE_ a value as the word to record. */
 #ifdef __cplusplus

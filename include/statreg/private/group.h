@@ -42,6 +42,7 @@ STATREG_END_
 #define STATREG_TYPE_histogram statreg_histogram
 #define STATREG_TYPE_gauge statreg_gauge
 #define STATREG_TYPE_real_gauge statreg_real_gauge
+#define STATREG_TYPE_region statreg_region
 #define STATREG_TYPE_probe statreg_probe_
 #define STATREG_KIND_counter STATREG_COUNTER
 #define STATREG_KIND_avg STATREG_AVG
@@ -50,6 +51,7 @@ STATREG_END_
 #define STATREG_KIND_histogram STATREG_HISTOGRAM
 #define STATREG_KIND_gauge STATREG_GAUGE
 #define STATREG_KIND_real_gauge STATREG_REAL_GAUGE
+#define STATREG_KIND_region STATREG_REGION
 #define STATREG_KIND_probe (-1)
 
 #define STATREG_TEXT_(token) STATREG_TEXT_NOW_(token)

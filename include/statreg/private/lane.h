@@ -19,6 +19,8 @@
 
 STATREG_BEGIN_
 
+struct statreg_node_;
+
 struct statreg_bank_ {
     uint64_t count;
     int64_t sum; /* the whole sum is sum_carry * 2^64 + sum */
@@ -36,11 +38,14 @@ enum {
 struct statreg_cell_ {
     uint64_t live; /* low half: the live bank's offset in the cell; high half: detour flags */
     uint64_t busy; /* the offset of the bank being written, or 0 */
-    uint64_t detail_count;
+    union {
+        uint64_t detail_count;
+        struct statreg_node_ *node; /* of a timer */
+    };
+    uint64_t opened; /* a timer: 1 more than the time at which its open scope began, or 0 */
     /* The rest of this cache line is the library's own. */
     struct statreg_cell_ *next;
-    uint64_t held;
-    uint64_t unused[3];
+    uint64_t held, credited, source;
     struct statreg_bank_ banks[2];
 };
 
@@ -55,6 +60,7 @@ struct statreg_lane_view_ {
     uint64_t *counters;
     uint64_t cell_limit;
     struct statreg_cell_ **cells;
+    struct statreg_node_ *scope; /* the innermost; NULL sends begin and end to the slow path */
 };
 
 /*

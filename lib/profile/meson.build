@@ -1,0 +1,5 @@
+core_sources += files(
+  'metadata.c',
+  'node.c',
+  'scope.c',
+)

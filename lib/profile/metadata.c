@@ -1,0 +1,58 @@
+/* A metadata string is the label of a gauge, so every format and merge carries it unaided. */
+#include <statreg/scope.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/registry.h"
+#include "core/text.h"
+
+#define PREFIX "metadata/"
+
+struct item {
+    statreg_gauge gauge; /* of its current string */
+    char name[];
+};
+
+static struct srg_table items; /* under the keys lock */
+
+static struct item *item_named(const char *name)
+{
+    size_t length = strlen(name);
+    char *found = srg_table_get(&items, name, length);
+    if (found)
+        return (struct item *)(found - offsetof(struct item, name));
+    struct item *item = calloc(1, sizeof *item + length + 1);
+    if (item && srg_table_put(&items, memcpy(item->name, name, length + 1)))
+        return item;
+    free(item);
+    return NULL;
+}
+
+int statreg_set_metadata(const char *name, const char *value)
+{
+    char key[sizeof PREFIX + STATREG_MAX_KEY];
+    int error = srg_check_text(name);
+    if (error)
+        return error;
+    stpcpy(stpcpy(key, PREFIX), name);
+
+    statreg_gauge gauge = {0};
+    struct statreg_options options = {.labels = &(struct statreg_label){"value", value},
+                                      .label_count = 1};
+    if (value && (error = statreg_gauge_open(&gauge, statreg_global(), key, &options)))
+        return error;
+
+    srg_lock_keys();
+    struct item *item = item_named(name);
+    if (item) {
+        statreg_gauge old = item->gauge;
+        if (old.handle.entry_ != gauge.handle.entry_)
+            statreg_gauge_set(&old, 0);
+        statreg_gauge_set(&gauge, 1);
+        item->gauge = gauge;
+        gauge = old;
+    }
+    srg_unlock_keys();
+    statreg_release(&gauge.handle);
+    return item ? 0 : srg_no_memory();
+}
