@@ -14,6 +14,7 @@ static const struct {
     [SRG_DROP_UNREAD_KEY] = {"statreg/dropped/unread_keys",
                              "Released keys removed before a reader had their last counts"},
     [SRG_DROP_FORK] = {"statreg/dropped/fork", "Samples discarded as a fork caught their thread"},
+    [SRG_DROP_LABELS] = {"statreg/dropped/labels", "Lookups in a family that gave no valid key"},
     [SRG_DROP_SCOPE] = {"statreg/dropped/scopes", "Scopes too deep, or with no key to be had"},
     [SRG_DROP_REGION_TIME] = {"statreg/dropped/region_time",
                               "Negative or non-finite times given to a region"},

@@ -126,13 +126,21 @@ static int open_member(const statreg_family *family, const char *const values[],
     return srg_open_handle(handle, family->registry, family->kind, family->name, &options, 0);
 }
 
+static const struct statreg_handle *refuse(const statreg_family *family)
+{
+    if (family)
+        srg_drop(family->registry, SRG_DROP_LABELS, 1);
+    return &harmless;
+}
+
 /* Threads may race to add one member. They open the same key, so the loser's copy can go. */
 static const struct statreg_handle *add_member(statreg_family *family, const char *const values[],
                                                const char *id, size_t length)
 {
     struct statreg_handle handle;
-    if (open_member(family, values, &handle) != 0)
-        return &harmless;
+    int error = open_member(family, values, &handle);
+    if (error) /* these two are counted already */
+        return error == -ENOSPC || error == -ENOMEM ? &harmless : refuse(family);
     struct member *fresh = malloc(sizeof *fresh + length + 1);
 
     srg_lock_keys();
@@ -163,10 +171,10 @@ static const void *member_handle(statreg_family *family, enum statreg_kind kind,
     size_t length;
     if (!family || family->kind != kind) {
         srg_explain(family ? "the family has another kind of stat" : "the family is NULL");
-        return &harmless;
+        return refuse(family);
     }
     if (spell_id(family, values, id, &length) != 0)
-        return &harmless;
+        return refuse(family);
 
     struct srg_lane *lane = srg_this_lane();
     if (lane) {

@@ -149,6 +149,7 @@ TEST(a_failed_lookup_is_harmless)
     statreg_family_free(family);
     assert_int_equal(stat_of("f{a=\"y\",z=\"x\"}").value, 1);
     assert_flat("statreg/dropped/key_limit", 1);
+    assert_flat("statreg/dropped/labels", COUNT_OF(cases)); /* the wrong kind, but not the limit */
 }
 
 enum {
