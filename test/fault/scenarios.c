@@ -374,6 +374,22 @@ static void a_watch_is_made_whole_or_not_at_all(void)
     assert_absent("w");
 }
 
+static void a_page_is_written_whole_or_not_at_all(void)
+{
+    char text[512] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    assert_ok(setvbuf(stream, NULL, _IONBF, 0));
+    assert_ok(statreg_add(registry, "x", 1));
+    assert_ok(statreg_add(registry, "x_total", 2));
+    publish(0);
+    if (FAILS(statreg_snapshot_write(snapshot, STATREG_PROMETHEUS, stream))) {
+        assert_int_equal(ftell(stream), 0);
+        assert_ok(statreg_snapshot_write(snapshot, STATREG_PROMETHEUS, stream));
+    }
+    assert_ok(fclose(stream));
+    assert_non_null(strstr(text, "x_total{statreg_key=\"x_total\"} 2\n"));
+}
+
 #define SCENARIO(function)  \
     {                       \
 #function, function \
@@ -395,5 +411,6 @@ const struct scenario scenarios[] = {
     SCENARIO(a_table_that_cannot_be_rebuilt_still_works),
     SCENARIO(a_member_is_found_or_counted_as_dropped),
     SCENARIO(a_watch_is_made_whole_or_not_at_all),
+    SCENARIO(a_page_is_written_whole_or_not_at_all),
 };
 const size_t scenario_count = COUNT_OF(scenarios);
