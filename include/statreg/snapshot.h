@@ -73,11 +73,14 @@ struct statreg_snapshot_info {
     int64_t time_ns;      /* wall clock, since 1970 */
     uint64_t interval_ns; /* since the reader's last reset, or else the registry's start */
     bool reset;           /* the reader's next snapshot starts where this one ends */
+    uint32_t ranks;       /* how many MPI ranks were aggregated; 0 marks local figures */
     uint64_t reserved[4];
 };
 
 STATREG_API statreg_snapshot *statreg_snapshot_new(void);
 STATREG_API void statreg_snapshot_free(statreg_snapshot *snapshot);
+/* Exchanges the contents of two snapshots, which fills both. It neither locks nor allocates. */
+STATREG_API void statreg_snapshot_swap(statreg_snapshot *a, statreg_snapshot *b);
 
 STATREG_API const struct statreg_snapshot_info *
 statreg_snapshot_get_info(const statreg_snapshot *snapshot);

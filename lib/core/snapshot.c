@@ -24,6 +24,13 @@ void statreg_snapshot_free(statreg_snapshot *snapshot)
     free(snapshot);
 }
 
+void statreg_snapshot_swap(statreg_snapshot *a, statreg_snapshot *b)
+{
+    statreg_snapshot held = *a;
+    *a = *b;
+    *b = held;
+}
+
 bool srg_snapshot_reserve(statreg_snapshot *snapshot, size_t values, size_t records, size_t bins)
 {
     return srg_grow(&snapshot->values, &snapshot->value_room, values, sizeof *snapshot->values) &&

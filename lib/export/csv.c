@@ -1,34 +1,16 @@
 /* CSV by RFC 4180, with the columns that docs/formats.md lists. */
 #include <math.h>
 
+#include "export/text.h"
 #include "export/writers.h"
 
 #define HEADER "time_ns,key,kind,detail,unit,value,count,sum,mean,stddev,min,max,p50,p90,p99,p999"
 
-/* What a spreadsheet may evaluate; and the apostrophe, so that a reader can always take one off. */
-static bool needs_apostrophe(const char *text)
-{
-    static const char *const full_width[] = {u8"\uff1d", u8"\uff0b", u8"\uff0d", u8"\uff20"};
-
-    for (size_t i = 0; i < sizeof full_width / sizeof *full_width; i++)
-        if (strncmp(text, full_width[i], strlen(full_width[i])) == 0)
-            return true;
-    return strspn(text, "=+-@\t\r\n'") > 0;
-}
-
-/* Always quoted, as some spreadsheets split at a semicolon or a tab too. */
 static void put_text(struct srg_output *out, const char *text)
 {
     srg_put_char(out, ',');
-    if (!text)
-        return;
-    srg_put(out, needs_apostrophe(text) ? "\"'" : "\"");
-    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-        srg_put_bytes(out, text, (size_t)(quote - text));
-        srg_put(out, "\"\"");
-    }
-    srg_put(out, text);
-    srg_put_char(out, '"');
+    if (text)
+        srg_put_csv_text(out, text);
 }
 
 static void put_derived(struct srg_output *out, double value)

@@ -272,6 +272,8 @@ void srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
     put_uint(out, "interval_ns", info->interval_ns);
     put_name(out, "reset");
     srg_put(out, info->reset ? "true" : "false");
+    if (info->ranks)
+        put_uint(out, "ranks", info->ranks);
     srg_put(out, ",\"stats\":[");
     for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
         if (i > 0)

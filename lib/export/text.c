@@ -140,3 +140,26 @@ size_t srg_put_terminal_text(struct srg_output *out, const char *text)
         text += c.size;
     }
 }
+
+/* What a spreadsheet may evaluate; and the apostrophe, so that a reader can always take one off. */
+static bool needs_apostrophe(const char *text)
+{
+    static const char *const full_width[] = {u8"\uff1d", u8"\uff0b", u8"\uff0d", u8"\uff20"};
+
+    for (size_t i = 0; i < sizeof full_width / sizeof *full_width; i++)
+        if (strncmp(text, full_width[i], strlen(full_width[i])) == 0)
+            return true;
+    return strspn(text, "=+-@\t\r\n'") > 0;
+}
+
+/* Always quoted, as some spreadsheets split at a semicolon or a tab too. */
+void srg_put_csv_text(struct srg_output *out, const char *text)
+{
+    srg_put(out, needs_apostrophe(text) ? "\"'" : "\"");
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        srg_put_bytes(out, text, (size_t)(quote - text));
+        srg_put(out, "\"\"");
+    }
+    srg_put(out, text);
+    srg_put_char(out, '"');
+}

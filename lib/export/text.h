@@ -13,4 +13,7 @@ void srg_put_json_string(struct srg_output *out, const char *text);
 /* Text for a terminal. Returns its width in columns; with `out` NULL it only measures. */
 size_t srg_put_terminal_text(struct srg_output *out, const char *text);
 
+/* A CSV field, with its quotes. Controls stay as they are, and no spreadsheet sees a formula. */
+void srg_put_csv_text(struct srg_output *out, const char *text);
+
 #endif
