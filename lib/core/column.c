@@ -194,12 +194,16 @@ void srg_banks_after_fork(void)
     for (const struct srg_column *column = first_column(); column; column = column->next) {
         for (struct statreg_cell_ *cell = srg_first_cell(column); cell; cell = cell->next) {
             if (cell->opened && cell != statreg_cell_at_(column->position, 0))
-                cell->opened = cell->credited = 0; /* that scope will never end */
-            if (!cell->busy)
-                continue;
-            srg_drop(column->registry, SRG_DROP_FORK, statreg_bank_at_(cell, cell->busy)->count);
-            srg_bank_empty(column, cell, cell->busy);
-            cell->busy = 0;
+                cell->opened = 0; /* that scope will never end */
+            if (cell->busy) {
+                srg_drop(column->registry, SRG_DROP_FORK,
+                         statreg_bank_at_(cell, cell->busy)->count);
+                srg_bank_empty(column, cell, cell->busy);
+                cell->busy = 0;
+            }
+            /* A credit stands only while the sample that it will be taken off can still come. */
+            if (cell->credited && !cell->opened && srg_cell_is_empty(cell))
+                cell->credited = 0;
         }
     }
 }
