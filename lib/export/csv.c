@@ -1,10 +1,15 @@
 /* CSV by RFC 4180, with the columns that docs/formats.md lists. */
 #include <math.h>
+#include <stdlib.h>
 
+#include "core/error.h"
 #include "export/text.h"
+#include "export/tree.h"
 #include "export/writers.h"
 
-#define HEADER "time_ns,key,kind,detail,unit,value,count,sum,mean,stddev,min,max,p50,p90,p99,p999"
+#define HEADER                                                                           \
+    "time_ns,key,kind,detail,unit,value,count,sum,mean,stddev,min,max,p50,p90,p99,p999," \
+    "self,parallel,warmups,work,rate"
 
 static void put_text(struct srg_output *out, const char *text)
 {
@@ -30,8 +35,26 @@ static void put_level(struct srg_output *out, bool present, const struct statreg
         srg_put_int(out, integer);
 }
 
+static void put_profile(struct srg_output *out, const struct statreg_stat *stat,
+                        struct statreg_int128 self)
+{
+    srg_put_char(out, ',');
+    if (stat->kind == STATREG_TIMER) {
+        out->next = srg_format_int128(srg_output_reserve(out, SRG_NUMBER_MAX), self);
+        srg_put(out, stat->parallel ? ",true,," : ",false,,");
+    } else if (stat->kind == STATREG_REGION) {
+        srg_put(out, ",,");
+        srg_put_uint(out, stat->warmups);
+        srg_put_char(out, ',');
+        srg_put_uint(out, stat->work);
+    } else {
+        srg_put(out, ",,,");
+    }
+    put_derived(out, statreg_stat_rate(stat));
+}
+
 static void put_row(struct srg_output *out, int64_t time_ns, const struct statreg_stat *stat,
-                    const char *detail)
+                    const char *detail, struct statreg_int128 self)
 {
     static const double quantiles[] = {0.5, 0.9, 0.99, 0.999};
     bool sampled = !isnan(statreg_stat_sum(stat));
@@ -56,21 +79,27 @@ static void put_row(struct srg_output *out, int64_t time_ns, const struct statre
     put_level(out, has_extremes, stat, stat->max, stat->real_max);
     for (size_t i = 0; i < sizeof quantiles / sizeof *quantiles; i++)
         put_derived(out, statreg_stat_quantile(stat, quantiles[i]));
+    put_profile(out, stat, self);
     srg_put(out, "\r\n");
 }
 
-void srg_write_csv(struct srg_output *out, const statreg_snapshot *snapshot)
+int srg_write_csv(struct srg_output *out, const statreg_snapshot *snapshot)
 {
     int64_t time_ns = statreg_snapshot_get_info(snapshot)->time_ns;
     size_t count = statreg_snapshot_count(snapshot);
     struct statreg_stat stat;
+    struct srg_selves selves;
 
+    if (!srg_selves_find(&selves, snapshot))
+        return srg_no_memory();
     srg_put(out, HEADER "\r\n");
     for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
-        put_row(out, time_ns, &stat, NULL);
+        put_row(out, time_ns, &stat, NULL, srg_self_of(&selves, i));
         for (size_t j = 0; j < stat.options->detail_count; j++) {
             stat.value = (int64_t)statreg_stat_bin(&stat, j);
-            put_row(out, time_ns, &stat, stat.options->details[j]);
+            put_row(out, time_ns, &stat, stat.options->details[j], (struct statreg_int128){0});
         }
     }
+    free(selves.times);
+    return 0;
 }

@@ -1,7 +1,10 @@
 /* The JSON snapshot, as docs/formats.md specifies it. */
 #include <math.h>
+#include <stdlib.h>
 
+#include "core/error.h"
 #include "export/text.h"
+#include "export/tree.h"
 #include "export/writers.h"
 
 /* Beyond this a double skips integers, so a member gains a sibling with its digits as a string. */
@@ -261,12 +264,15 @@ static void put_figures(struct srg_output *out, const struct statreg_stat *stat)
     }
 }
 
-void srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
+int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
 {
     const struct statreg_snapshot_info *info = statreg_snapshot_get_info(snapshot);
     size_t count = statreg_snapshot_count(snapshot);
     struct statreg_stat stat;
+    struct srg_selves selves;
 
+    if (!srg_selves_find(&selves, snapshot))
+        return srg_no_memory();
     srg_put(out, "{\"format\":\"statreg\",\"version\":1");
     put_int(out, "time_ns", info->time_ns);
     put_uint(out, "interval_ns", info->interval_ns);
@@ -282,8 +288,12 @@ void srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
         srg_put_json_string(out, stat.key);
         put_optional(out, "kind", statreg_kind_name(stat.kind));
         put_figures(out, &stat);
+        if (stat.kind == STATREG_TIMER)
+            put_int128(out, "self", srg_self_of(&selves, i));
         put_options(out, &stat);
         srg_put_char(out, '}');
     }
     srg_put(out, "]}\n");
+    free(selves.times);
+    return 0;
 }

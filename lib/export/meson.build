@@ -1,5 +1,6 @@
 core_sources += files(
   'csv.c',
+  'folded.c',
   'json.c',
   'number.c',
   'output.c',
@@ -9,6 +10,8 @@ core_sources += files(
   'statsd.c',
   'table.c',
   'text.c',
+  'timers_json.c',
+  'tree.c',
   'units.c',
   'write.c',
 )

@@ -126,15 +126,15 @@ static void describe_family(struct srg_page_family *family, const statreg_snapsh
         statreg_snapshot_at(snapshot, series->stat, &stat);
         const struct statreg_options *options = stat.options;
         const char *unit = srg_base_unit(&stat, series->part).name;
-        const char *odd_unit =
-            unit || series->part->figure == SRG_FIGURE_UPDATES ? NULL : options->unit;
+        const char *odd_unit = unit || srg_is_tally(series->part) ? NULL : options->unit;
 
         family->unit = series == first ? unit : agreed(family->unit, unit);
         family->odd_unit = series == first ? odd_unit : agreed(family->odd_unit, odd_unit);
         family->mixed |= series->part->type != first->part->type;
-        if (series == first || (options->help && !has_help)) {
-            has_help = options->help;
-            family->help = has_help ? options->help : options->field ? options->field : stat.name;
+        const char *help = stat.kind == STATREG_TIMER ? "Time in a scope" : options->help;
+        if (series == first || (help && !has_help)) {
+            has_help = help;
+            family->help = has_help ? help : options->field ? options->field : stat.name;
             family->note = series->part->note;
         }
     }

@@ -244,6 +244,12 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
     case SRG_FIGURE_UPDATES:
         put_integer(out, series, stat.count);
         break;
+    case SRG_FIGURE_WARMUPS:
+        put_integer(out, series, stat.warmups);
+        break;
+    case SRG_FIGURE_WORK:
+        put_integer(out, series, stat.work);
+        break;
     }
 }
 
@@ -270,7 +276,7 @@ static bool is_negative(const statreg_snapshot *snapshot, const struct srg_serie
 
     if (series->bare_counter)
         return snapshot->values[series->stat] < 0;
-    if (series->part->type == SRG_METRIC_GAUGE || series->part->figure == SRG_FIGURE_UPDATES ||
+    if (series->part->type == SRG_METRIC_GAUGE || srg_is_tally(series->part) ||
         statreg_snapshot_at(snapshot, series->stat, &stat) != 0)
         return false;
     if (series->part->figure != SRG_FIGURE_DETAILS)

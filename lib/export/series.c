@@ -1,5 +1,8 @@
 #include "export/series.h"
 
+#include "kinds/kinds.h"
+
+#define TIMER_FAMILY "statreg_timer"
 #define RENAMED "exported_"
 
 static const struct srg_part total = {SRG_METRIC_COUNTER, SRG_FIGURE_VALUE, "", ""},
@@ -13,10 +16,13 @@ static const struct srg_part total = {SRG_METRIC_COUNTER, SRG_FIGURE_VALUE, "", 
                              deviation = {SRG_METRIC_GAUGE, SRG_FIGURE_STDDEV, "_stddev",
                                           " (standard deviation)"},
                              updates = {SRG_METRIC_COUNTER, SRG_FIGURE_UPDATES, "_updates",
-                                        " (updates)"};
+                                        " (updates)"},
+                             warmups = {SRG_METRIC_COUNTER, SRG_FIGURE_WARMUPS, "_warmups",
+                                        " (warm-ups)"},
+                             work = {SRG_METRIC_COUNTER, SRG_FIGURE_WORK, "_work", " (work)"};
 
 static const struct {
-    const struct srg_part *parts[5]; /* ending in NULL */
+    const struct srg_part *parts[6]; /* ending in NULL */
     bool rest_need_range;
 } mappings[] = {
     [STATREG_COUNTER] = {.parts = {&total}},
@@ -27,6 +33,8 @@ static const struct {
     [STATREG_STDDEV] = {.parts = {&summary, &least, &greatest, &deviation}},
     [STATREG_DETAILED] = {.parts = {&details}},
     [STATREG_HISTOGRAM] = {.parts = {&histogram, &least, &greatest}},
+    [STATREG_TIMER] = {.parts = {&summary, &least, &greatest}},
+    [STATREG_REGION] = {.parts = {&summary, &least, &greatest, &warmups, &work}},
 };
 
 const struct srg_part *srg_part_at(const struct statreg_stat *stat, size_t index)
@@ -61,7 +69,7 @@ struct srg_base_unit srg_base_unit(const struct statreg_stat *stat, const struct
     static const char *const fractions[] = {"ms", "us", "ns"};
     const char *unit = stat->options->unit;
 
-    if (!unit || !is_name(unit) || part->figure == SRG_FIGURE_UPDATES)
+    if (!unit || !is_name(unit) || srg_is_tally(part))
         return (struct srg_base_unit){NULL, 0};
     for (unsigned i = 0; i < sizeof fractions / sizeof *fractions; i++)
         if (strcmp(unit, fractions[i]) == 0)
@@ -169,12 +177,33 @@ static void put_label(struct srg_output *out, size_t position, const char *prefi
     srg_put_char(out, '"');
 }
 
+/* All timers share their families. The path is what follows the root's key. */
+static void put_timer_series(struct srg_output *out, const struct statreg_stat *stat,
+                             const struct srg_part *part, bool keyed)
+{
+    const char *path = stat->name;
+
+    if (strncmp(path, SRG_TIMER_ROOT, strlen(SRG_TIMER_ROOT)) == 0)
+        path += strlen(SRG_TIMER_ROOT);
+    srg_put(out, TIMER_FAMILY);
+    srg_put(out, part->suffix);
+    srg_put(out, "_seconds");
+    put_label(out, 0, "", "path", *path ? path : "/");
+    if (keyed)
+        put_label(out, 1, "", "statreg_key", stat->name);
+    srg_put_char(out, '}');
+}
+
 void srg_put_series(struct srg_output *out, const struct statreg_stat *stat,
                     const struct srg_part *part, bool keyed)
 {
     const struct statreg_options *options = stat->options;
     size_t labels = 0;
 
+    if (stat->kind == STATREG_TIMER) {
+        put_timer_series(out, stat, part, keyed);
+        return;
+    }
     put_name(out, stat, part);
     if (options->group) {
         char instance[STATREG_MAX_KEY];

@@ -23,6 +23,8 @@ enum srg_figure {
     SRG_FIGURE_MAX,
     SRG_FIGURE_STDDEV,
     SRG_FIGURE_UPDATES,
+    SRG_FIGURE_WARMUPS,
+    SRG_FIGURE_WORK,
 };
 
 /* What a stat gives to one family. */
@@ -32,6 +34,13 @@ struct srg_part {
     const char *suffix; /* "" for the main part */
     const char *note;   /* follows the stat's help */
 };
+
+/* Whether the part counts something, and so lacks the stat's unit. */
+static inline bool srg_is_tally(const struct srg_part *part)
+{
+    return part->figure == SRG_FIGURE_UPDATES || part->figure == SRG_FIGURE_WARMUPS ||
+           part->figure == SRG_FIGURE_WORK;
+}
 
 /* NULL past the stat's last part. */
 const struct srg_part *srg_part_at(const struct statreg_stat *stat, size_t index);

@@ -86,6 +86,13 @@ static void put_count(const struct series *series, const char *figure, int64_t v
     end_line(series, "|c");
 }
 
+static void put_unsigned_count(const struct series *series, const char *figure, uint64_t value)
+{
+    start_line(series, figure);
+    srg_put_uint(series->out, value);
+    end_line(series, "|c");
+}
+
 /* StatsD takes a value with a sign as a change, so a negative gauge is first set to 0. */
 static void start_gauge(const struct series *series, const char *figure, bool negative)
 {
@@ -118,9 +125,7 @@ static void put_sum_and_count(const struct series *series)
     start_line(series, "__sum");
     out->next = srg_format_int128(srg_output_reserve(out, SRG_NUMBER_MAX), series->stat->sum);
     end_line(series, "|c");
-    start_line(series, "__count");
-    srg_put_uint(out, series->stat->count);
-    end_line(series, "|c");
+    put_unsigned_count(series, "__count", series->stat->count);
 }
 
 static void put_range(const struct series *series)
@@ -166,9 +171,17 @@ static void put_stat(const struct series *series)
         put_gauge_updates(series);
         break;
     case STATREG_AVG:
+        put_sum_and_count(series);
+        break;
     case STATREG_TIMER:
+        put_sum_and_count(series);
+        put_range(series);
+        break;
     case STATREG_REGION:
         put_sum_and_count(series);
+        put_range(series);
+        put_unsigned_count(series, "__warmups", stat->warmups);
+        put_unsigned_count(series, "__work", stat->work);
         break;
     case STATREG_STDDEV:
         put_sum_and_count(series);

@@ -1,7 +1,9 @@
 /* The table for people. One pass measures the columns and a second prints, so no row is stored. */
 #include <math.h>
 
+#include "core/error.h"
 #include "export/text.h"
+#include "export/tree.h"
 #include "export/units.h"
 #include "export/writers.h"
 
@@ -9,6 +11,9 @@ enum column {
     KEY,
     VALUE,
     UNIT,
+    SHARE,
+    SELF,
+    SELF_SHARE,
     COUNT,
     MEAN,
     STDDEV,
@@ -17,12 +22,17 @@ enum column {
     P90,
     P99,
     MAX,
+    WARMUPS,
+    WORK,
+    RATE,
+    MARK,
     COLUMNS
 };
 
 enum {
     GAP = 2,
-    DETAIL_INDENT = 2
+    INDENT = 2,
+    DEEPEST_INDENT = 32 /* in levels. Deeper nodes are numbered, or every row would be as wide. */
 };
 
 struct row {
@@ -38,12 +48,13 @@ struct table {
 };
 
 static const char *const headings[COLUMNS] = {
-    [KEY] = "key",   [VALUE] = "value",   [UNIT] = "",   [COUNT] = "count",
-    [MEAN] = "mean", [STDDEV] = "stddev", [MIN] = "min", [P50] = "p50",
-    [P90] = "p90",   [P99] = "p99",       [MAX] = "max",
+    [SHARE] = "%",   [SELF] = "self",     [SELF_SHARE] = "%", [COUNT] = "count",
+    [MEAN] = "mean", [STDDEV] = "stddev", [MIN] = "min",      [P50] = "p50",
+    [P90] = "p90",   [P99] = "p99",       [MAX] = "max",      [WARMUPS] = "warm-ups",
+    [WORK] = "work", [RATE] = "work/s",
 };
 
-static const char undefined[] = "-";
+static const char undefined[] = "-", parallel[] = "parallel";
 
 /* Takes the end of what was just formatted into the column's scratch. */
 static void set_text(struct row *row, enum column column, char *end)
@@ -92,7 +103,7 @@ static void set_count(struct row *row, const struct statreg_stat *stat)
 
 static void set_samples(struct row *row, const struct statreg_stat *stat)
 {
-    if (stat->count == 0)
+    if (stat->count == 0 && statreg_stat_sum(stat) == 0)
         row->text[VALUE] = undefined;
     else if (row->unit)
         set_real(row, VALUE, statreg_stat_sum(stat));
@@ -137,9 +148,17 @@ static void set_figures(struct row *row, const struct statreg_stat *stat)
         set_derived(row, STDDEV, statreg_stat_stddev(stat));
         return;
     case STATREG_TIMER:
+        set_samples(row, stat);
+        set_extremes(row, stat);
+        row->text[MARK] = stat->parallel ? parallel : NULL;
+        return;
     case STATREG_REGION:
         set_samples(row, stat);
         set_extremes(row, stat);
+        set_text(row, WARMUPS, srg_format_uint(row->scratch[WARMUPS], stat->warmups));
+        set_text(row, WORK, srg_format_uint(row->scratch[WORK], stat->work));
+        row->unit = NULL; /* a rate is not a time */
+        set_derived(row, RATE, statreg_stat_rate(stat));
         return;
     case STATREG_HISTOGRAM:
         set_samples(row, stat);
@@ -212,7 +231,7 @@ static void add_stat(struct table *table, const struct statreg_stat *stat)
     set_figures(&row, stat);
     add_row(table, &row);
 
-    row.indent = DETAIL_INDENT;
+    row.indent = INDENT;
     for (size_t i = 0; stat->kind == STATREG_DETAILED && i < options->detail_count; i++) {
         row.text[KEY] = options->details[i];
         set_total(&row, (int64_t)statreg_stat_bin(stat, i));
@@ -220,29 +239,140 @@ static void add_stat(struct table *table, const struct statreg_stat *stat)
     }
 }
 
-static void add_stats(struct table *table, const statreg_snapshot *snapshot, const size_t *order,
-                      size_t count)
+static void set_share(struct row *row, enum column column, double part, double whole)
 {
+    if (whole == 0) {
+        row->text[column] = undefined;
+        return;
+    }
+    double tenths = round(1000 * part / whole);
+    char *end = srg_format_double(row->scratch[column], floor(tenths / 10));
+    if (tenths < 1e15)
+        end = srg_format_uint(stpcpy(end, "."), (uint64_t)tenths % 10);
+    set_text(row, column, stpcpy(end, "%"));
+}
+
+static void add_node(struct table *table, const struct statreg_node *node, double whole,
+                     bool indented)
+{
+    char scratch[COLUMNS][SRG_NUMBER_MAX], numbered[SRG_NUMBER_MAX + STATREG_MAX_KEY];
+    struct row row = {.unit = srg_unit_find("ns"), .scratch = scratch};
+    const struct statreg_stat calls = {
+        .kind = STATREG_TIMER, .count = node->count, .min = node->min, .max = node->max};
+
+    row.text[KEY] = node->name;
+    row.indent = indented ? INDENT * node->depth : 0;
+    if (node->depth > DEEPEST_INDENT) {
+        stpcpy(stpcpy(srg_format_uint(stpcpy(numbered, "["), node->depth), "] "), node->name);
+        row.text[KEY] = numbered;
+        row.indent = INDENT * (DEEPEST_INDENT + 1);
+    }
+    set_real(&row, VALUE, node->total);
+    set_share(&row, SHARE, node->total, whole);
+    set_real(&row, SELF, node->self);
+    set_share(&row, SELF_SHARE, node->self, whole);
+    set_count(&row, &calls);
+    set_extremes(&row, &calls);
+    row.text[MARK] = node->parallel ? parallel : NULL;
+    add_row(table, &row);
+}
+
+/* What one table lists: a tree, or else stats. */
+struct listing {
+    const char *key_heading, *value_heading;
+    const statreg_tree *tree;
+    bool indented;
+    const statreg_snapshot *snapshot;
+    size_t count;
+    const size_t *order; /* with NULL, those of the first `count` stats that are `wanted` */
+    bool (*wanted)(enum statreg_kind kind);
+};
+
+static void add_rows(struct table *table, const struct listing *listing)
+{
+    const struct statreg_node *root = statreg_tree_at(listing->tree, 0), *node;
     struct statreg_stat stat;
 
-    for (size_t i = 0; i < count; i++)
-        if (statreg_snapshot_at(snapshot, order ? order[i] : i, &stat) == 0)
+    for (size_t i = 0; root && (node = statreg_tree_at(listing->tree, i)); i++)
+        add_node(table, node, root->total, listing->indented);
+    for (size_t i = 0; i < listing->count; i++) {
+        statreg_snapshot_at(listing->snapshot, listing->order ? listing->order[i] : i, &stat);
+        if (listing->order || listing->wanted(stat.kind))
             add_stat(table, &stat);
+    }
+}
+
+/* Without rows it writes nothing, and returns false. */
+static bool put_table(struct srg_output *out, const struct listing *listing, bool follows_another)
+{
+    struct table table = {0};
+    struct row heading = {.text = {[KEY] = listing->key_heading, [VALUE] = listing->value_heading}};
+
+    add_rows(&table, listing);
+    if (table.widths[VALUE] == 0)
+        return false;
+    for (enum column column = UNIT; column < COLUMNS; column++)
+        if (table.widths[column] > 0)
+            heading.text[column] = headings[column];
+    measure_row(&table, &heading);
+
+    table.out = out;
+    if (follows_another)
+        srg_put_char(out, '\n');
+    print_row(&table, &heading);
+    add_rows(&table, listing);
+    return true;
 }
 
 void srg_write_table(struct srg_output *out, const statreg_snapshot *snapshot, const size_t *order,
                      size_t count)
 {
-    struct table table = {0};
-    struct row heading = {0};
+    const struct listing chosen = {"key", "value", .snapshot = snapshot, .count = count,
+                                   .order = order};
 
-    add_stats(&table, snapshot, order, count);
-    for (enum column column = KEY; column < COLUMNS; column++)
-        if (column <= VALUE || table.widths[column] > 0)
-            heading.text[column] = headings[column];
-    measure_row(&table, &heading);
+    if (!put_table(out, &chosen, false))
+        srg_put(out, "key  value\n");
+}
 
-    table.out = out;
-    print_row(&table, &heading);
-    add_stats(&table, snapshot, order, count);
+static bool is_plain(enum statreg_kind kind)
+{
+    return kind != STATREG_TIMER && kind != STATREG_REGION;
+}
+
+static bool is_region(enum statreg_kind kind)
+{
+    return kind == STATREG_REGION;
+}
+
+int srg_write_tables(struct srg_output *out, const statreg_snapshot *snapshot)
+{
+    size_t count = statreg_snapshot_count(snapshot);
+    statreg_tree tree;
+    const struct listing listings[] = {
+        {"key", "value", .snapshot = snapshot, .count = count, .wanted = is_plain},
+        {"region", "total", .snapshot = snapshot, .count = count, .wanted = is_region},
+        {"timer", "total", .tree = &tree, .indented = true},
+    };
+    bool written = false;
+
+    if (!srg_tree_fill(&tree, snapshot, STATREG_BY_PATH))
+        return srg_no_memory();
+    for (size_t i = 0; i < sizeof listings / sizeof *listings; i++)
+        written |= put_table(out, &listings[i], written);
+    if (!written)
+        srg_write_table(out, snapshot, NULL, 0);
+    srg_tree_clear(&tree);
+    return 0;
+}
+
+int srg_write_timers_flat(struct srg_output *out, const statreg_snapshot *snapshot)
+{
+    statreg_tree tree;
+
+    if (!srg_tree_fill(&tree, snapshot, STATREG_BY_NAME))
+        return srg_no_memory();
+    if (!put_table(out, &(struct listing){"name", "total", .tree = &tree}, false))
+        srg_put(out, "name  total\n");
+    srg_tree_clear(&tree);
+    return 0;
 }

@@ -1,8 +1,9 @@
 /* What statreg_snapshot_write does when it cannot write. */
 #include "support.h"
 
-static const enum statreg_format formats[] = {STATREG_TABLE, STATREG_JSON, STATREG_PROMETHEUS,
-                                              STATREG_OPENMETRICS, STATREG_CSV};
+static const enum statreg_format formats[] = {
+    STATREG_TABLE, STATREG_JSON,        STATREG_PROMETHEUS, STATREG_OPENMETRICS,
+    STATREG_CSV,   STATREG_TIMERS_FLAT, STATREG_TIMERS_JSON};
 
 static void publish_keys(int count)
 {

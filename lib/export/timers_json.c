@@ -1,0 +1,136 @@
+/* The timer tree in the shape of Unity ML-Agents' timers.json. */
+#include <math.h>
+
+#include "core/error.h"
+#include "export/text.h"
+#include "export/tree.h"
+#include "export/writers.h"
+
+#define METADATA "metadata/"
+#define VERSION_NAME "timer_format_version"
+
+enum role {
+    UNUSED,
+    GAUGE,
+    STRING,
+};
+
+/*
+ * `previous` is the name of the last STRING. An object holds a name once, so further strings of one
+ * name, which a merge can bring, stay gauges.
+ */
+static enum role role_of(const struct statreg_stat *stat, const char **previous)
+{
+    const struct statreg_options *options = stat->options;
+
+    if (stat->kind != STATREG_GAUGE)
+        return stat->kind == STATREG_REAL_GAUGE ? GAUGE : UNUSED;
+    if (strncmp(stat->name, METADATA, strlen(METADATA)) != 0 || options->label_count != 1 ||
+        strcmp(options->labels[0].name, "value") != 0)
+        return GAUGE;
+    if (stat->value == 0)
+        return UNUSED;
+    if (strcmp(stat->name, *previous) == 0 || strcmp(stat->name, METADATA VERSION_NAME) == 0)
+        return GAUGE;
+    *previous = stat->name;
+    return STRING;
+}
+
+static void put_level(struct srg_output *out, const char *opening, const struct statreg_stat *stat,
+                      int64_t integer, double real)
+{
+    srg_put(out, opening);
+    if (stat->kind == STATREG_GAUGE)
+        srg_put_int(out, integer);
+    else if (isfinite(real))
+        srg_put_double(out, real);
+    else
+        srg_put(out, "null");
+}
+
+static void put_gauge(struct srg_output *out, struct statreg_stat stat)
+{
+    if (stat.count == 0) {
+        stat.min = stat.max = stat.value;
+        stat.real_min = stat.real_max = stat.real;
+    }
+    srg_put_json_string(out, stat.key);
+    put_level(out, ":{\"value\":", &stat, stat.value, stat.real);
+    put_level(out, ",\"min\":", &stat, stat.min, stat.real_min);
+    put_level(out, ",\"max\":", &stat, stat.max, stat.real_max);
+    srg_put(out, ",\"count\":");
+    srg_put_uint(out, stat.count);
+    srg_put_char(out, '}');
+}
+
+static void put_members(struct srg_output *out, const statreg_snapshot *snapshot, enum role role,
+                        const char *separator)
+{
+    size_t count = statreg_snapshot_count(snapshot);
+    const char *previous = "";
+    struct statreg_stat stat;
+
+    for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
+        if (role_of(&stat, &previous) != role)
+            continue;
+        srg_put(out, separator);
+        separator = ",";
+        if (role == GAUGE) {
+            put_gauge(out, stat);
+        } else {
+            srg_put_json_string(out, stat.name + strlen(METADATA));
+            srg_put_char(out, ':');
+            srg_put_json_string(out, stat.options->labels[0].value);
+        }
+    }
+}
+
+static void put_figures(struct srg_output *out, const struct statreg_node *node)
+{
+    srg_put(out, "\"total\":");
+    srg_put_double(out, node->total / 1e9);
+    srg_put(out, ",\"count\":");
+    srg_put_uint(out, node->depth ? node->count : 1);
+    srg_put(out, ",\"self\":");
+    srg_put_double(out, node->self / 1e9);
+    if (node->parallel)
+        srg_put(out, ",\"is_parallel\":true");
+}
+
+/* Closes the open node, whose depth is `from`, and its ancestors down to depth `to`. */
+static void close_nodes(struct srg_output *out, size_t from, size_t to)
+{
+    srg_put_char(out, '}');
+    for (; from > to; from--)
+        srg_put(out, "}}");
+}
+
+int srg_write_timers_json(struct srg_output *out, const statreg_snapshot *snapshot)
+{
+    double interval = (double)statreg_snapshot_get_info(snapshot)->interval_ns;
+    const struct statreg_node bare_root = {.total = interval, .self = interval}, *node;
+    size_t depth = 0;
+    statreg_tree tree;
+
+    if (!srg_tree_fill(&tree, snapshot, STATREG_BY_PATH))
+        return srg_no_memory();
+    srg_put(out, "{\"name\":\"" SRG_ROOT_NAME "\",\"gauges\":{");
+    put_members(out, snapshot, GAUGE, "");
+    srg_put(out, "},\"metadata\":{\"" VERSION_NAME "\":\"0.1.0\"");
+    put_members(out, snapshot, STRING, ",");
+    srg_put(out, "},");
+    put_figures(out, tree.count ? statreg_tree_at(&tree, 0) : &bare_root);
+    for (size_t i = 1; (node = statreg_tree_at(&tree, i)); i++) {
+        if (node->depth <= depth)
+            close_nodes(out, depth, node->depth);
+        srg_put(out, node->depth > depth ? ",\"children\":{" : ",");
+        srg_put_json_string(out, node->name);
+        srg_put(out, ":{");
+        put_figures(out, node);
+        depth = node->depth;
+    }
+    close_nodes(out, depth, 0);
+    srg_put_char(out, '\n');
+    srg_tree_clear(&tree);
+    return 0;
+}
