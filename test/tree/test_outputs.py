@@ -21,9 +21,10 @@ FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
  TIMERS_FLAT, TIMERS_JSON, FOLDED) = range(10)
 SECOND = 10**9
 FOO = ["{foo", "+2", *["{bar", "+1", "}"] * 5, "}", "+3"]
-# Each name, and how folded stacks spell it if they cannot keep it.
+# Each name, and how a flame graph spells it if it cannot keep it.
 ODD_NAMES = {
-    'q"uote': None, "back\\slash": None, "</script>": None, "=1+1": None, "$[a],b": None,
+    'q"uote': None, "back\\slash": None, "=1+1": None, "$[a],b": None,
+    "</script>": "(/script)",  # flamegraph.pl's own doing
     "9lives": None, "a/b": None, "100%2F": None, "a{b}": None, "naïve 日本": None, "7": None,
     "new\nline": "new\\nline", "\x1b[31m": "\\u001b[31m", "a;b": "a\\u003bb",
     "phase 2": "phase #2", "v 1.5": "v #1.5", "段\u30002": "段\u3000#2",
