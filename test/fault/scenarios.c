@@ -390,6 +390,27 @@ static void a_page_is_written_whole_or_not_at_all(void)
     assert_non_null(strstr(text, "x_total{statreg_key=\"x_total\"} 2\n"));
 }
 
+static void a_tree_is_written_whole_or_not_at_all(void)
+{
+    static const enum statreg_format formats[] = {STATREG_TABLE,       STATREG_JSON,
+                                                  STATREG_CSV,         STATREG_TIMERS_FLAT,
+                                                  STATREG_TIMERS_JSON, STATREG_FOLDED};
+    struct statreg_stat leaf = {.name = "timer/a/b/leaf", .kind = STATREG_TIMER, .sum.low = 7};
+    assert_ok(statreg_update_stat(registry, &leaf));
+    publish(0);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        char text[1024] = "";
+        FILE *stream = fmemopen(text, sizeof text, "w");
+        assert_ok(setvbuf(stream, NULL, _IONBF, 0));
+        if (FAILS(statreg_snapshot_write(snapshot, formats[i], stream))) {
+            assert_int_equal(ftell(stream), 0);
+            assert_ok(statreg_snapshot_write(snapshot, formats[i], stream));
+        }
+        assert_ok(fclose(stream));
+        assert_non_null(strstr(text, "leaf"));
+    }
+}
+
 #define SCENARIO(function)  \
     {                       \
 #function, function \
@@ -412,5 +433,6 @@ const struct scenario scenarios[] = {
     SCENARIO(a_member_is_found_or_counted_as_dropped),
     SCENARIO(a_watch_is_made_whole_or_not_at_all),
     SCENARIO(a_page_is_written_whole_or_not_at_all),
+    SCENARIO(a_tree_is_written_whole_or_not_at_all),
 };
 const size_t scenario_count = COUNT_OF(scenarios);
