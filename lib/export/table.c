@@ -284,8 +284,8 @@ struct listing {
     bool indented;
     const statreg_snapshot *snapshot;
     size_t count;
-    const size_t *order; /* with NULL, those of the first `count` stats that are `wanted` */
-    bool (*wanted)(enum statreg_kind kind);
+    const size_t *order;                    /* NULL for that of the keys */
+    bool (*wanted)(enum statreg_kind kind); /* NULL for all */
 };
 
 static void add_rows(struct table *table, const struct listing *listing)
@@ -297,7 +297,7 @@ static void add_rows(struct table *table, const struct listing *listing)
         add_node(table, node, root->total, listing->indented);
     for (size_t i = 0; i < listing->count; i++) {
         statreg_snapshot_at(listing->snapshot, listing->order ? listing->order[i] : i, &stat);
-        if (listing->order || listing->wanted(stat.kind))
+        if (!listing->wanted || listing->wanted(stat.kind))
             add_stat(table, &stat);
     }
 }

@@ -296,8 +296,8 @@ bool srg_selves_find(struct srg_selves *selves, const statreg_snapshot *snapshot
     *selves = (struct srg_selves){0};
     if (!srg_tree_fill(&tree, snapshot, STATREG_BY_PATH))
         return false;
-    if (tree.count > 0) {
-        struct range range = timer_range(snapshot);
+    struct range range = timer_range(snapshot);
+    if (tree.count > 0 && range.first < range.end) {
         *selves = (struct srg_selves){calloc(range.end - range.first, sizeof *selves->times),
                                       range.first, range.end};
     }
