@@ -5,3 +5,5 @@ if cc.has_function('fts_open')
 endif
 
 server_example = executable('server', 'server.c', dependencies: [statreg_http_dep, microhttpd_dep])
+
+heat_example = executable('heat', 'heat.c', dependencies: statreg_mpi_dep)

@@ -1,0 +1,23 @@
+/*
+ * Aligned columns for a terminal. No row is stored: add every row once with `out` NULL, which
+ * measures them, then set `out` and add them again.
+ */
+#ifndef SRG_EXPORT_GRID_H
+#define SRG_EXPORT_GRID_H
+
+#include "export/output.h"
+
+enum {
+    SRG_GRID_COLUMNS = 16
+};
+
+struct srg_grid {
+    struct srg_output *out;
+    bool left_aligned[SRG_GRID_COLUMNS];
+    size_t widths[SRG_GRID_COLUMNS]; /* a column that no row uses stays 0, and takes no room */
+};
+
+/* `cells` may hold users' text, and NULL for a blank. `indent` moves the first of them right. */
+void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells, size_t count);
+
+#endif
