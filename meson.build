@@ -45,6 +45,7 @@ if not meson.is_subproject()
   subdir('docs/examples')
   if not get_option('bench').disabled()
     subdir('bench')
+    subdir('bench/mpi')
   endif
   if not get_option('tests').disabled()
     subdir('test')
