@@ -164,10 +164,14 @@ static void credit_open_time(struct srg_state *state, struct statreg_cell_ *cell
     srg_state_add(state, &(struct srg_tally){.sum = more, .source = source_of(cell)});
 }
 
+static bool fences_itself(const struct statreg_cell_ *cell)
+{
+    return __atomic_load_n(&cell->live, __ATOMIC_RELAXED) & SRG_CELL_FENCED;
+}
+
 static bool has_unfenced_scope(const struct statreg_cell_ *cell)
 {
-    return __atomic_load_n(&cell->opened, __ATOMIC_RELAXED) &&
-           !(__atomic_load_n(&cell->live, __ATOMIC_RELAXED) & SRG_CELL_FENCED);
+    return __atomic_load_n(&cell->opened, __ATOMIC_RELAXED) && !fences_itself(cell);
 }
 
 int srg_banks_collect(struct srg_state *const *states, size_t count, uint64_t now)
@@ -191,7 +195,9 @@ int srg_banks_collect(struct srg_state *const *states, size_t count, uint64_t no
         for (struct statreg_cell_ *cell = srg_first_cell(states[i]->column); cell && !error;
              cell = cell->next) {
             error = merge_held_bank(states[i], cell, &patience);
-            credit_open_time(states[i], cell, now);
+            /* A scope that came into view after the first pass may have had no P2. */
+            if (needs_fence || fences_itself(cell))
+                credit_open_time(states[i], cell, now);
         }
     return error;
 }

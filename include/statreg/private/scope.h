@@ -39,10 +39,30 @@ STATREG_INLINE_ size_t statreg_chain_of_(const char *name, size_t length)
            STATREG_CHAINS_;
 }
 
+STATREG_INLINE_ uint64_t statreg_word_at_(const char *bytes, size_t size)
+{
+    uint64_t word = 0;
+    __builtin_memcpy(&word, bytes, size);
+    return word;
+}
+
 STATREG_INLINE_ bool statreg_node_is_(const struct statreg_node_ *node, const char *name,
                                       size_t length)
 {
-    return node->length == length && __builtin_memcmp(statreg_node_name_(node), name, length) == 0;
+    const char *own = statreg_node_name_(node);
+    if (STATREG_UNLIKELY_(node->length != length))
+        return false;
+    if (!__builtin_constant_p(length) || length == 0 || length > 64)
+        return __builtin_memcmp(own, name, length) == 0;
+
+    /* Compilers may leave memcmp a call, so a literal is compared in words. The last may overlap.
+     */
+    size_t size = length >= 8 ? 8 : length >= 4 ? 4 : length >= 2 ? 2 : 1, last = length - size;
+    uint64_t difference = statreg_word_at_(own + last, size) ^ statreg_word_at_(name + last, size);
+#pragma GCC unroll 8
+    for (size_t at = 0; at < last; at += size)
+        difference |= statreg_word_at_(own + at, size) ^ statreg_word_at_(name + at, size);
+    return !difference;
 }
 
 STATREG_INLINE_ struct statreg_node_ *statreg_cached_child_(const struct statreg_node_ *parent,
