@@ -1,11 +1,8 @@
-test(
-  'out_of_memory',
-  executable(
-    'out_of_memory',
-    'starve.c',
-    'scenarios.c',
-    dependencies: [any_stat_dep, wrapped_allocator_dep],
-  ),
-  suite: 'fault',
-  timeout: 120,
-)
+foreach name, source : {'out_of_memory': 'scenarios.c', 'profile_out_of_memory': 'profile.c'}
+  test(
+    name,
+    executable(name, 'starve.c', source, dependencies: [any_stat_dep, wrapped_allocator_dep]),
+    suite: 'fault',
+    timeout: 120,
+  )
+endforeach

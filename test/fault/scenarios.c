@@ -1,4 +1,4 @@
-/* Between them, these reach every allocation in lib/. A new one needs a row in the last table. */
+/* With profile.c, these reach every allocation in lib/. A new one needs a row in the last table. */
 #include <pthread.h>
 
 #include "any_stat.h"
@@ -410,11 +410,6 @@ static void a_tree_is_written_whole_or_not_at_all(void)
         assert_non_null(strstr(text, "leaf"));
     }
 }
-
-#define SCENARIO(function)  \
-    {                       \
-#function, function \
-    }
 
 const struct scenario scenarios[] = {
     SCENARIO(objects_are_made_whole_or_not_at_all),

@@ -13,6 +13,11 @@ struct scenario {
     void (*run)(void);
 };
 
+#define SCENARIO(function)  \
+    {                       \
+#function, function \
+    }
+
 extern const struct scenario scenarios[];
 extern const size_t scenario_count;
 

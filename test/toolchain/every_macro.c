@@ -6,7 +6,7 @@ static const char *const causes[] = {"timeout", "refused"};
 STAT_GROUP(all_stats, STAT_EXPORTED(runs, .unit = "runs", .help = "Runs started"),
            STAT_AVG_EXPORTED(batch), STAT_STDDEV_EXPORTED(run_ns), STAT_DETAILED_EXPORTED(errors),
            STAT_HISTOGRAM_EXPORTED(latency), STAT_STATIC(depth), STAT_STATIC_REAL(load),
-           STAT_PROBE(usdt_only));
+           STAT_REGION_EXPORTED(solve, .warmup = 1), STAT_PROBE(usdt_only));
 
 static STAT_GLOBAL(all_stats, process_stats, "process");
 
@@ -38,18 +38,26 @@ int main(void)
         STAT_EVENT(stats, errors, 1, 1);
         STAT_EVENT(stats, depth, minus_one());
         STAT_EVENT(stats, load, 0.5);
+        STAT_SCOPE("outer");
+        STAT_SCOPE(causes[evaluated++]);
+        STAT_REGION(&stats.solve);
+        STAT_DURATION(stats, solve);
+        STAT_EVENT(stats, solve, 5);
         STAT_EVENT(stats, usdt_only, &stats, 1, 2, 3, 4, 5);
     }
 #ifdef STATREG_DISABLE
     bool right = evaluated == 0;
 #else
     statreg_snapshot *snapshot = statreg_snapshot_new();
-    struct statreg_stat runs, run_ns, load, batch;
+    struct statreg_stat runs, run_ns, load, batch, solve, inner;
     bool right = !statreg_publish(statreg_global(), snapshot, 0) &&
                  !statreg_snapshot_find(snapshot, "first/runs", &runs) && runs.value == 2 &&
                  !statreg_snapshot_find(snapshot, "first/run_ns", &run_ns) && run_ns.count == 1 &&
                  !statreg_snapshot_find(snapshot, "first/load", &load) && load.real == 0.5 &&
-                 !statreg_snapshot_find(snapshot, "process/batch", &batch) && batch.count == 1;
+                 !statreg_snapshot_find(snapshot, "first/solve", &solve) && solve.count == 2 &&
+                 !statreg_snapshot_find(snapshot, "timer/outer/refused", &inner) &&
+                 inner.count == 1 && !statreg_snapshot_find(snapshot, "process/batch", &batch) &&
+                 batch.count == 1;
     statreg_snapshot_free(snapshot);
 #endif
     all_stats_release(&stats);
@@ -63,6 +71,8 @@ namespace
 {
     STAT_DURATION(process_stats, run_ns);
     STAT_EVENT(process_stats, runs);
+    STAT_SCOPE(__func__);
+    STAT_REGION(&process_stats.solve);
 }
 } // namespace
 #endif

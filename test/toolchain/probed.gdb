@@ -32,6 +32,16 @@ commands
   print_arguments usdt_only
   continue
 end
+break -probe-stap statreg:scope_begin
+commands
+  print_arguments scope_begin
+  continue
+end
+break -probe-stap statreg:scope_end
+commands
+  print_arguments scope_end
+  continue
+end
 break -probe-stap own:mark
 commands
   printf "fired mark %d\n", $_probe_arg0

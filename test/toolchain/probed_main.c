@@ -16,7 +16,9 @@ int main(void)
         STAT_DURATION(stats, run_ns, 1, 2, 3, 4, 5);
         fake_now_ns += 100;
     }
+    statreg_scope_begin("outer");
     fire_probes(&stats);
+    statreg_scope_end(NULL);
     probed_stats_release(&stats);
     return 0;
 }

@@ -26,6 +26,11 @@ void fire_probes(const struct probed_stats *stats)
         STAT_DURATION(*stats, run_ns);
         fake_now_ns += 1;
     }
+    /* The first visit takes the slow path, and the second the inlined one. */
+    for (uint64_t ns = 20; ns <= 21; ns++) {
+        STAT_SCOPE("inner");
+        fake_now_ns += ns;
+    }
     if (OWN_MARK_ENABLED)
         STAP_PROBE1(own, mark, 42);
 }

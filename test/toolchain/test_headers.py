@@ -1,6 +1,5 @@
 """The headers, under each compiler and each switch."""
 import os
-import re
 import unittest
 from pathlib import Path
 
@@ -18,21 +17,36 @@ class Headers(ScratchTest):
         return "Provider: statreg" in run("readelf", "--notes", self.program)
 
     def test_each_header_stands_alone(self):
-        # The umbrella names the headers that need no add-on's dependencies.
-        names = re.findall(r"#include <(.*)>", (INCLUDE / "statreg/statreg.h").read_text())
-        self.assertGreater(len(names), 0)
+        names = [f"statreg/{path.name}" for path in (INCLUDE / "statreg").glob("*.h")]
+        self.assertIn("statreg/http.h", names)
+        # MPI's own headers are not held to our warnings.
+        mpi = [f"-isystem{folder}" for folder in run("mpicc", "--showme:incdirs").split()]
         sources = [self.scratch / name.replace("/", "_") for name in names]
         for source, name in zip(sources, names):
             source.write_text(f"#include <{name}>\n")
         for compiler in COMPILERS:
             with self.subTest(compiler):
-                run(*strict(compiler), "-fsyntax-only", *sources)
+                run(*strict(compiler), *mpi, "-fsyntax-only", *sources)
 
     def test_every_macro_is_clean_and_counts(self):
         for compiler in COMPILERS:
             with self.subTest(compiler):
                 self.build_and_run(compiler, *LINK)
                 self.assertTrue(self.has_probes())
+
+    def test_a_literal_scope_calls_only_slow_paths(self):
+        source = self.scratch / "scopes"
+        source.write_text("#include <statreg/scope.h>\n" + "".join(
+            f'void f{n}(int *p) {{ STAT_SCOPE("{"abcdefg" * 10:.{n}}"); ++*p; }}\n'
+            for n in (1, 2, 3, 5, 7, 8, 13, 23, 47, 64)))
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                run(*strict(compiler), "-O2", "-fno-exceptions", "-fno-stack-protector", "-c",
+                    source, "-o", self.program)
+                needed = run("nm", "--undefined-only", "--just-symbols", self.program).split()
+                self.assertEqual(set(needed) - {"_GLOBAL_OFFSET_TABLE_"},
+                                 {"statreg_begin_slowly_", "statreg_end_slowly_",
+                                  "statreg_now_slowly_", "statreg_clock_", "statreg_thread_"})
 
     def test_a_misspelt_field_does_not_compile(self):
         for compiler in COMPILERS:

@@ -9,11 +9,17 @@ FIVE = f"-1 {-2**63} {2**63 - 1} 4 5"
 EXPECTED = [
     "runs first 1 1",
     "run_ns first 100 100 1 2 3 4 5",
+    "scope_begin outer",
     f"runs first 11 10 {FIVE}",
     "usdt_only first -1 7 8",
     f"run_ns first 350 250 {FIVE}",
     "run_ns first 351 1",
+    "scope_begin inner",
+    "scope_end inner 20",
+    "scope_begin inner",
+    "scope_end inner 21",
     "mark 42",
+    "scope_end outer 292",
 ]
 
 
