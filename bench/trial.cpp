@@ -25,6 +25,12 @@ void pin(unsigned thread)
         throw std::system_error(errno, std::generic_category(), "cannot pin a writer");
 }
 
+/* Of these only the number is known in advance. */
+bool records_time(std::string_view work)
+{
+    return work == "duration" || work == "scope";
+}
+
 /* What one step adds to the totals. */
 Totals effect(std::string_view work, const Step &step)
 {
@@ -34,7 +40,7 @@ Totals effect(std::string_view work, const Step &step)
         return {.count = 1, .sum = step.value, .bins = 1};
     if (work == "detailed")
         return {.sum = step.value, .bins = step.value};
-    if (work == "duration")
+    if (records_time(work))
         return {.count = 1};
     return {.sum = step.value};
 }
@@ -211,8 +217,8 @@ Verdict Trial::settle()
 {
     Verdict verdict = Verdict::unchecked;
     if (seen_) {
-        if (work_ == "duration")
-            seen_->sum = 0; /* only the number of durations is known in advance */
+        if (records_time(work_))
+            seen_->sum = 0;
         verdict = *seen_ == expected() ? Verdict::exact : Verdict::wrong;
     }
     seen_.reset();

@@ -1,4 +1,4 @@
-/* The floor for a duration: two bare reads of the cycle counter, recorded nowhere. */
+/* The floor for a duration or a scope: two bare reads of the cycle counter, recorded nowhere. */
 #include "bench.hpp"
 
 #include <array>
@@ -45,7 +45,10 @@ class Reads : public Fixture
     }
 };
 
-const Enrol<Offer> offers{{"cycle-reads", "duration", make<Reads>, false}};
+const Enrol<Offer> offers{
+    {"cycle-reads", "duration", make<Reads>, false},
+    {"cycle-reads", "scope", make<Reads>, false},
+};
 
 } // namespace
 } // namespace bench

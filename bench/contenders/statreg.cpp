@@ -3,6 +3,7 @@
 
 #include <statreg/statreg.h>
 
+#include <array>
 #include <cstdlib>
 #include <stdexcept>
 #include <utility>
@@ -36,6 +37,13 @@ struct Duration {
     [[gnu::always_inline]] void operator()(const avg_group &group, const Step &) const
     {
         STAT_DURATION(group, events);
+    }
+};
+
+struct Scope {
+    [[gnu::always_inline]] void operator()(char, const Step &) const
+    {
+        STAT_SCOPE("solve");
     }
 };
 
@@ -138,6 +146,34 @@ class ByName : public Registry
     std::vector<std::string> keys_;
 };
 
+/* Scopes always record in the global registry. Each step is one scope, two levels down. */
+class Scopes : public Registry
+{
+  public:
+    explicit Scopes(Shape)
+    {
+    }
+
+    void write(unsigned, const Step *block) override
+    {
+        std::array<char, 1> no_stat{};
+        STAT_SCOPE("step");
+        replay(no_stat, block, Scope{});
+    }
+
+    void publish() override
+    {
+        require(statreg_publish(statreg_global(), snapshot(), STATREG_RESET) == 0);
+    }
+
+    std::optional<Totals> published() const override
+    {
+        statreg_stat stat{};
+        statreg_snapshot_find(snapshot(), "timer/step/solve", &stat);
+        return Totals{.count = stat.count};
+    }
+};
+
 #define GROUP(kind) kind##_group, kind##_group_init_in, kind##_group_release
 
 class Scrape : public Groups<GROUP(counter)>
@@ -180,6 +216,7 @@ const Enrol<Offer> offers{
     {subject, "histogram", make<Groups<GROUP(histogram)>>},
     {subject, "gauge", make<Groups<GROUP(gauge)>>},
     {subject, "duration", make<Groups<GROUP(avg), Duration>>},
+    {subject, "scope", make<Scopes>},
     {subject, "by-name", make<ByName>},
     {.contender = subject, .work = "scrape", .make = make<Scrape>, .cumulative = true},
 };
