@@ -15,13 +15,13 @@ struct item {
 
 static struct srg_table items; /* under the keys lock */
 
-static struct item *item_named(const char *name)
+static struct item *item_named(const char *name, bool create)
 {
     size_t length = strlen(name);
     char *found = srg_table_get(&items, name, length);
     if (found)
         return (struct item *)(found - offsetof(struct item, name));
-    struct item *item = calloc(1, sizeof *item + length + 1);
+    struct item *item = create ? calloc(1, sizeof *item + length + 1) : NULL;
     if (item && srg_table_put(&items, memcpy(item->name, name, length + 1)))
         return item;
     free(item);
@@ -43,7 +43,8 @@ int statreg_set_metadata(const char *name, const char *value)
         return error;
 
     srg_lock_keys();
-    struct item *item = item_named(name);
+    struct item *item = item_named(name, value != NULL);
+    bool failed = value && !item;
     if (item) {
         statreg_gauge old = item->gauge;
         if (old.handle.entry_ != gauge.handle.entry_)
@@ -51,8 +52,12 @@ int statreg_set_metadata(const char *name, const char *value)
         statreg_gauge_set(&gauge, 1);
         item->gauge = gauge;
         gauge = old;
+        if (!value) {
+            srg_table_remove(&items, item->name);
+            free(item);
+        }
     }
-    srg_unlock_keys();
+    srg_unlock_keys(); /* NOLINT(clang-analyzer-unix.Malloc): the table holds the item */
     statreg_release(&gauge.handle);
-    return item ? 0 : srg_no_memory();
+    return failed ? srg_no_memory() : 0;
 }

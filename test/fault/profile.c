@@ -74,7 +74,7 @@ static void metadata_is_replaced_or_kept(void)
     publish(0);
     assert_int_equal(flat_or_zero("metadata/mesh{value=\"old\"}"), !lacks_old && lacks_new);
     assert_int_equal(flat_or_zero("metadata/mesh{value=\"new\"}"), !lacks_new);
-    assert_ok(statreg_set_metadata("mesh", NULL));
+    assert_false(FAILS(statreg_set_metadata("mesh", NULL)));
     assert_ok(statreg_restart(registry));
 }
 

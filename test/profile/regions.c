@@ -53,14 +53,14 @@ TEST(a_bad_label_gives_a_harmless_handle)
     statreg_region region;
     assert_int_equal(statreg_region_open(&region, registry, "", NULL), -EINVAL);
     assert_ok(statreg_add(registry, "counter", 1));
-    const statreg_region *const handles[] = {&region, statreg_region_named(registry, ""),
-                                             statreg_region_named(registry, "counter"),
-                                             statreg_region_named(NULL, "r")};
+    const statreg_region handles[] = {region, *statreg_region_named(registry, ""),
+                                      *statreg_region_named(registry, "counter"),
+                                      *statreg_region_named(NULL, "r")};
     use_fake_clock();
     for (size_t i = 0; i < COUNT_OF(handles); i++) {
-        STAT_REGION(handles[i]);
-        statreg_region_record(handles[i], -1);
-        statreg_region_add_work(handles[i], 1);
+        STAT_REGION(&handles[i]);
+        statreg_region_record(&handles[i], -1);
+        statreg_region_add_work(&handles[i], 1);
         fake_now_ns--;
     }
     publish(0);
