@@ -118,6 +118,33 @@ TEST(a_restart_keeps_scopes_open)
     forget_with_a_scope_open(statreg_restart, 0);
 }
 
+/* When asked to, lets time pass and a publish run between the reading and its use. */
+static uint64_t read_clock_and_stall(void *context)
+{
+    bool *stall = context;
+    uint64_t reading = fake_now_ns;
+    if (*stall) {
+        *stall = false;
+        fake_now_ns += 50;
+        publish(0);
+    }
+    return reading;
+}
+
+TEST(a_scope_that_stalls_as_it_ends_gains_no_time)
+{
+    static bool stall;
+    assert_ok(statreg_set_clock(read_clock_and_stall, &stall));
+    {
+        STAT_SCOPE("stalled");
+        fake_now_ns += 10;
+        stall = true;
+    }
+    assert_false(stall);
+    publish(0);
+    assert_timer("timer/stalled", 1, 10);
+}
+
 static pthread_barrier_t barrier;
 
 static void let_the_other_thread_run(void)
@@ -309,6 +336,7 @@ int main(void)
         IN_GLOBAL(a_scope_is_recorded_unless_it_began_in_a_pause),
         IN_GLOBAL(a_profile_reset_keeps_scopes_open_and_other_stats),
         IN_GLOBAL(a_restart_keeps_scopes_open),
+        IN_GLOBAL(a_scope_that_stalls_as_it_ends_gains_no_time),
         IN_GLOBAL(a_child_keeps_only_its_own_scopes_open),
         IN_GLOBAL(a_credit_comes_off_the_right_sample),
         IN_GLOBAL(intervals_add_up_under_a_racing_publisher),
