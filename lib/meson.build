@@ -4,6 +4,7 @@ core_sources = []
 subdir('core')
 subdir('kinds')
 subdir('profile')
+subdir('trace')
 subdir('export')
 subdir('report')
 

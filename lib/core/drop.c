@@ -19,6 +19,7 @@ static const struct {
     [SRG_DROP_REGION_TIME] = {"statreg/dropped/region_time",
                               "Negative or non-finite times given to a region"},
     [SRG_DROP_WORK] = {"statreg/dropped/work", "Times that a region's work was capped at 2^64 - 1"},
+    [SRG_DROP_EVENT] = {"statreg/dropped/events", "Trace events whose name could not be kept"},
 };
 
 void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count)

@@ -15,11 +15,21 @@ enum srg_drop {
     SRG_DROP_SCOPE,
     SRG_DROP_REGION_TIME,
     SRG_DROP_WORK,
+    SRG_DROP_EVENT,
     SRG_DROP_CAUSES,
 };
 
 /* Wait-free, and never allocates. */
 void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count);
+
+/* The time between two readings of the clock: 0, and counted, if it stepped back. */
+static inline uint64_t srg_between(statreg_registry *registry, uint64_t start, uint64_t end)
+{
+    if ((int64_t)(end - start) >= 0)
+        return end - start;
+    srg_drop(registry, SRG_DROP_CLOCK, 1);
+    return 0;
+}
 
 /* Moves the counts so far to their keys, which appear when first needed. Outside the locks. */
 int srg_drops_report(statreg_registry *registry);

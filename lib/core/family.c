@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/lane.h"
 #include "core/registry.h"
 
 /* Follows each value in a member's id. UTF-8 never has this byte, so ids are unambiguous. */
@@ -107,10 +106,9 @@ static int spell_id(const statreg_family *family, const char *const values[], ch
     return 0;
 }
 
-static struct member *find_member(statreg_family *family, const char *id, size_t length)
+static struct member *member_of(char *id)
 {
-    char *found = srg_table_get(&family->table, id, length);
-    return found ? (struct member *)(found - offsetof(struct member, id)) : NULL;
+    return id ? (struct member *)(id - offsetof(struct member, id)) : NULL;
 }
 
 static int open_member(const statreg_family *family, const char *const values[],
@@ -144,7 +142,7 @@ static const struct statreg_handle *add_member(statreg_family *family, const cha
     struct member *fresh = malloc(sizeof *fresh + length + 1);
 
     srg_lock_keys();
-    struct member *member = find_member(family, id, length);
+    struct member *member = member_of(srg_table_get(&family->table, id, length));
     if (!member && fresh) {
         *fresh = (struct member){handle, family->members};
         memcpy(fresh->id, id, length + 1);
@@ -176,15 +174,8 @@ static const void *member_handle(statreg_family *family, enum statreg_kind kind,
     if (spell_id(family, values, id, &length) != 0)
         return refuse(family);
 
-    struct srg_lane *lane = srg_this_lane();
-    if (lane) {
-        srg_epoch_begin(&lane->epoch);
-        const struct member *member = find_member(family, id, length);
-        srg_epoch_end(&lane->epoch);
-        if (member)
-            return &member->handle;
-    }
-    return add_member(family, values, id, length);
+    const struct member *member = member_of(srg_table_get_unlocked(&family->table, id, length));
+    return member ? &member->handle : add_member(family, values, id, length);
 }
 
 #define DEFINE_LOOKUP(type, kind)                                                                 \

@@ -72,7 +72,7 @@ static void leave_lane(void *lane)
     struct srg_thread *thread = srg_this_thread();
     if (thread->before_exit)
         thread->before_exit(thread);
-    *thread = (struct srg_thread){.source = thread->source};
+    *thread = (struct srg_thread){.source = thread->source, .name = thread->name};
     srg_stack_push(&spare_lanes, &((struct srg_lane *)lane)->spare);
 }
 
@@ -160,6 +160,7 @@ void srg_lanes_start(void)
 
 void srg_lanes_after_fork(void)
 {
+    srg_this_thread()->ring = NULL; /* its id has changed */
     spare_lanes.head = NULL;
     for (struct srg_lane *lane = first_lane(); lane; lane = lane->next) {
         if (lane == srg_this_thread()->lane)

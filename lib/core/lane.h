@@ -27,6 +27,7 @@ struct srg_lane {
     struct statreg_cell_ **cells;
     size_t cell_limit;
     struct statreg_node_ *root; /* of its scopes */
+    struct srg_ring *ring;
 };
 
 struct srg_thread {
@@ -34,6 +35,9 @@ struct srg_thread {
     struct srg_lane *lane;
     const char *last_error;
     uint64_t source;
+    struct srg_ring *ring; /* its lane's, once `id` is set */
+    uint32_t id;
+    const char *name;
     uint64_t skipped_scopes;
     struct statreg_node_ *scope_before_skipped;
     void (*before_exit)(struct srg_thread *thread); /* runs while it still has its lane */

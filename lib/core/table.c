@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/hash.h"
+#include "core/lane.h"
 
 enum {
     FIRST_CAPACITY = 64
@@ -43,6 +44,17 @@ char *srg_table_get(struct srg_table *table, const char *key, size_t length)
     if (!__atomic_load_n(&table->ready, __ATOMIC_ACQUIRE))
         return NULL;
     return ck_hs_get(&table->set, srg_hash(key, length), key);
+}
+
+char *srg_table_get_unlocked(struct srg_table *table, const char *key, size_t length)
+{
+    struct srg_lane *lane = srg_this_lane();
+    if (!lane)
+        return NULL;
+    srg_epoch_begin(&lane->epoch);
+    char *found = srg_table_get(table, key, length);
+    srg_epoch_end(&lane->epoch);
+    return found;
 }
 
 bool srg_table_put(struct srg_table *table, const char *key)

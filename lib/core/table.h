@@ -16,6 +16,8 @@ struct srg_table {
 
 /* The stored string that equals `key`, which ends with a NUL at `length`. */
 char *srg_table_get(struct srg_table *table, const char *key, size_t length);
+/* The same inside an epoch, for a table that never loses a string. NULL without a lane, too. */
+char *srg_table_get_unlocked(struct srg_table *table, const char *key, size_t length);
 /* False if out of memory. */
 bool srg_table_put(struct srg_table *table, const char *key);
 void srg_table_remove(struct srg_table *table, const char *key);

@@ -3,10 +3,10 @@
  * state's words hold the warm-ups taken and their target: once they meet, writers only read them.
  */
 #include <math.h>
-#include <statreg/group.h>
 #include <statreg/region.h>
 
 #include "kinds/kinds.h"
+#include "trace/recorder.h"
 
 enum {
     WORK,
@@ -64,10 +64,12 @@ void statreg_region_record_seconds(const statreg_region *region, double seconds)
 
 void statreg_region_leave_(const struct statreg_visit_ *visit)
 {
-    int64_t ns = (int64_t)(statreg_now() - visit->start);
-    if (ns < 0)
-        ns = statreg_clock_stepped_back_(&visit->region->handle);
-    statreg_region_record(visit->region, ns);
+    const struct statreg_entry *entry = visit->region->handle.entry_;
+    if (!entry)
+        return;
+    uint64_t ns = srg_between(entry->state->registry, visit->start, statreg_now());
+    record(entry, (int64_t)ns, 0);
+    srg_trace_span(entry->key, visit->start, ns);
 }
 
 void statreg_region_add_work(const statreg_region *region, uint64_t units)

@@ -38,12 +38,8 @@ static int64_t close_innermost(struct srg_thread *thread)
         return 0;
 
     uint64_t offset = srg_cell_enter(cell);
-    int64_t ns = (int64_t)(statreg_now() + 1 - opened);
-    if (ns < 0) {
-        ns = 0;
-        srg_drop(statreg_global(), SRG_DROP_CLOCK, 1);
-    }
-    statreg_close_cell_(cell, offset, ns);
+    int64_t ns = (int64_t)srg_between(statreg_global(), opened - 1, statreg_now());
+    statreg_close_node_(node, cell, offset, opened, ns);
     return ns;
 }
 

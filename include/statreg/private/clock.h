@@ -15,6 +15,7 @@ struct __attribute__((aligned(64))) statreg_clock_words_ {
 
 enum {
     STATREG_PAUSED_ = 1,
+    STATREG_TRACING_SPANS_ = 2, /* the bits of the other types of event follow */
 };
 
 STATREG_API extern struct statreg_clock_words_ statreg_clock_;

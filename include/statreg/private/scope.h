@@ -26,6 +26,9 @@ STATREG_API __attribute__((cold)) struct statreg_node_ *statreg_begin_slowly_(co
 STATREG_API __attribute__((cold)) int64_t statreg_end_slowly_(const struct statreg_node_ *node);
 STATREG_API __attribute__((cold)) int64_t statreg_end_named_slowly_(const char *name);
 
+STATREG_API void statreg_trace_scope_(const struct statreg_node_ *node, uint64_t start,
+                                      uint64_t ns);
+
 STATREG_INLINE_ const char *statreg_node_name_(const struct statreg_node_ *node)
 {
     return (const char *)(node + 1);
@@ -84,13 +87,17 @@ STATREG_INLINE_ void statreg_open_node_(struct statreg_lane_view_ *view, struct 
 }
 
 /* Ends what statreg_enter_ began. The clock is read in between, for credit_open_time in bank.c. */
-STATREG_INLINE_ void statreg_close_cell_(struct statreg_cell_ *cell, uint64_t offset, int64_t ns)
+STATREG_INLINE_ void statreg_close_node_(const struct statreg_node_ *node,
+                                         struct statreg_cell_ *cell, uint64_t offset,
+                                         uint64_t opened, int64_t ns)
 {
     statreg_bank_add_(statreg_bank_at_(cell, offset), ns);
     statreg_bank_widen_(statreg_bank_at_(cell, offset), ns);
     /* Release: as in statreg_open_node_. */
     __atomic_store_n(&cell->opened, 0, __ATOMIC_RELEASE);
     statreg_leave_(cell);
+    if (STATREG_UNLIKELY_(statreg_switches_() & STATREG_TRACING_SPANS_))
+        statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
 }
 
 /* Ends the innermost scope and gives its length; or changes nothing and gives a negative number. */
@@ -105,8 +112,8 @@ STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
     ns = (int64_t)(statreg_now() + 1 - opened);
     if (STATREG_UNLIKELY_(ns < 0))
         return ns;
-    statreg_close_cell_(cell, offset, ns);
     view->scope = node->parent;
+    statreg_close_node_(node, cell, offset, opened, ns);
     return ns;
 }
 

@@ -1,0 +1,19 @@
+#ifndef SRG_TRACE_CAPTURE_H
+#define SRG_TRACE_CAPTURE_H
+
+#include <statreg/trace.h>
+
+/* A capture's place in one ring. */
+struct srg_cursor {
+    uint64_t next, end;
+};
+
+struct statreg_capture {
+    struct statreg_event *events;
+    size_t count, room;
+    uint64_t lost;
+    struct srg_cursor *cursors; /* by the ring's number */
+    size_t cursor_room;
+};
+
+#endif

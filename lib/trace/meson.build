@@ -1,0 +1,6 @@
+core_sources += files(
+  'capture.c',
+  'names.c',
+  'recorder.c',
+  'ring.c',
+)

@@ -1,0 +1,30 @@
+/* What scopes, pipelines, devices and timelines need in order to record events. */
+#ifndef SRG_TRACE_RECORDER_H
+#define SRG_TRACE_RECORDER_H
+
+#include <statreg/clock.h>
+#include <statreg/trace.h>
+
+static inline bool srg_tracing(enum statreg_event_type type)
+{
+    return statreg_switches_() & STATREG_TRACING_SPANS_ << type;
+}
+
+/* The process's lasting copy of a name. Lock-free once it has one. */
+int srg_intern(const char *name, const char **lasting);
+/* The same; a failure counts as a dropped event and gives NULL. */
+const char *srg_event_name(const char *name);
+
+/* Never 0, and never repeated in this process. Without memory it gives 0. */
+uint64_t srg_new_event_id(void);
+
+/*
+ * Records an event whatever the switches say, unless its name is NULL. Its strings must last.
+ * `thread` is filled in, and so is `track` if it is NULL.
+ */
+void srg_record_event(struct statreg_event event);
+
+/* A span on this thread, whose name need not last. */
+void srg_trace_span(const char *name, uint64_t start, uint64_t ns);
+
+#endif

@@ -1,0 +1,50 @@
+#include "trace/ring.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static struct srg_ring *newest;
+
+struct srg_ring *srg_newest_ring(void)
+{
+    /* Acquire: pairs with the push in srg_ring_new. */
+    return __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+}
+
+struct srg_ring *srg_ring_new(size_t size)
+{
+    struct srg_ring *ring = calloc(1, sizeof *ring + size * sizeof *ring->events);
+    if (!ring)
+        return NULL;
+    ring->size = size;
+    struct srg_ring *older;
+    do {
+        ring->older = older = srg_newest_ring();
+        ring->number = older ? older->number + 1 : 0;
+    } while (!__atomic_compare_exchange_n(&newest, &older, ring, true, __ATOMIC_RELEASE,
+                                          __ATOMIC_RELAXED));
+    return ring;
+}
+
+/* The number of the oldest event that the first `count` have left in the ring. */
+static uint64_t oldest_after(const struct srg_ring *ring, uint64_t count)
+{
+    return count - MIN(count, ring->size);
+}
+
+size_t srg_ring_copy(const struct srg_ring *ring, uint64_t first, uint64_t end,
+                     struct statreg_event *out)
+{
+    first = MAX(first, oldest_after(ring, end));
+    for (uint64_t n = first; n < end; n++) {
+        uint64_t words[SRG_EVENT_WORDS];
+        for (size_t i = 0; i < SRG_EVENT_WORDS; i++)
+            words[i] = __atomic_load_n(&ring->events[n & (ring->size - 1)][i], __ATOMIC_ACQUIRE);
+        memcpy(&out[n - first], words, sizeof words);
+    }
+    uint64_t whole = oldest_after(ring, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
+    whole = MIN(MAX(whole, first), end);
+    if (whole > first)
+        memmove(out, &out[whole - first], (end - whole) * sizeof *out);
+    return end - whole;
+}

@@ -1,0 +1,62 @@
+/*
+ * A lane's ring of events: one writer, who never waits, and any number of captures.
+ *
+ *     writer of event n                    capture
+ *     W1  begun = n + 1                    C1  end = finished
+ *     W2  store the event's words          C2  load the words of events before `end`
+ *     W3  finished = n + 1                 C3  discard those before begun - size
+ *
+ * W2 releases and C2 acquires. So a capture that loaded any word of a later event also sees that
+ * event's W1 at C3, and discards the event that it overwrote. What it keeps is whole.
+ */
+#ifndef SRG_TRACE_RING_H
+#define SRG_TRACE_RING_H
+
+#include <statreg/trace.h>
+#include <string.h>
+
+enum {
+    SRG_EVENT_WORDS = sizeof(struct statreg_event) / sizeof(uint64_t)
+};
+
+/* Rings, like lanes, are never freed. */
+struct srg_ring {
+    uint64_t begun, finished;
+    uint64_t size;
+    uint64_t last_id; /* the writer's own */
+    struct srg_ring *older;
+    size_t number; /* how many are older */
+    uint64_t events[][SRG_EVENT_WORDS];
+};
+
+/* NULL if out of memory. */
+struct srg_ring *srg_ring_new(size_t size);
+struct srg_ring *srg_newest_ring(void);
+
+static inline void srg_ring_put(struct srg_ring *ring, const struct statreg_event *event)
+{
+    uint64_t words[SRG_EVENT_WORDS], n = __atomic_load_n(&ring->finished, __ATOMIC_RELAXED);
+    uint64_t *to = ring->events[n & (ring->size - 1)];
+    memcpy(words, event, sizeof words);
+    __atomic_store_n(&ring->begun, n + 1, __ATOMIC_RELAXED);
+#pragma GCC unroll 6
+    for (size_t i = 0; i < SRG_EVENT_WORDS; i++)
+        __atomic_store_n(&to[i], words[i], __ATOMIC_RELEASE);
+    /* Release: pairs with C1. */
+    __atomic_store_n(&ring->finished, n + 1, __ATOMIC_RELEASE);
+}
+
+/* C1. */
+static inline uint64_t srg_ring_end(const struct srg_ring *ring)
+{
+    return __atomic_load_n(&ring->finished, __ATOMIC_ACQUIRE);
+}
+
+/*
+ * Copies what is left of events `first` to `end` - 1, and returns how many that is. `out` has room
+ * for all of them or for the ring's size, whichever is less.
+ */
+size_t srg_ring_copy(const struct srg_ring *ring, uint64_t first, uint64_t end,
+                     struct statreg_event *out);
+
+#endif
