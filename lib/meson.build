@@ -5,6 +5,8 @@ subdir('core')
 subdir('kinds')
 subdir('profile')
 subdir('trace')
+subdir('pipeline')
+subdir('timeline')
 subdir('export')
 subdir('report')
 

@@ -39,12 +39,12 @@ typedef struct statreg_snapshot statreg_snapshot;
 /* The version of the library in use, such as "1.0.0". */
 STATREG_API const char *statreg_version(void);
 
-/* Why this thread's last failing call failed, as a static sentence; "" if none has. */
+/* Why this thread's last failing call failed; "" if none has. Valid until its next call. */
 STATREG_API const char *statreg_last_error(void);
 
 /*
  * For add-ons and callbacks: makes `reason` this thread's last error, and returns `error`. The
- * string is not copied, so it should be a literal.
+ * string is not copied, so it should be a literal or a buffer of this thread's.
  */
 STATREG_API int statreg_fail(int error, const char *reason);
 
