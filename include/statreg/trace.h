@@ -9,6 +9,7 @@
 #define STATREG_TRACE_H
 
 #include <statreg/base.h>
+#include <stdio.h>
 
 STATREG_BEGIN_
 
@@ -79,6 +80,29 @@ STATREG_API void statreg_span_end(statreg_token token);
 STATREG_API statreg_token statreg_flow_begin(const char *name);
 STATREG_API void statreg_flow_end(statreg_token token);
 
+/* Another clock, such as a GPU's, with a track of its own. One thread at a time may use it. */
+typedef struct statreg_device statreg_device;
+
+/* The nominal rate serves until there are two calibration pairs. On failure *device is NULL. */
+STATREG_API int statreg_device_new(statreg_device **device, const char *name,
+                                   uint64_t ticks_per_second);
+STATREG_API void statreg_device_free(statreg_device *device);
+
+#define STATREG_DEVICE_PAIRS 256
+
+/*
+ * Says that the device's clock read `ticks` when statreg_now read `now_ns`. Both must be greater
+ * than in the pair before. The device keeps the latest STATREG_DEVICE_PAIRS pairs.
+ */
+STATREG_API int statreg_device_calibrate(statreg_device *device, uint64_t ticks, uint64_t now_ns);
+
+/*
+ * Records a finished span in the caller's ring. Each end is placed on the line through the pairs
+ * on either side of it, or else the nearest two. Gives -EAGAIN before the first pair.
+ */
+STATREG_API int statreg_device_span(statreg_device *device, const char *name, uint64_t start_ticks,
+                                    uint64_t end_ticks);
+
 /* Each capture has its own place in the rings. One thread at a time may use it. */
 typedef struct statreg_capture statreg_capture;
 
@@ -97,6 +121,12 @@ STATREG_API uint64_t statreg_capture_lost(const statreg_capture *capture);
 /* A thread's events are in the order recorded. NULL past the last; valid until the next take. */
 STATREG_API const struct statreg_event *statreg_capture_at(const statreg_capture *capture,
                                                            size_t index);
+
+/*
+ * Writes the capture as Chrome Trace Event JSON, and flushes the stream. It allocates, and may
+ * block on the stream.
+ */
+STATREG_API int statreg_capture_write(const statreg_capture *capture, FILE *stream);
 
 STATREG_END_
 

@@ -1,4 +1,5 @@
 core_sources += files(
+  'chrome.c',
   'csv.c',
   'folded.c',
   'json.c',

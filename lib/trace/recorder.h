@@ -27,4 +27,11 @@ void srg_record_event(struct statreg_event event);
 /* A span on this thread, whose name need not last. */
 void srg_trace_span(const char *name, uint64_t start, uint64_t ns);
 
+/*
+ * Writes the members of the "args" of an execution, without the braces, while a capture is written
+ * on any thread. The timeline sets it, with a releasing store, before it records one.
+ */
+struct srg_output;
+extern void (*srg_describe_entity)(struct srg_output *out, uint64_t id);
+
 #endif
