@@ -1,0 +1,11 @@
+trace_deps = report_deps + declare_dependency(include_directories: include_directories('../report'))
+trace_fixture = executable('trace-fixture', 'fixture.c', dependencies: trace_deps)
+
+test(
+  'trace-viewer',
+  format_python,
+  args: [files('test_viewer.py'), trace_fixture],
+  env: {'PYTHONPATH': meson.current_source_dir() / '../support', 'PYTHONDONTWRITEBYTECODE': '1'},
+  suite: 'tools',
+  timeout: 400,
+)

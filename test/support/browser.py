@@ -1,0 +1,47 @@
+"""Debian's headless Chromium, showing a directory that is served on loopback."""
+
+import contextlib
+import functools
+import http.server
+import threading
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+TIMEOUT_S = 180
+FLAGS = [
+    "--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+    "--window-size=1400,800", "--no-proxy-server", "--disable-background-networking",
+    "--disable-component-update",
+    # No name resolves, so that neither a page nor the browser can leave this host.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+class QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def serve(directory):
+    """Yields the URL of the directory."""
+    handler = functools.partial(QuietHandler, directory=directory)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+@contextlib.contextmanager
+def browser():
+    """Yields a Selenium driver. It is slow to start, so share one among a file's tests."""
+    options = webdriver.ChromeOptions()
+    for flag in FLAGS:
+        options.add_argument(flag)
+    with webdriver.Chrome(service=Service("chromedriver"), options=options) as driver:
+        driver.set_page_load_timeout(TIMEOUT_S)
+        driver.set_script_timeout(TIMEOUT_S)
+        yield driver

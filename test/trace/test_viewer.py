@@ -1,0 +1,90 @@
+"""Reads traces with a real viewer's importer. The argument is the fixture program."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+
+import catapult
+
+FIXTURE = sys.argv.pop(1)
+ODD_NAMES = [
+    'q"uote', "back\\slash", "new\nline\r\t", "\x1b[31m", "</script><!--", "\u202eevil\u2028",
+    "naïve 日本 😀", "\x02" * 2000,
+]
+
+
+def traces(*arguments, **environment):
+    output = subprocess.check_output(
+        [FIXTURE, *(argument.encode() for argument in arguments)],
+        env={**os.environ, "LC_ALL": "C", **environment})
+    return output.decode().split("\0")[:-1]
+
+
+def rows(items, *keys):
+    return [tuple(item[key] for key in keys) for item in items]
+
+
+class Viewer(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.viewer = cls.enterClassContext(catapult.viewer())
+
+    def read(self, text):
+        json.loads(text, parse_constant=self.fail)
+        model = self.viewer.read(text)
+        self.assertEqual(model["warnings"], [])
+        return model
+
+    def test_the_importer_can_warn(self):
+        end = {"ph": "f", "cat": "c", "name": "n", "id": 1, "pid": 1, "tid": 1, "ts": 0}
+        self.assertTrue(self.viewer.read(json.dumps({"traceEvents": [end]}))["warnings"])
+
+    def check_every_type(self, text):
+        model = self.read(text)
+        self.assertCountEqual(
+            rows(model["slices"], "thread", "name", "start", "duration", "parent"), [
+                ("producer", "outer", 0, 3000, None),
+                ("producer", "produce", 0, 2007, "outer"),
+                ("producer", "mark", 1001, 0, "produce"),
+                ("consumer", "idle", 4000, 1000, None),
+                ("consumer", "consume", 5000, 2003, None),
+                ("consumer", "packet", 8000, 0, None),
+                ("gpu", "kernel", 1000, 3000, None)])
+        self.assertCountEqual(
+            rows(model["async"], "thread", "name", "start", "duration"),
+            [("consumer", "request", 0, 8000), ("gpu", "copy", 3000, 3000)])
+        self.assertEqual(
+            rows(model["flows"], "name", "from", "to"),
+            [("packet", "produce", "consume"), ("packet", "produce", "packet")])
+        self.assertEqual(model["counters"], {"depth": [1.5, 0.25, -3]})
+
+    def test_every_type_of_event(self):
+        self.check_every_type(*traces("types"))
+
+    def test_a_german_locale(self):
+        with tempfile.TemporaryDirectory() as directory:
+            subprocess.run(
+                ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", f"{directory}/de_DE"], check=True)
+            self.check_every_type(*traces("types", LOCPATH=directory, LC_ALL="de_DE"))
+
+    def test_an_empty_capture(self):
+        self.assertEqual(self.read(*traces("names"))["slices"], [])
+
+    def test_awkward_names(self):
+        model = self.read(*traces("names", *ODD_NAMES))
+        for kind in "async", "flows":
+            self.assertCountEqual([item["name"] for item in model[kind]], ODD_NAMES)
+        self.assertCountEqual(model["counters"], ODD_NAMES)
+        self.assertEqual(model["slices"][0]["thread"], ODD_NAMES[-1])
+
+    def test_overwritten_and_cut_anywhere(self):
+        texts = traces("cuts")
+        self.assertGreater(sum(len(self.read(text)["flows"]) for text in texts), 1000)
+        self.assertTrue(any(json.loads(text)["otherData"]["lost_events"] for text in texts))
+
+
+if __name__ == "__main__":
+    unittest.main()
