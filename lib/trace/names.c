@@ -35,8 +35,10 @@ static int add_name(const char *name, size_t length, const char **lasting)
 
 int srg_intern(const char *name, const char **lasting)
 {
-    size_t length = name ? strnlen(name, STATREG_MAX_KEY + 1) : 0;
-    const char *found = name ? srg_table_get_unlocked(&names, name, length) : NULL;
+    if (!name)
+        return srg_check_text(name);
+    size_t length = strnlen(name, STATREG_MAX_KEY + 1);
+    const char *found = srg_table_get_unlocked(&names, name, length);
     int error = found ? 0 : srg_check_text(name);
     if (!found && !error) {
         srg_lock_keys();

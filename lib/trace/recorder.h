@@ -7,7 +7,7 @@
 
 static inline bool srg_tracing(enum statreg_event_type type)
 {
-    return statreg_switches_() & STATREG_TRACING_SPANS_ << type;
+    return statreg_switches_() & (uint64_t)STATREG_TRACING_SPANS_ << type;
 }
 
 /* The process's lasting copy of a name. Lock-free once it has one. */
