@@ -15,7 +15,10 @@ enum statreg_sink_type {
     STATREG_SINK_JSON_LINES,   /* appends each interval to the file `target` */
     STATREG_SINK_STATSD,       /* sends each interval by UDP to `target`, which is "host:port" */
     STATREG_SINK_DOGSTATSD,    /* the same, with labels as tags */
+    STATREG_SINK_TRACE_LOG,    /* writes the recorder's events to `target`.0.json and so on */
 };
+
+#define STATREG_MAX_WRITES_PER_FILE 100
 
 /* A sink ignores the members that its type does not use. */
 struct statreg_sink {
@@ -30,7 +33,11 @@ struct statreg_sink {
     int (*callback)(void *context, const statreg_snapshot *snapshot) STATREG_OPTIONAL_;
     void *context STATREG_OPTIONAL_;
 
-    uint64_t reserved[4] STATREG_OPTIONAL_;
+    /* A trace log moves to its next file after so many writes, and reuses the oldest. */
+    uint32_t writes_per_file STATREG_OPTIONAL_; /* 0 means 10 */
+    uint32_t file_count STATREG_OPTIONAL_;      /* 0 means 2 */
+
+    uint64_t reserved[3] STATREG_OPTIONAL_;
 };
 
 struct statreg_reporter_options {

@@ -1,7 +1,7 @@
 /*
- * Chrome Trace Event JSON. Viewers demand more than the rings promise: slices that nest, counters in
- * order of time, and flows with both ends inside slices. So the events are sorted by track and time,
- * and one sweep with a stack of open spans settles what each becomes.
+ * Chrome Trace Event JSON. Viewers demand more than the rings promise: slices that nest, counters
+ * in order of time, and flows with both ends inside slices. So the events are sorted by track and
+ * time, and one sweep with a stack of open spans settles what each becomes.
  */
 #include <errno.h>
 #include <math.h>

@@ -19,6 +19,7 @@ static const struct {
     {"STATREG_JSON_LINES", {.type = STATREG_SINK_JSON_LINES}},
     {"STATREG_STATSD", {.type = STATREG_SINK_STATSD}},
     {"STATREG_DOGSTATSD", {.type = STATREG_SINK_DOGSTATSD}},
+    {"STATREG_TRACE_LOG", {.type = STATREG_SINK_TRACE_LOG}},
 };
 
 enum {
@@ -29,6 +30,29 @@ static const char *variable(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
+}
+
+/* Leaves *value alone if the variable is unset. */
+#define READ_NUMBER(name, most, value) \
+    read_number(name, most, value, name " is not a whole number from 1 up, or is too large")
+
+static int read_number(const char *name, uint64_t most, uint64_t *value, const char *complaint)
+{
+    const char *text = variable(name);
+    return !text || (srg_parse_positive(text, value) && *value <= most)
+               ? 0
+               : srg_fail(-EINVAL, complaint);
+}
+
+static int start_recorder(statreg_reporter **reporter, size_t ring_events)
+{
+    int error = statreg_trace_start(ring_events);
+    if (!error)
+        return 0;
+    const char *reason = statreg_last_error();
+    statreg_reporter_stop(*reporter);
+    *reporter = NULL;
+    return srg_fail(error, reason);
 }
 
 static int start_with_keys(statreg_reporter **reporter, statreg_registry *registry,
@@ -56,13 +80,24 @@ int statreg_reporter_start_from_env(statreg_reporter **reporter, statreg_registr
     *reporter = NULL;
     struct statreg_sink sinks[SINK_VARIABLES];
     struct statreg_reporter_options options = {.sinks = sinks};
+    uint64_t writes = 0, files = 0, ring_events = 0;
+    int error;
+    if ((error = READ_NUMBER("STATREG_INTERVAL_MS", UINT64_MAX, &options.interval_ms)) ||
+        (error = READ_NUMBER("STATREG_TRACE_WRITES_PER_FILE", UINT32_MAX, &writes)) ||
+        (error = READ_NUMBER("STATREG_TRACE_FILES", UINT32_MAX, &files)) ||
+        (error = READ_NUMBER("STATREG_TRACE_RING_EVENTS", SIZE_MAX, &ring_events)))
+        return error;
     for (size_t i = 0; i < SINK_VARIABLES; i++) {
-        sinks[options.sink_count] = sink_variables[i].sink;
-        if ((sinks[options.sink_count].target = variable(sink_variables[i].name)))
+        struct statreg_sink *sink = &sinks[options.sink_count];
+        *sink = sink_variables[i].sink;
+        sink->writes_per_file = (uint32_t)writes;
+        sink->file_count = (uint32_t)files;
+        if ((sink->target = variable(sink_variables[i].name)))
             options.sink_count++;
     }
-    const char *interval = variable("STATREG_INTERVAL_MS"), *keys = variable("STATREG_KEYS");
-    if (interval && !srg_parse_positive(interval, &options.interval_ms))
-        return srg_fail(-EINVAL, "STATREG_INTERVAL_MS is not a whole number greater than 0");
-    return options.sink_count ? start_with_keys(reporter, registry, options, keys ? keys : "") : 0;
+    if (!options.sink_count)
+        return 0;
+    const char *keys = variable("STATREG_KEYS");
+    error = start_with_keys(reporter, registry, options, keys ? keys : "");
+    return error || !variable("STATREG_TRACE_LOG") ? error : start_recorder(reporter, ring_events);
 }

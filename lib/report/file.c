@@ -24,24 +24,27 @@ static int unique_path(char path[PATH_MAX], const char *start, const char *middl
     return 0;
 }
 
-static int replace_file(struct srg_sink *sink, const char *text, size_t size)
+int srg_replace_file(const char *path, const char *temporary, const char *text, size_t size)
 {
-    char temporary[PATH_MAX];
-    int error = unique_path(temporary, sink->path, ".", ".tmp");
-    if (error)
-        return error;
     int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return srg_fail(-errno, "the reporter cannot create a file beside the one to replace");
-    error = srg_write_rest(fd, text, size, &sink->sent);
+    int error = srg_write_rest(fd, text, size, &(size_t){0});
     if (close(fd) != 0 && !error)
         error = -errno;
-    if (!error && rename(temporary, sink->path) != 0)
+    if (!error && rename(temporary, path) != 0)
         error = -errno;
     if (!error)
         return 0;
     unlink(temporary);
     return srg_fail(error, "the reporter cannot write or replace its file");
+}
+
+static int replace_file(struct srg_sink *sink, const char *text, size_t size)
+{
+    char temporary[PATH_MAX];
+    int error = unique_path(temporary, sink->path, ".", ".tmp");
+    return error ? error : srg_replace_file(sink->path, temporary, text, size);
 }
 
 /* Writing the sink's snapshot, which is still empty, shows whether the format exists. */
@@ -96,5 +99,7 @@ static int open_directory(struct srg_sink *sink, const struct statreg_sink *opti
     return 0;
 }
 
-const struct srg_sink_type srg_file_sink = {"file", true, open_file, replace_file};
-const struct srg_sink_type srg_directory_sink = {"directory", true, open_directory, replace_file};
+const struct srg_sink_type srg_file_sink = {
+    .name = "file", .totals = true, .open = open_file, .write = replace_file};
+const struct srg_sink_type srg_directory_sink = {
+    .name = "directory", .totals = true, .open = open_directory, .write = replace_file};

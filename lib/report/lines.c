@@ -50,4 +50,5 @@ static int open_lines(struct srg_sink *sink, const struct statreg_sink *options)
     return 0;
 }
 
-const struct srg_sink_type srg_lines_sink = {"json_lines", false, open_lines, append_line};
+const struct srg_sink_type srg_lines_sink = {
+    .name = "json_lines", .open = open_lines, .write = append_line};

@@ -5,5 +5,6 @@ core_sources += files(
   'lines.c',
   'reporter.c',
   'sink.c',
+  'trace_log.c',
   'udp.c',
 )

@@ -25,6 +25,7 @@ static const struct srg_sink_type *const types[] = {
     [STATREG_SINK_CALLBACK] = &callback_sink,       [STATREG_SINK_FILE] = &srg_file_sink,
     [STATREG_SINK_DIRECTORY] = &srg_directory_sink, [STATREG_SINK_JSON_LINES] = &srg_lines_sink,
     [STATREG_SINK_STATSD] = &srg_statsd_sink,       [STATREG_SINK_DOGSTATSD] = &srg_dogstatsd_sink,
+    [STATREG_SINK_TRACE_LOG] = &srg_trace_log_sink,
 };
 
 static int open_failure_count(struct srg_sink *sink, statreg_registry *registry)
@@ -50,8 +51,8 @@ int srg_sink_open(struct srg_sink *sink, statreg_registry *registry,
         return srg_fail(-EINVAL, "the sink's type is unknown");
     if (sink->type->write && (!options->target || !*options->target))
         return srg_fail(-EINVAL, "the sink has no target");
-    if (!(sink->snapshot = statreg_snapshot_new()) ||
-        !(sink->reader = statreg_reader_new(registry, filter)))
+    if (!sink->type->collect && (!(sink->snapshot = statreg_snapshot_new()) ||
+                                 !(sink->reader = statreg_reader_new(registry, filter))))
         return -ENOMEM;
     int error = sink->type->open(sink, options);
     return error ? error : open_failure_count(sink, registry);
@@ -61,6 +62,8 @@ void srg_sink_close(struct srg_sink *sink, bool inherited)
 {
     if (sink->lock_path && !inherited)
         unlink(sink->lock_path);
+    if (!inherited)
+        statreg_capture_free(sink->log.capture);
     srg_private_close(&sink->file);
     statreg_snapshot_free(sink->snapshot);
     statreg_reader_free(sink->reader);
@@ -69,14 +72,15 @@ void srg_sink_close(struct srg_sink *sink, bool inherited)
 }
 
 /* The text goes through memory, because a forked child's exit would flush a stream on a file. */
-static int write_snapshot(struct srg_sink *sink)
+static int write_text(struct srg_sink *sink)
 {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return srg_no_memory();
-    int error = statreg_snapshot_write(sink->snapshot, sink->format, stream);
+    int error = sink->type->collect ? statreg_capture_write(sink->log.capture, stream)
+                                    : statreg_snapshot_write(sink->snapshot, sink->format, stream);
     if (fclose(stream) != 0 || !text)
         error = srg_no_memory();
     if (!error)
@@ -93,18 +97,27 @@ static int call_back(struct srg_sink *sink)
 
 static int deliver(struct srg_sink *sink)
 {
-    int error = sink->type->write ? write_snapshot(sink) : call_back(sink);
+    int error = sink->type->write ? write_text(sink) : call_back(sink);
     sink->held = error && !sink->type->totals;
     if (!sink->held)
         sink->sent = 0;
     return error;
 }
 
+static int collect(struct srg_sink *sink, bool *any)
+{
+    if (sink->type->collect)
+        return sink->type->collect(sink, any);
+    *any = true;
+    return statreg_reader_publish(sink->reader, sink->snapshot,
+                                  sink->type->totals ? 0 : STATREG_RESET);
+}
+
 int srg_sink_report(struct srg_sink *sink)
 {
-    unsigned flags = sink->type->totals ? 0 : STATREG_RESET;
+    bool any;
     int error = sink->held ? deliver(sink) : 0;
-    if (!error && !(error = statreg_reader_publish(sink->reader, sink->snapshot, flags)))
+    if (!error && !(error = collect(sink, &any)) && any)
         error = deliver(sink);
     if (error)
         statreg_slot_add(sink->failures, 1);

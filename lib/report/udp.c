@@ -110,5 +110,7 @@ static int open_socket(struct srg_sink *sink, const struct statreg_sink *options
     return error ? srg_fail(error, "no socket to the StatsD server can be opened") : 0;
 }
 
-const struct srg_sink_type srg_statsd_sink = {"statsd", false, open_socket, send_lines};
-const struct srg_sink_type srg_dogstatsd_sink = {"dogstatsd", false, open_socket, send_lines};
+const struct srg_sink_type srg_statsd_sink = {
+    .name = "statsd", .open = open_socket, .write = send_lines};
+const struct srg_sink_type srg_dogstatsd_sink = {
+    .name = "dogstatsd", .open = open_socket, .write = send_lines};

@@ -24,13 +24,12 @@ void statreg_capture_free(statreg_capture *capture)
     free(capture);
 }
 
-/* Settles where this take ends in each ring, and makes room for that much. */
-static bool prepare(statreg_capture *capture, const struct srg_ring *newest)
+/* Settles where this take ends in each ring, and makes room for that much beyond `most`. */
+static bool prepare(statreg_capture *capture, const struct srg_ring *newest, size_t most)
 {
     if (!srg_grow(&capture->cursors, &capture->cursor_room, newest ? newest->number + 1 : 0,
                   sizeof *capture->cursors))
         return false;
-    size_t most = 0;
     for (const struct srg_ring *ring = newest; ring; ring = ring->older) {
         struct srg_cursor *cursor = &capture->cursors[ring->number];
         cursor->end = srg_ring_end(ring);
@@ -39,15 +38,14 @@ static bool prepare(statreg_capture *capture, const struct srg_ring *newest)
     return srg_grow(&capture->events, &capture->room, most, sizeof *capture->events);
 }
 
-int statreg_capture_take(statreg_capture *capture)
+static int take(statreg_capture *capture, bool keep)
 {
-    if (!capture)
-        return srg_fail(-EFAULT, "the capture is NULL");
     const struct srg_ring *newest = srg_newest_ring();
-    if (!prepare(capture, newest))
+    if (!prepare(capture, newest, keep ? capture->count : 0))
         return srg_no_memory();
 
-    capture->count = capture->lost = 0;
+    if (!keep)
+        capture->count = capture->lost = 0;
     for (const struct srg_ring *ring = newest; ring; ring = ring->older) {
         struct srg_cursor *cursor = &capture->cursors[ring->number];
         if (cursor->next == cursor->end)
@@ -59,6 +57,16 @@ int statreg_capture_take(statreg_capture *capture)
         cursor->next = cursor->end;
     }
     return 0;
+}
+
+int statreg_capture_take(statreg_capture *capture)
+{
+    return capture ? take(capture, false) : srg_fail(-EFAULT, "the capture is NULL");
+}
+
+int srg_capture_extend(statreg_capture *capture)
+{
+    return take(capture, true);
 }
 
 size_t statreg_capture_count(const statreg_capture *capture)

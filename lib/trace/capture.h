@@ -16,4 +16,7 @@ struct statreg_capture {
     size_t cursor_room;
 };
 
+/* As statreg_capture_take, but adds to the events and the lost count that it has. */
+int srg_capture_extend(statreg_capture *capture);
+
 #endif

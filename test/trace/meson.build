@@ -1,6 +1,14 @@
 trace_deps = report_deps + declare_dependency(include_directories: include_directories('../report'))
 trace_fixture = executable('trace-fixture', 'fixture.c', dependencies: trace_deps)
 
+foreach name : ['recorder', 'log']
+  test(
+    'trace-' + name,
+    executable('test-trace-' + name, name + '.c', dependencies: trace_deps),
+    timeout: 120,
+  )
+endforeach
+
 test(
   'trace-viewer',
   format_python,

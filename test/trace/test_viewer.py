@@ -2,9 +2,12 @@
 
 import json
 import os
+import pathlib
+import random
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 
 import catapult
@@ -84,6 +87,32 @@ class Viewer(unittest.TestCase):
         texts = traces("cuts")
         self.assertGreater(sum(len(self.read(text)["flows"]) for text in texts), 1000)
         self.assertTrue(any(json.loads(text)["otherData"]["lost_events"] for text in texts))
+
+    def kill_while_logging(self, directory, delay):
+        """Waits for a write, so that the kill falls among later ones."""
+        first = directory / "log.0.json"
+        first.unlink(missing_ok=True)
+        environment = {
+            "STATREG_TRACE_LOG": directory / "log", "STATREG_TRACE_WRITES_PER_FILE": "3",
+            "STATREG_TRACE_FILES": "2", "STATREG_TRACE_RING_EVENTS": "256"}
+        with subprocess.Popen([FIXTURE, "log"], env=environment) as program:
+            while not first.exists() and program.poll() is None:
+                time.sleep(0.001)
+            time.sleep(delay)
+            program.kill()
+        self.assertEqual(program.returncode, -9)
+
+    def test_each_file_of_a_killed_log_opens_alone(self):
+        directory = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for kill in range(100):
+            self.kill_while_logging(directory, random.uniform(0, 0.01))
+            self.assertLessEqual(
+                set(os.listdir(directory)), {"log.0.json", "log.1.json", "log.tmp", "log.lock"})
+            for path in directory.glob("*.json"):
+                text = path.read_text()
+                self.assertIn(len(json.loads(text)["traceEvents"]), range(200, 3 * 256 + 3))
+                if kill % 20 == 0:
+                    self.assertTrue(self.read(text)["flows"])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,115 @@
+/* The rotating log. */
+#include <sys/stat.h>
+
+#include "common.h"
+
+#define LOG .type = STATREG_SINK_TRACE_LOG, .target = "log"
+
+static void record_write(int number)
+{
+    char name[32];
+    snprintf(name, sizeof name, "write %d", number);
+    statreg_trace_instant(name);
+}
+
+static void assert_holds(const char *path, int first, int last)
+{
+    for (int number = 0; number < 32; number++) {
+        char quoted[32];
+        snprintf(quoted, sizeof quoted, "\"write %d\"", number);
+        assert_int_equal(strstr(text_of(path), quoted) != NULL, number >= first && number <= last);
+    }
+}
+
+/* Pushes the events of earlier tests out of the ring. */
+static void start_recorder(void)
+{
+    assert_ok(statreg_trace_start(16));
+    for (int i = 0; i < 16; i++)
+        statreg_trace_instant("filler");
+}
+
+TEST(write_20_starts_file_0_afresh)
+{
+    start_recorder();
+    start(NEVER_MS, {LOG, .writes_per_file = 10, .file_count = 2});
+    for (int number = 0; number <= 20; number++) {
+        record_write(number);
+        assert_ok(flush());
+        assert_ok(flush()); /* nothing is new, so this is no write */
+        assert_holds("log.0.json", number < 20 ? 0 : 20, number < 10 || number == 20 ? number : 9);
+        assert_holds("log.1.json", 10, number < 20 ? number : 19);
+    }
+    assert_int_equal(count_files("log.*"), 3);
+}
+
+TEST(a_flow_is_joined_across_the_writes_of_a_file)
+{
+    start_recorder();
+    start(NEVER_MS, {LOG});
+    statreg_token token = statreg_flow_begin("hop");
+    assert_ok(flush());
+    assert_null(strstr(text_of("log.0.json"), "\"hop\""));
+    statreg_flow_end(token);
+    assert_ok(stop());
+    assert_non_null(strstr(text_of("log.0.json"), "\"ph\":\"f\""));
+}
+
+TEST(a_failed_write_is_made_later_and_what_was_overwritten_meanwhile_is_counted)
+{
+    start_recorder();
+    start(NEVER_MS, {LOG, .writes_per_file = 1, .file_count = 3});
+    assert_ok(flush());
+    assert_ok(mkdir("log.1.json", 0700));
+    for (int number = 0; number < 21; number++) {
+        record_write(number);
+        assert_int_equal(flush(), -EISDIR);
+    }
+    assert_ok(rmdir("log.1.json"));
+    assert_ok(stop());
+    assert_holds("log.1.json", 0, 0);
+    assert_holds("log.2.json", 5, 20);
+    assert_non_null(strstr(text_of("log.2.json"), "\"lost_events\":4,"));
+    publish(0);
+    assert_flat("statreg/reporter/failures{sink=\"trace_log\"}", 21);
+}
+
+TEST(bad_options_are_refused)
+{
+    assert_int_equal(try_start(1, {LOG, .writes_per_file = 101}), -EINVAL);
+    assert_int_equal(try_start(1, {.type = STATREG_SINK_TRACE_LOG}), -EINVAL);
+    assert_int_equal(try_start(1, {.type = STATREG_SINK_TRACE_LOG, .target = "no/log"}), -ENOENT);
+    assert_int_equal(try_start(1, {LOG}, {LOG}), -EBUSY);
+}
+
+TEST(the_environment_starts_the_recorder)
+{
+    start_recorder();
+    statreg_trace_stop();
+    setenv("STATREG_TRACE_LOG", "log", 1);
+    setenv("STATREG_TRACE_FILES", "4294967296", 1);
+    assert_int_equal(statreg_reporter_start_from_env(&reporter, registry), -EINVAL);
+    assert_non_null(strstr(statreg_last_error(), "STATREG_TRACE_FILES"));
+    unsetenv("STATREG_TRACE_FILES");
+    setenv("STATREG_TRACE_RING_EVENTS", "3", 1);
+    assert_int_equal(statreg_reporter_start_from_env(&reporter, registry), -EINVAL);
+    assert_null(reporter);
+    unsetenv("STATREG_TRACE_RING_EVENTS");
+    record_write(0);
+    assert_ok(statreg_reporter_start_from_env(&reporter, registry));
+    record_write(1);
+    assert_ok(stop());
+    assert_holds("log.0.json", 1, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_DIRECTORY(write_20_starts_file_0_afresh),
+        IN_DIRECTORY(a_flow_is_joined_across_the_writes_of_a_file),
+        IN_DIRECTORY(a_failed_write_is_made_later_and_what_was_overwritten_meanwhile_is_counted),
+        IN_DIRECTORY(bad_options_are_refused),
+        IN_DIRECTORY(the_environment_starts_the_recorder),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
