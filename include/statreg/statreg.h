@@ -15,6 +15,7 @@
 #include <statreg/reporter.h>
 #include <statreg/scope.h>
 #include <statreg/snapshot.h>
+#include <statreg/timeline.h>
 #include <statreg/trace.h>
 #include <statreg/tree.h>
 #include <statreg/watch.h>

@@ -20,6 +20,12 @@ static const struct {
                               "Negative or non-finite times given to a region"},
     [SRG_DROP_WORK] = {"statreg/dropped/work", "Times that a region's work was capped at 2^64 - 1"},
     [SRG_DROP_EVENT] = {"statreg/dropped/events", "Trace events whose name could not be kept"},
+    [SRG_DROP_TIMELINE_CALL] = {"statreg/dropped/timeline_calls",
+                                "Calls that a timeline had no room for"},
+    [SRG_DROP_GRAPH_RECORD] = {"statreg/dropped/graph_records",
+                               "Timeline records that a graph had no room for"},
+    [SRG_DROP_DECLARATION] = {"statreg/dropped/declarations",
+                              "Names and labels of entities that the trace had no room for"},
 };
 
 void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count)

@@ -1,0 +1,33 @@
+#include "timeline/lock.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void srg_unlock_timelines(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void add_handlers(void)
+{
+    pthread_atfork(take_lock, srg_unlock_timelines, srg_unlock_timelines);
+}
+
+/* A constructor, so that no fork finds it half done; but the program's own may run first. */
+__attribute__((constructor(101))) static void hold_across_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, add_handlers);
+}
+
+void srg_lock_timelines(void)
+{
+    hold_across_forks();
+    take_lock();
+}

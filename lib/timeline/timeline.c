@@ -1,0 +1,129 @@
+/* A timeline's life and its commits. */
+#include "timeline/timeline.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "report/fork.h"
+#include "timeline/lock.h"
+
+enum {
+    LEAST_PENDING = 64,
+    MOST_SINKS = 64,
+};
+
+static int check_options(const struct statreg_timeline_options *options)
+{
+    if (!options || (options->sink_count && !options->sinks))
+        return srg_fail(-EFAULT, "the timeline's options or sinks are NULL");
+    for (size_t i = 0; i < sizeof options->reserved / sizeof *options->reserved; i++)
+        if (options->reserved[i])
+            return srg_fail(-EINVAL, "a reserved member of the options is not zero");
+    if (options->max_pending && options->max_pending < LEAST_PENDING)
+        return srg_fail(-EINVAL, "max_pending must be at least 64");
+    if (options->sink_count > MOST_SINKS)
+        return srg_fail(-EINVAL, "a timeline takes at most 64 sinks");
+    for (size_t i = 0; i < options->sink_count; i++)
+        if (!options->sinks[i].commit)
+            return srg_fail(-EFAULT, "a sink has no commit function");
+    return 0;
+}
+
+static bool declare_well_known(statreg_timeline *timeline)
+{
+    static const char *const labels[] = {
+        "name",  "type",     "index",   "backendId",  "child",     "execution_of",      "processId",
+        "layer", "workload", "network", "connection", "inference", "workload_execution"};
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+        if (!statreg_timeline_label(timeline, labels[i]))
+            return false;
+    return statreg_timeline_event_class(timeline, "start_of_life") &&
+           statreg_timeline_event_class(timeline, "end_of_life");
+}
+
+static void destroy(statreg_timeline *timeline)
+{
+    tdestroy(timeline->labels, free);
+    free(timeline->pending.items);
+    free(timeline->outgoing.items);
+    free(timeline);
+}
+
+statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *options)
+{
+    if (check_options(options) != 0)
+        return NULL;
+    statreg_timeline *timeline =
+        calloc(1, sizeof *timeline + options->sink_count * sizeof *options->sinks);
+    if (!timeline) {
+        srg_no_memory();
+        return NULL;
+    }
+    timeline->trace = options->trace;
+    timeline->max_pending =
+        options->max_pending ? options->max_pending : STATREG_DEFAULT_PENDING_RECORDS;
+    timeline->next_sink = timeline->sink_count = options->sink_count;
+    for (size_t i = 0; i < options->sink_count; i++)
+        timeline->sinks[i] = options->sinks[i];
+    if (declare_well_known(timeline))
+        return timeline;
+    destroy(timeline);
+    return NULL;
+}
+
+void statreg_timeline_free(statreg_timeline *timeline)
+{
+    if (!timeline)
+        return;
+    statreg_timeline_commit(timeline);
+    destroy(timeline);
+}
+
+/* Called with the lock, which it lets go around each sink. */
+static int offer_outgoing(statreg_timeline *timeline)
+{
+    int first_error = 0;
+    while (timeline->outgoing.count && timeline->next_sink < timeline->sink_count) {
+        const struct statreg_timeline_sink *sink = &timeline->sinks[timeline->next_sink++];
+        srg_unlock_timelines();
+        int error = sink->commit(sink->context, timeline->outgoing.items, timeline->outgoing.count);
+        srg_lock_timelines();
+        if (!first_error)
+            first_error = error;
+    }
+    timeline->outgoing.count = 0;
+    return first_error;
+}
+
+int statreg_timeline_commit(statreg_timeline *timeline)
+{
+    if (!timeline)
+        return 0;
+    uint64_t committer = srg_fork_depth() + 1;
+    srg_lock_timelines();
+    if (timeline->committer == committer) {
+        srg_unlock_timelines();
+        return srg_fail(-EBUSY, "another commit of the timeline is running");
+    }
+    timeline->committer = committer;
+    /* Empty, unless a fork left another thread's commit unfinished. */
+    int inherited_error = offer_outgoing(timeline);
+
+    struct srg_records emptied = timeline->outgoing;
+    timeline->outgoing = timeline->pending;
+    timeline->pending = emptied;
+    timeline->next_sink = 0;
+    int error = offer_outgoing(timeline);
+    timeline->committer = 0;
+    srg_unlock_timelines();
+    if (inherited_error)
+        error = inherited_error;
+    return error ? srg_fail(error, "a sink did not take the timeline's records") : 0;
+}
+
+statreg_id statreg_label_id(const char *text)
+{
+    return srg_check_text(text) == 0 ? srg_label_id(text) : 0;
+}
