@@ -46,7 +46,7 @@ struct statreg_registry {
     size_t fresh_count, fresh_room;
     size_t state_count;
     statreg_watch *watches;
-    bool had_watches; /* also read without the lock */
+    bool had_watches;                   /* also read without the lock */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
     size_t own_stats;                   /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;

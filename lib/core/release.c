@@ -66,8 +66,9 @@ static void remove_released(statreg_registry *registry, uint64_t releases, uint6
 
 void srg_sweep(statreg_registry *registry)
 {
-    uint64_t taken = UINT64_MAX;
-    for (const statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
+    uint64_t taken = registry->default_reader.taken;
+    for (const statreg_reader *reader = registry->default_reader.next; reader;
+         reader = reader->next)
         taken = MIN(taken, reader->taken);
     remove_released(registry, taken, taken);
 }

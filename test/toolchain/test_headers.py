@@ -46,7 +46,8 @@ class Headers(ScratchTest):
                 needed = run("nm", "--undefined-only", "--just-symbols", self.program).split()
                 self.assertEqual(set(needed) - {"_GLOBAL_OFFSET_TABLE_"},
                                  {"statreg_begin_slowly_", "statreg_end_slowly_",
-                                  "statreg_now_slowly_", "statreg_clock_", "statreg_thread_"})
+                                  "statreg_now_slowly_", "statreg_trace_scope_", "statreg_clock_",
+                                  "statreg_thread_"})
 
     def test_a_misspelt_field_does_not_compile(self):
         for compiler in COMPILERS:
