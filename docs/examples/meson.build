@@ -7,3 +7,5 @@ endif
 server_example = executable('server', 'server.c', dependencies: [statreg_http_dep, microhttpd_dep])
 
 heat_example = executable('heat', 'heat.c', dependencies: statreg_mpi_dep)
+
+layers_example = executable('layers', 'layers.c', dependencies: statreg_dep)

@@ -18,3 +18,28 @@ test(
   suite: 'timeline',
   timeout: 120,
 )
+
+test(
+  'timeline-limits',
+  executable(
+    'timeline-limits',
+    'limits.c',
+    dependencies: [test_static_deps, wrapped_allocator_dep],
+    link_args: '-Wl,--wrap=srg_hash',
+  ),
+  suite: 'timeline',
+  timeout: 120,
+)
+
+test(
+  'timeline-files',
+  format_python,
+  args: [
+    files('test_files.py'),
+    executable('timeline-fixture', 'fixture.c', dependencies: report_deps),
+    layers_example,
+  ],
+  env: {'PYTHONPATH': meson.current_source_dir() / '../support', 'PYTHONDONTWRITEBYTECODE': '1'},
+  suite: 'tools',
+  timeout: 400,
+)

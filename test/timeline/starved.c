@@ -21,5 +21,25 @@ static void a_helper_is_whole_or_absent(void)
     assert_int_equal(seen.faults, 0);
 }
 
-const struct scenario scenarios[] = {SCENARIO(a_helper_is_whole_or_absent)};
+static void a_graph_keeps_nothing_after_a_gap(void)
+{
+    statreg_graph *graph;
+    if (FAILS_TO_MAKE(graph = statreg_graph_new(0)))
+        return;
+    struct statreg_timeline_sink sink = statreg_graph_sink(graph);
+    statreg_timeline *timeline =
+        statreg_timeline_new(&(struct statreg_timeline_options){.sinks = &sink, .sink_count = 1});
+    int error;
+    STARVED(error = statreg_timeline_commit(timeline));
+    assert_int_equal(error, allocator.refusals && allocator.last_refused ? -ENOMEM : 0);
+    assert_true(statreg_timeline_entity(timeline));
+    assert_int_equal(statreg_timeline_commit(timeline), error ? -ENOSPC : 0);
+    statreg_timeline_free(timeline);
+    statreg_graph_free(graph);
+}
+
+const struct scenario scenarios[] = {
+    SCENARIO(a_helper_is_whole_or_absent),
+    SCENARIO(a_graph_keeps_nothing_after_a_gap),
+};
 const size_t scenario_count = COUNT_OF(scenarios);
