@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/hash.h"
 #include "core/kind.h"
 #include "core/text.h"
 
@@ -166,6 +167,7 @@ struct srg_about *srg_about_new(const char *name, const struct statreg_options *
     struct statreg_label *label_array = (struct statreg_label *)(about + 1);
     const char **detail_array = (const char **)(label_array + labels);
     int64_t *bound_array = (int64_t *)(detail_array + details);
+    about->references = 1;
     about->options = (struct statreg_options){
         .labels = labels ? label_array : NULL,
         .label_count = labels,
@@ -184,7 +186,46 @@ struct srg_about *srg_about_new(const char *name, const struct statreg_options *
 void srg_about_free(struct srg_about *about)
 {
     for (struct srg_about *older; about; about = older) {
+        /* Acquire and release: every holder's reads precede the last holder's free. */
+        if (__atomic_sub_fetch(&about->references, 1, __ATOMIC_ACQ_REL) != 0)
+            return;
         older = about->older;
         free(about);
     }
+}
+
+static bool same_text(const char *asked, const char *kept)
+{
+    return strcmp(asked ? asked : "", kept ? kept : "") == 0;
+}
+
+static bool says_the_same(const struct statreg_options *asked, const struct statreg_options *kept)
+{
+    return same_text(asked->field, kept->field) && same_text(asked->group, kept->group) &&
+           same_text(asked->help, kept->help) && same_text(asked->unit, kept->unit) &&
+           asked->range == kept->range && srg_same_buckets(asked, kept);
+}
+
+struct srg_about *srg_about_shared(struct srg_recent_abouts *recent, const char *name,
+                                   const struct statreg_options *options)
+{
+    if (options->label_count || options->detail_count)
+        return srg_about_new(name, options);
+    const char *field = options->field ? options->field : options->unit ? options->unit : "";
+    struct srg_about **kept = &recent->by_field[(uint8_t)srg_hash(field, strlen(field))];
+    if (!*kept || !says_the_same(options, &(*kept)->options)) {
+        struct srg_about *about = srg_about_new(name, options);
+        if (!about)
+            return NULL;
+        srg_about_free(*kept);
+        *kept = about;
+    }
+    __atomic_fetch_add(&(*kept)->references, 1, __ATOMIC_RELAXED);
+    return *kept;
+}
+
+void srg_recent_abouts_free(struct srg_recent_abouts *recent)
+{
+    for (size_t i = 0; i < sizeof recent->by_field / sizeof(void *); i++)
+        srg_about_free(recent->by_field[i]);
 }

@@ -7,6 +7,7 @@
 #include "core/key.h"
 
 struct srg_about {
+    size_t references;
     struct srg_about *older; /* what this replaced; snapshots may still show it */
     const char *name;        /* NULL if the key has no labels, and so is the name */
     struct statreg_options options;
@@ -23,6 +24,17 @@ bool srg_options_empty(const struct statreg_options *options);
 
 /* Takes the labels as they are. NULL if out of memory. */
 struct srg_about *srg_about_new(const char *name, const struct statreg_options *options);
+/* Gives up one reference. */
 void srg_about_free(struct srg_about *about);
+
+/* Lets the instances of a group share each field's options. Zeroed is empty. */
+struct srg_recent_abouts {
+    struct srg_about *by_field[256];
+};
+
+/* As srg_about_new, but it may give another reference to an equal one. */
+struct srg_about *srg_about_shared(struct srg_recent_abouts *recent, const char *name,
+                                   const struct statreg_options *options);
+void srg_recent_abouts_free(struct srg_recent_abouts *recent);
 
 #endif

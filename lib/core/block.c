@@ -29,9 +29,20 @@ void srg_block_totals(const struct srg_block *block, uint32_t position, size_t c
 {
     size_t index = position % SRG_BLOCK_SIZE;
     memset(totals, 0, count * sizeof *totals);
-    srg_add_live_words(totals, &block->origins[index], count);
+    /* Acquire: pairs with srg_block_reserve_origins. */
+    const uint64_t *origins = __atomic_load_n(&block->origins, __ATOMIC_ACQUIRE);
+    if (origins)
+        srg_add_live_words(totals, &origins[index], count);
     srg_add_live_words(totals, &block->slots[index].value, count);
     srg_lanes_sum(position, count, totals);
+}
+
+bool srg_block_reserve_origins(struct srg_block *block)
+{
+    if (!block->origins)
+        __atomic_store_n(&block->origins, calloc(SRG_BLOCK_SIZE, sizeof *block->origins),
+                         __ATOMIC_RELEASE);
+    return block->origins;
 }
 
 void srg_block_zero(struct srg_block *block, uint32_t position, size_t count)
@@ -104,6 +115,10 @@ void srg_blocks_free(struct srg_blocks *blocks)
 {
     for (struct srg_block *block = blocks->first, *next; block; block = next) {
         next = block->next;
+        if (!srg_block_reserve_origins(block)) {
+            free(block); /* its positions are never used again */
+            continue;
+        }
         srg_block_zero(block, block->position, SRG_BLOCK_SIZE);
         block->next = spare_blocks;
         spare_blocks = block;

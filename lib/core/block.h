@@ -21,9 +21,9 @@ struct srg_block {
     struct srg_block *next, *next_with_room;
     uint32_t position; /* of its first counter in a lane */
     uint32_t place;    /* of its first counter in the registry's totals and baselines */
+    uint64_t *origins; /* NULL while all are 0 */
     uint64_t vacant[SRG_BLOCK_SIZE / 64];
     struct statreg_slot slots[SRG_BLOCK_SIZE];
-    uint64_t origins[SRG_BLOCK_SIZE];
 };
 
 /* A registry's blocks, newest first. Blocks leave only when the registry is freed. */
@@ -53,6 +53,8 @@ void srg_blocks_free(struct srg_blocks *blocks);
 /* The totals of `count` counters from `position` on, under the publish lock or an epoch. */
 void srg_block_totals(const struct srg_block *block, uint32_t position, size_t count,
                       uint64_t *totals);
+/* Lets srg_block_zero work, under the publish lock. False if out of memory. */
+bool srg_block_reserve_origins(struct srg_block *block);
 /* Makes those totals 0, under the publish lock. */
 void srg_block_zero(struct srg_block *block, uint32_t position, size_t count);
 

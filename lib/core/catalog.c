@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-struct srg_catalog *srg_catalog_new(size_t room, size_t state_room)
+struct srg_catalog *srg_catalog_new(size_t room, size_t state_room, size_t place_count)
 {
-    struct srg_catalog *catalog =
-        malloc(sizeof *catalog + (room + state_room) * sizeof(void *) + room * sizeof(uint32_t));
+    struct srg_catalog *catalog = malloc(sizeof *catalog + (room + state_room) * sizeof(void *) +
+                                         place_count / 8 + room * sizeof(uint32_t));
     if (!catalog)
         return NULL;
-    *catalog = (struct srg_catalog){.references = 1};
+    *catalog = (struct srg_catalog){.references = 1, .place_count = place_count};
     catalog->states = (struct srg_state **)&catalog->entries[room];
-    catalog->places = (uint32_t *)&catalog->states[state_room];
+    catalog->shown = memset(&catalog->states[state_room], 0, place_count / 8);
+    catalog->places = (uint32_t *)&catalog->shown[place_count / 64];
     return catalog;
 }
 
@@ -18,7 +19,9 @@ void srg_catalog_append(struct srg_catalog *catalog, struct statreg_entry *entry
 {
     srg_entry_hold(entry);
     if (entry->kind == STATREG_COUNTER) {
-        catalog->places[catalog->count] = srg_block_place(entry->block, entry->position);
+        uint32_t place = srg_block_place(entry->block, entry->position);
+        catalog->places[catalog->count] = place;
+        catalog->shown[place / 64] |= UINT64_C(1) << place % 64;
     } else {
         catalog->places[catalog->count] = SRG_HAS_STATE | (uint32_t)catalog->state_count;
         catalog->states[catalog->state_count++] = entry->state;

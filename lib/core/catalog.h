@@ -19,17 +19,18 @@ struct srg_catalog {
     uint32_t references;
     struct srg_attachment *attachment; /* the Prometheus page; set at most once */
     size_t count, state_count;
-    /* These two are for publishers, and only while no entry has been removed. */
-    uint32_t *places; /* of each counter in the registry's totals */
-    struct srg_state **states;
+    uint32_t *places;          /* of each counter in a snapshot's values */
+    size_t place_count;        /* whole blocks */
+    uint64_t *shown;           /* a bit for each place that one of these entries has */
+    struct srg_state **states; /* for publishers, and only while no entry has been removed */
     struct statreg_entry *entries[];
 };
 
 /*
  * A catalog is built by appending up to `room` entries in order, of which at most `state_room`
- * are not counters. NULL if out of memory.
+ * are not counters, and the rest have places below `place_count`. NULL if out of memory.
  */
-struct srg_catalog *srg_catalog_new(size_t room, size_t state_room);
+struct srg_catalog *srg_catalog_new(size_t room, size_t state_room, size_t place_count);
 void srg_catalog_append(struct srg_catalog *catalog, struct statreg_entry *entry);
 
 /* Makes *holder refer to `catalog` instead of what it held. Either may be NULL. */

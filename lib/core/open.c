@@ -71,12 +71,12 @@ static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
     if (!state)
         return false;
     state->registry = registry;
+    state->handle.entry_ = entry;
     if (kind->is_gauge && !srg_entry_options(entry)->range)
         return true;
     if (!(state->column = srg_column_take(registry, kind->has_bins)))
         return false;
-    entry->position = state->column->position;
-    state->handle = (struct statreg_handle){entry->position, entry};
+    state->handle.position_ = entry->position = state->column->position;
     return true;
 }
 
@@ -111,8 +111,9 @@ static int create(const struct request *request, struct statreg_entry **created)
     entry->owners = first_owner(request->flags);
     memcpy(entry->key, request->key.text, request->key.length + 1);
 
-    bool described = srg_options_empty(&request->options) ||
-                     (entry->about = srg_about_new(request->key.name, &request->options));
+    bool described =
+        srg_options_empty(&request->options) ||
+        (entry->about = srg_about_shared(&registry->abouts, request->key.name, &request->options));
     if (!described ||
         !srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
                   sizeof(void *)) ||

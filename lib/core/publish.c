@@ -8,10 +8,6 @@
 #include "core/reader.h"
 #include "core/snapshot.h"
 
-/* Every counter's total by place. All registries share it, under the publish lock. */
-static uint64_t *totals;
-static size_t totals_room;
-
 static struct srg_tally *tally_for(struct srg_state *state, struct srg_share *share)
 {
     return share && share->in_use ? &share->tally : &state->total;
@@ -21,7 +17,7 @@ static struct srg_tally *tally_for(struct srg_state *state, struct srg_share *sh
 static bool counts_saturation(const statreg_reader *reader, struct srg_state *state)
 {
     const struct statreg_entry *entry = state->handle.entry_;
-    if (!entry || !srg_kinds[entry->kind]->saturates)
+    if (!srg_kinds[entry->kind]->saturates)
         return false;
     struct srg_tally *tally = tally_for(state, srg_share_find(state, reader));
     if (tally->saturation_counted || !srg_kinds[entry->kind]->saturates(tally))
@@ -40,7 +36,7 @@ static int prepare(statreg_reader *reader, const struct srg_census *census, stat
         (error = srg_banks_collect(reader->view->states, reader->view->state_count, now.ns)))
         return error;
 
-    size_t bins = 0, places = census->blocks.places;
+    size_t bins = 0, places = reader->view->place_count;
     bool dropped = false;
     for (size_t i = 0; i < reader->view->state_count; i++) {
         struct srg_state *state = reader->view->states[i];
@@ -52,10 +48,9 @@ static int prepare(statreg_reader *reader, const struct srg_census *census, stat
     if (dropped)
         return -EAGAIN;
     bool has_baselines = flags & STATREG_RESET || reader->baselines;
-    if (!srg_snapshot_reserve(out, reader->view->count, reader->view->state_count, bins) ||
-        !srg_grow(&totals, &totals_room, places, sizeof *totals) ||
+    if (!srg_snapshot_reserve(out, places, reader->view->state_count, bins) ||
         !srg_grow(&reader->baselines, &reader->baseline_count, has_baselines ? places : 0,
-                  sizeof *totals))
+                  sizeof *reader->baselines))
         return srg_no_memory();
     return 0;
 }
@@ -75,10 +70,10 @@ static int64_t read_gauge(struct srg_state *state, struct srg_share *own, unsign
 }
 
 /* Returns the next free index in the snapshot's pool. */
-static size_t copy_state(const statreg_reader *reader, const struct statreg_entry *entry,
-                         unsigned flags, struct srg_record *record, uint64_t *pool, size_t pooled)
+static size_t copy_state(const statreg_reader *reader, struct srg_state *state, unsigned flags,
+                         struct srg_record *record, uint64_t *pool, size_t pooled)
 {
-    struct srg_state *state = entry->state;
+    const struct statreg_entry *entry = state->handle.entry_;
     struct srg_share *share = srg_share_find(state, reader);
     struct srg_tally *tally = &record->figures.tally;
 
@@ -100,37 +95,55 @@ static size_t copy_state(const statreg_reader *reader, const struct statreg_entr
     return pooled + tally->bin_count;
 }
 
-static void copy_figures(statreg_reader *reader, const struct srg_census *census,
-                         statreg_snapshot *out, unsigned flags, struct srg_instant until)
+static void copy_states(statreg_reader *reader, statreg_snapshot *out, unsigned flags,
+                        struct srg_instant until)
 {
     uint64_t profiled_ns =
         MIN(srg_elapsed(reader->start, until), srg_elapsed(reader->registry->profile_start, until));
-    for (const struct srg_block *block = census->blocks.first; block; block = block->next)
-        srg_block_totals(block, block->position, SRG_BLOCK_SIZE, &totals[block->place]);
-
-    const struct srg_catalog *view = reader->view;
-    const uint32_t *places = view->places;
-    const uint64_t *now = totals;
-    uint64_t *baselines = reader->baselines;
-    int64_t *values = out->values;
     size_t pooled = 0;
-    for (size_t i = 0, count = view->count; i < count; i++) {
-        uint32_t place = places[i];
-        if (place & SRG_HAS_STATE) {
-            struct srg_record *record = &out->records[place & ~SRG_HAS_STATE];
-            pooled = copy_state(reader, view->entries[i], flags, record, out->pool, pooled);
-            if (__atomic_load_n(&view->entries[i]->state->counts_interval, __ATOMIC_RELAXED))
-                record->figures.tally.sum += profiled_ns;
-        } else if (baselines) {
-            uint64_t total = now[place];
-            values[i] = (int64_t)(total - baselines[place]);
-            if (flags & STATREG_RESET)
-                baselines[place] = total;
-        } else {
-            values[i] = (int64_t)now[place];
-        }
+    for (size_t i = 0; i < reader->view->state_count; i++) {
+        struct srg_state *state = reader->view->states[i];
+        pooled = copy_state(reader, state, flags, &out->records[i], out->pool, pooled);
+        if (__atomic_load_n(&state->counts_interval, __ATOMIC_RELAXED))
+            out->records[i].figures.tally.sum += profiled_ns;
     }
-    srg_catalog_share(&out->catalog, reader->view);
+}
+
+/* Only the baselines of `shown` move: any other place may belong to a key that is newer. */
+static void subtract_baselines(uint64_t *restrict values, uint64_t *restrict baselines,
+                               uint64_t shown, bool reset)
+{
+    if (reset && shown == UINT64_MAX) {
+        for (size_t i = 0; i < 64; i++) {
+            uint64_t total = values[i];
+            values[i] = total - baselines[i];
+            baselines[i] = total;
+        }
+        return;
+    }
+    for (size_t i = 0; i < 64; i++)
+        values[i] -= baselines[i];
+    for (; reset && shown; shown &= shown - 1)
+        baselines[__builtin_ctzll(shown)] += values[__builtin_ctzll(shown)];
+}
+
+static void copy_counters(statreg_reader *reader, const struct srg_census *census,
+                          statreg_snapshot *out, bool reset)
+{
+    static const uint64_t none[SRG_BLOCK_SIZE / 64];
+    const struct srg_catalog *view = reader->view;
+    for (const struct srg_block *block = census->blocks.first; block; block = block->next) {
+        if (block->place >= view->place_count)
+            continue;
+        const uint64_t *shown = &view->shown[block->place / 64];
+        if (memcmp(shown, none, sizeof none) == 0)
+            continue;
+        uint64_t *values = (uint64_t *)&out->values[block->place];
+        srg_block_totals(block, block->position, SRG_BLOCK_SIZE, values);
+        for (size_t i = 0; reader->baselines && i < SRG_BLOCK_SIZE; i += 64)
+            subtract_baselines(&values[i], &reader->baselines[block->place + i], shown[i / 64],
+                               reset);
+    }
 }
 
 static void end_interval(statreg_reader *reader, const struct srg_census *census,
@@ -159,7 +172,9 @@ static int try_publish(statreg_reader *reader, statreg_snapshot *out, unsigned f
     srg_lock_publish();
     if (!(error = srg_registry_census(reader->registry, &census)) &&
         !(error = prepare(reader, &census, out, flags, now))) {
-        copy_figures(reader, &census, out, flags, now);
+        copy_counters(reader, &census, out, flags & STATREG_RESET);
+        copy_states(reader, out, flags, now);
+        srg_catalog_share(&out->catalog, reader->view);
         out->info = (struct statreg_snapshot_info){
             .time_ns = srg_wall_ns(),
             .interval_ns = srg_elapsed(reader->start, now),

@@ -105,7 +105,7 @@ int srg_reader_refresh_view(statreg_reader *reader, const struct srg_census *cen
     if (reader->pattern_count == 0 && reader->taken <= reader->registry->swept) {
         srg_catalog_share(&reader->view, all);
     } else {
-        struct srg_catalog *view = srg_catalog_new(all->count, all->state_count);
+        struct srg_catalog *view = srg_catalog_new(all->count, all->state_count, all->place_count);
         if (!view)
             return srg_no_memory();
         for (size_t i = 0; i < all->count; i++)

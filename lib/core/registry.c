@@ -62,6 +62,7 @@ void statreg_registry_free(statreg_registry *registry)
 
     srg_catalog_replace(&registry->catalog, NULL);
     srg_table_free(&registry->table);
+    srg_recent_abouts_free(&registry->abouts);
     free(registry->fresh);
     free(registry);
 }
@@ -123,8 +124,8 @@ int srg_registry_census(statreg_registry *registry, struct srg_census *census)
     struct statreg_entry **fresh = registry->fresh;
     size_t fresh_count = registry->fresh_count;
     bool outdated = fresh_count || !registry->catalog;
-    if (outdated &&
-        (merged = srg_catalog_new(registry->owned + registry->released, registry->state_count))) {
+    if (outdated && (merged = srg_catalog_new(registry->owned + registry->released,
+                                              registry->state_count, registry->blocks.places))) {
         registry->fresh = NULL;
         registry->fresh_count = registry->fresh_room = 0;
     }
@@ -142,9 +143,12 @@ int srg_registry_census(statreg_registry *registry, struct srg_census *census)
     return 0;
 }
 
-static void forget_counts(statreg_registry *registry, const struct srg_census *census,
-                          struct srg_instant now)
+static int forget_counts(statreg_registry *registry, const struct srg_census *census,
+                         struct srg_instant now)
 {
+    for (struct srg_block *block = census->blocks.first; block; block = block->next)
+        if (!srg_block_reserve_origins(block))
+            return srg_no_memory();
     for (size_t i = 0; i < registry->catalog->state_count; i++)
         srg_state_clear(registry->catalog->states[i]);
     for (struct srg_block *block = census->blocks.first; block; block = block->next)
@@ -160,21 +164,23 @@ static void forget_counts(statreg_registry *registry, const struct srg_census *c
     }
     registry->start = now;
     srg_sweep(registry);
+    return 0;
 }
 
-static void forget_profile(statreg_registry *registry, const struct srg_census *census,
-                           struct srg_instant now)
+static int forget_profile(statreg_registry *registry, const struct srg_census *census,
+                          struct srg_instant now)
 {
     (void)census;
     for (size_t i = 0; i < registry->catalog->count; i++)
         if (srg_kinds[registry->catalog->entries[i]->kind]->is_profile)
             srg_state_clear(registry->catalog->entries[i]->state);
     registry->profile_start = now;
+    return 0;
 }
 
 static int collect_and(statreg_registry *registry,
-                       void (*forget)(statreg_registry *, const struct srg_census *,
-                                      struct srg_instant))
+                       int (*forget)(statreg_registry *, const struct srg_census *,
+                                     struct srg_instant))
 {
     if (!registry)
         return srg_no_registry();
@@ -186,7 +192,7 @@ static int collect_and(statreg_registry *registry,
         error =
             srg_banks_collect(registry->catalog->states, registry->catalog->state_count, now.ns);
     if (!error)
-        forget(registry, &census, now);
+        error = forget(registry, &census, now);
     srg_unlock_publish();
     return error;
 }

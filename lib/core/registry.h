@@ -45,6 +45,7 @@ struct statreg_registry {
     struct statreg_entry **fresh; /* not yet in the catalog */
     size_t fresh_count, fresh_room;
     size_t state_count;
+    struct srg_recent_abouts abouts;
     statreg_watch *watches;
     bool had_watches;                   /* also read without the lock */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */

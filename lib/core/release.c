@@ -22,8 +22,11 @@ static void remove_entry(statreg_registry *registry, struct statreg_entry *entry
         for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
             if (place < reader->baseline_count)
                 reader->baselines[place] = 0;
-        srg_block_zero(entry->block, entry->position, 1);
-        srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
+        /* Without memory the position stays taken, where no reader shows it. */
+        if (srg_block_reserve_origins(entry->block)) {
+            srg_block_zero(entry->block, entry->position, 1);
+            srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
+        }
     } else {
         srg_state_free(entry->state);
         registry->state_count--;
@@ -41,7 +44,7 @@ static void remove_released(statreg_registry *registry, uint64_t releases, uint6
     if (releases <= registry->swept)
         return;
     const struct srg_catalog *old = registry->catalog;
-    struct srg_catalog *kept = srg_catalog_new(old->count, old->state_count);
+    struct srg_catalog *kept = srg_catalog_new(old->count, old->state_count, old->place_count);
     if (!kept)
         return;
 

@@ -72,7 +72,7 @@ int statreg_snapshot_at(const statreg_snapshot *snapshot, size_t index, struct s
     const struct statreg_entry *entry = snapshot->catalog->entries[index];
     if (entry->kind == STATREG_COUNTER) {
         name_stat(stat, entry, entry->about);
-        stat->value = snapshot->values[index];
+        stat->value = srg_snapshot_counter(snapshot, index);
         return 0;
     }
     struct srg_record record = snapshot->records[snapshot->catalog->places[index] & ~SRG_HAS_STATE];

@@ -22,7 +22,7 @@ struct srg_state {
     struct {
         uint64_t taken, target;
     } warmup;
-    struct statreg_handle handle; /* for lookups that lend one */
+    struct statreg_handle handle; /* names its entry, and is lent by lookups */
     bool counts_interval; /* the root of a live timer tree: its sum is the time that has passed */
     statreg_registry *registry;
     struct srg_column *column; /* NULL for a gauge without a range */

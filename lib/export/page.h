@@ -15,7 +15,7 @@ struct srg_series {
     uint32_t length;
     uint16_t name_length;
     uint8_t decimals;
-    bool bare_counter; /* its figure is the snapshot's values[stat], unscaled */
+    bool bare_counter; /* its figure is a counter's value, unscaled */
     bool keyed;
 };
 

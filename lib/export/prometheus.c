@@ -257,12 +257,11 @@ static void put_samples(const struct writer *writer, const struct srg_page_famil
                         unsigned samples)
 {
     struct srg_output *out = writer->out;
-    const int64_t *values = writer->snapshot->values;
 
     for (const struct srg_series *series = family->first; series < family->end; series++) {
         if (series->bare_counter) {
             srg_put_bytes(out, series->text, series->length);
-            end_with_integer(out, values[series->stat], 0);
+            end_with_integer(out, srg_snapshot_counter(writer->snapshot, series->stat), 0);
         } else {
             put_series(writer, series, samples);
         }
@@ -275,7 +274,7 @@ static bool is_negative(const statreg_snapshot *snapshot, const struct srg_serie
     struct statreg_stat stat;
 
     if (series->bare_counter)
-        return snapshot->values[series->stat] < 0;
+        return srg_snapshot_counter(snapshot, series->stat) < 0;
     if (series->part->type == SRG_METRIC_GAUGE || srg_is_tally(series->part) ||
         statreg_snapshot_at(snapshot, series->stat, &stat) != 0)
         return false;
