@@ -200,6 +200,34 @@ TEST(the_last_error_belongs_to_its_thread)
     assert_string_equal(statreg_last_error(), ours);
 }
 
+TEST(labels_details_and_buckets_stop_at_their_limits)
+{
+    static char texts[STATREG_MAX_BUCKETS + 1][8];
+    static const char *names[STATREG_MAX_BUCKETS + 1];
+    struct statreg_label labels[STATREG_MAX_LABELS + 1];
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        snprintf(texts[i], sizeof texts[i], "n%zu", i);
+        names[i] = texts[i];
+        if (i < COUNT_OF(labels))
+            labels[i] = (struct statreg_label){names[i], "v"};
+    }
+    statreg_counter counter;
+    statreg_detailed detailed;
+    statreg_histogram histogram;
+    for (size_t over = 2; over-- > 0;) {
+        struct statreg_options labelled = {.labels = labels,
+                                           .label_count = STATREG_MAX_LABELS + over},
+                               named = {.details = names,
+                                        .detail_count = STATREG_MAX_BUCKETS + over},
+                               bucketed = {.bucket_width = 1,
+                                           .bucket_count = STATREG_MAX_BUCKETS + over};
+        int expected = over ? -EINVAL : 0;
+        assert_int_equal(statreg_counter_open(&counter, registry, "c", &labelled), expected);
+        assert_int_equal(statreg_detailed_open(&detailed, registry, "d", &named), expected);
+        assert_int_equal(statreg_histogram_open(&histogram, registry, "h", &bucketed), expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +240,7 @@ int main(void)
         WITH_FIXTURE(a_group_with_a_bad_name_is_harmless),
         WITH_FIXTURE(a_full_registry_refuses_new_keys_and_keeps_the_old),
         WITH_FIXTURE(the_last_error_belongs_to_its_thread),
+        WITH_FIXTURE(labels_details_and_buckets_stop_at_their_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,6 +106,26 @@ TEST(groups_hold_64_and_256_fields)
     widest_stats_release(&widest);
 }
 
+STAT_GROUP(disk_stats, STAT_EXPORTED(runs, .help = "Seeks"));
+
+TEST(instances_share_options_only_where_they_agree)
+{
+    struct sample_stats first, second;
+    struct disk_stats disk;
+    sample_stats_open(&first, "first");
+    sample_stats_open(&second, "second");
+    assert_ok(disk_stats_init_in(&disk, registry, "disk", NULL, 0));
+    publish(0);
+    sample_stats_release(&first);
+    sample_stats_release(&second);
+    disk_stats_release(&disk);
+    statreg_registry_free(registry);
+    registry = NULL;
+    assert_ptr_equal(stat_of("first/runs").options, stat_of("second/runs").options);
+    assert_string_equal(stat_of("second/runs").options->group, "sample_stats");
+    assert_string_equal(stat_of("disk/runs").options->help, "Seeks");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +134,7 @@ int main(void)
         WITH_FIXTURE(zeroed_and_released_groups_are_harmless),
         WITH_FIXTURE(each_argument_is_evaluated_once),
         WITH_FIXTURE(groups_hold_64_and_256_fields),
+        WITH_FIXTURE(instances_share_options_only_where_they_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
