@@ -1,5 +1,6 @@
 #include "export/grid.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "export/text.h"
@@ -47,4 +48,15 @@ void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells
         print(grid, indent, cells, count);
     else
         measure(grid, indent, cells, count);
+}
+
+char *srg_format_share(char *to, double part, double whole)
+{
+    if (whole == 0)
+        return stpcpy(to, "-");
+    double tenths = round(1000 * part / whole);
+    char *end = srg_format_double(to, floor(tenths / 10));
+    if (tenths < 1e15)
+        end = srg_format_uint(stpcpy(end, "."), (uint64_t)tenths % 10);
+    return stpcpy(end, "%");
 }

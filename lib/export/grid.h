@@ -8,7 +8,7 @@
 #include "export/output.h"
 
 enum {
-    SRG_GRID_COLUMNS = 16
+    SRG_GRID_COLUMNS = 18
 };
 
 struct srg_grid {
@@ -19,5 +19,8 @@ struct srg_grid {
 
 /* `cells` may hold users' text, and NULL for a blank. `indent` moves the first of them right. */
 void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells, size_t count);
+
+/* A cell such as "12.5%", or "-" if `whole` is 0. Writes as the functions of export/number.h do. */
+char *srg_format_share(char *to, double part, double whole);
 
 #endif

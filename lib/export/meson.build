@@ -2,6 +2,7 @@ core_sources += files(
   'chrome.c',
   'csv.c',
   'folded.c',
+  'grid.c',
   'json.c',
   'number.c',
   'output.c',

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/error.h"
-#include "export/text.h"
+#include "export/grid.h"
 #include "export/tree.h"
 #include "export/units.h"
 #include "export/writers.h"
@@ -30,7 +30,6 @@ enum column {
 };
 
 enum {
-    GAP = 2,
     INDENT = 2,
     DEEPEST_INDENT = 32 /* in levels. Deeper nodes are numbered, or every row would be as wide. */
 };
@@ -42,10 +41,7 @@ struct row {
     char (*scratch)[SRG_NUMBER_MAX]; /* room for each column's number */
 };
 
-struct table {
-    struct srg_output *out; /* NULL while measuring */
-    size_t widths[COLUMNS]; /* 0 for a column that no row uses */
-};
+_Static_assert((int)COLUMNS <= SRG_GRID_COLUMNS, "the grid holds every column");
 
 static const char *const headings[COLUMNS] = {
     [SHARE] = "%",   [SELF] = "self",     [SELF_SHARE] = "%", [COUNT] = "count",
@@ -174,53 +170,12 @@ static void set_figures(struct row *row, const struct statreg_stat *stat)
     }
 }
 
-static size_t cell_width(const struct row *row, enum column column)
+static void add_row(struct srg_grid *grid, const struct row *row)
 {
-    if (!row->text[column])
-        return 0;
-    return (column == KEY ? row->indent : 0) + srg_put_terminal_text(NULL, row->text[column]);
+    srg_grid_add(grid, row->indent, row->text, COLUMNS);
 }
 
-static void measure_row(struct table *table, const struct row *row)
-{
-    for (enum column column = KEY; column < COLUMNS; column++) {
-        size_t width = cell_width(row, column);
-        if (width > table->widths[column])
-            table->widths[column] = width;
-    }
-}
-
-static void print_row(const struct table *table, const struct row *row)
-{
-    size_t spaces = row->indent; /* held back until text follows, so that no line ends in any */
-
-    for (enum column column = KEY; column < COLUMNS; column++) {
-        if (table->widths[column] == 0)
-            continue;
-        size_t width = cell_width(row, column), padding = table->widths[column] - width;
-        if (width > 0) {
-            if (column != KEY && column != UNIT) {
-                spaces += padding;
-                padding = 0;
-            }
-            for (; spaces > 0; spaces--)
-                srg_put_char(table->out, ' ');
-            srg_put_terminal_text(table->out, row->text[column]);
-        }
-        spaces += padding + GAP;
-    }
-    srg_put_char(table->out, '\n');
-}
-
-static void add_row(struct table *table, const struct row *row)
-{
-    if (table->out)
-        print_row(table, row);
-    else
-        measure_row(table, row);
-}
-
-static void add_stat(struct table *table, const struct statreg_stat *stat)
+static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
 {
     const struct statreg_options *options = stat->options;
     char scratch[COLUMNS][SRG_NUMBER_MAX];
@@ -229,30 +184,22 @@ static void add_stat(struct table *table, const struct statreg_stat *stat)
     row.text[KEY] = stat->key;
     row.text[UNIT] = row.unit ? NULL : options->unit;
     set_figures(&row, stat);
-    add_row(table, &row);
+    add_row(grid, &row);
 
     row.indent = INDENT;
     for (size_t i = 0; stat->kind == STATREG_DETAILED && i < options->detail_count; i++) {
         row.text[KEY] = options->details[i];
         set_total(&row, (int64_t)statreg_stat_bin(stat, i));
-        add_row(table, &row);
+        add_row(grid, &row);
     }
 }
 
 static void set_share(struct row *row, enum column column, double part, double whole)
 {
-    if (whole == 0) {
-        row->text[column] = undefined;
-        return;
-    }
-    double tenths = round(1000 * part / whole);
-    char *end = srg_format_double(row->scratch[column], floor(tenths / 10));
-    if (tenths < 1e15)
-        end = srg_format_uint(stpcpy(end, "."), (uint64_t)tenths % 10);
-    set_text(row, column, stpcpy(end, "%"));
+    set_text(row, column, srg_format_share(row->scratch[column], part, whole));
 }
 
-static void add_node(struct table *table, const struct statreg_node *node, double whole,
+static void add_node(struct srg_grid *grid, const struct statreg_node *node, double whole,
                      bool indented)
 {
     char scratch[COLUMNS][SRG_NUMBER_MAX], numbered[SRG_NUMBER_MAX + STATREG_MAX_KEY];
@@ -274,7 +221,7 @@ static void add_node(struct table *table, const struct statreg_node *node, doubl
     set_count(&row, &calls);
     set_extremes(&row, &calls);
     row.text[MARK] = node->parallel ? parallel : NULL;
-    add_row(table, &row);
+    add_row(grid, &row);
 }
 
 /* What one table lists: a tree, or else stats. */
@@ -288,39 +235,39 @@ struct listing {
     bool (*wanted)(enum statreg_kind kind); /* NULL for all */
 };
 
-static void add_rows(struct table *table, const struct listing *listing)
+static void add_rows(struct srg_grid *grid, const struct listing *listing)
 {
     const struct statreg_node *root = statreg_tree_at(listing->tree, 0), *node;
     struct statreg_stat stat;
 
     for (size_t i = 0; root && (node = statreg_tree_at(listing->tree, i)); i++)
-        add_node(table, node, root->total, listing->indented);
+        add_node(grid, node, root->total, listing->indented);
     for (size_t i = 0; i < listing->count; i++) {
         statreg_snapshot_at(listing->snapshot, listing->order ? listing->order[i] : i, &stat);
         if (!listing->wanted || listing->wanted(stat.kind))
-            add_stat(table, &stat);
+            add_stat(grid, &stat);
     }
 }
 
 /* Without rows it writes nothing, and returns false. */
 static bool put_table(struct srg_output *out, const struct listing *listing, bool follows_another)
 {
-    struct table table = {0};
+    struct srg_grid grid = {.left_aligned = {[KEY] = true, [UNIT] = true}};
     struct row heading = {.text = {[KEY] = listing->key_heading, [VALUE] = listing->value_heading}};
 
-    add_rows(&table, listing);
-    if (table.widths[VALUE] == 0)
+    add_rows(&grid, listing);
+    if (grid.widths[VALUE] == 0)
         return false;
     for (enum column column = UNIT; column < COLUMNS; column++)
-        if (table.widths[column] > 0)
+        if (grid.widths[column] > 0)
             heading.text[column] = headings[column];
-    measure_row(&table, &heading);
+    add_row(&grid, &heading);
 
-    table.out = out;
+    grid.out = out;
     if (follows_another)
         srg_put_char(out, '\n');
-    print_row(&table, &heading);
-    add_rows(&table, listing);
+    add_row(&grid, &heading);
+    add_rows(&grid, listing);
     return true;
 }
 
