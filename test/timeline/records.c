@@ -236,6 +236,30 @@ TEST(bad_options_are_refused)
     assert_null(statreg_timeline_new(NULL));
 }
 
+TEST(a_span_shows_a_bounded_ancestry_and_labels)
+{
+    assert_ok(statreg_trace_start(0));
+    statreg_id id = statreg_timeline_named(timeline, "loop", "layer");
+    statreg_timeline_link(timeline, STATREG_LINK_RETENTION, id, id, LABEL("child"));
+    for (char attribute[] = "a"; *attribute <= 'h'; ++*attribute)
+        assert_true(statreg_timeline_mark(timeline, id, attribute, "loop"));
+    assert_int_equal(dropped("statreg/dropped/declarations"), 1);
+    assert_ok(statreg_timeline_end(timeline, statreg_timeline_begin_inference(timeline, id)));
+
+    char text[8192] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    statreg_capture *capture = statreg_capture_new();
+    assert_ok(statreg_capture_take(capture));
+    assert_ok(statreg_capture_write(capture, stream));
+    fclose(stream);
+    int parents = 0;
+    for (const char *at = text; (at = strstr(at, "\"g\":\"loop\"},\"parent\"")); at++)
+        parents++;
+    assert_int_equal(parents, 8);
+    statreg_capture_free(capture);
+    statreg_trace_stop();
+}
+
 TEST(declarations_for_the_trace_are_bounded)
 {
     statreg_timeline *traced = statreg_timeline_new(&(struct statreg_timeline_options){.trace = 1});
@@ -245,6 +269,23 @@ TEST(declarations_for_the_trace_are_bounded)
     assert_true(statreg_timeline_named(traced, "one of many", "layer"));
     assert_int_equal(dropped("statreg/dropped/declarations"), before + 1);
     statreg_timeline_free(traced);
+}
+
+/* It uses up the process's names, so it runs last. */
+TEST(texts_are_bounded)
+{
+    statreg_timeline *unheard = statreg_timeline_new(&(struct statreg_timeline_options){0});
+    int64_t before = dropped("statreg/dropped/timeline_calls");
+    int kept = 0;
+    for (char text[16]; kept <= STATREG_MAX_EVENT_NAMES; kept++) {
+        snprintf(text, sizeof text, "%d", kept);
+        if (!statreg_timeline_label(unheard, text))
+            break;
+    }
+    assert_in_range(kept, STATREG_MAX_EVENT_NAMES - 100, STATREG_MAX_EVENT_NAMES);
+    assert_int_equal(dropped("statreg/dropped/timeline_calls"), before + 1);
+    assert_true(statreg_timeline_named(unheard, "0", "layer"));
+    statreg_timeline_free(unheard);
 }
 
 #define WITH_TIMELINE(name) cmocka_unit_test_setup_teardown(name, setup, teardown)
@@ -261,7 +302,9 @@ int main(void)
         WITH_TIMELINE(off_does_nothing),
         WITH_TIMELINE(a_full_graph_counts_its_loss_and_spoils_no_other_sink),
         WITH_TIMELINE(bad_options_are_refused),
+        WITH_TIMELINE(a_span_shows_a_bounded_ancestry_and_labels),
         WITH_TIMELINE(declarations_for_the_trace_are_bounded),
+        WITH_TIMELINE(texts_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
