@@ -33,7 +33,7 @@ int main(int argc, char **argv)
         &(struct statreg_timeline_options){.sinks = &sink, .sink_count = 1, .trace = true});
 
     statreg_id network = statreg_timeline_named(timeline, "unsettled", "network"), workloads[16];
-    require(network && argc <= 16 && statreg_timeline_mark(timeline, network, "name", "net"));
+    require(argc > 1 && argc <= 16 && statreg_timeline_mark(timeline, network, "name", "net"));
     for (int i = 1; i < argc; i++) {
         workloads[i - 1] = statreg_timeline_child(timeline, network, argv[i], "workload");
         require(statreg_timeline_mark(timeline, workloads[i - 1], argv[i], argv[i]));
