@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-/* Keeps `reason`, a string literal, for statreg_last_error. */
+/* Keeps `reason`, a literal or a thread-local string, for statreg_last_error. */
 __attribute__((cold)) void srg_explain(const char *reason);
 
 static inline int srg_fail(int error, const char *reason)
