@@ -9,6 +9,7 @@
 #include <statreg/group.h>
 #include <statreg/handle.h>
 #include <statreg/options.h>
+#include <statreg/pipeline.h>
 #include <statreg/reader.h>
 #include <statreg/region.h>
 #include <statreg/registry.h>

@@ -1,0 +1,142 @@
+/* A report is one publish of the pipeline's reader, arranged by node. */
+#include "pipeline/report.h"
+
+#include <math.h>
+#include <statreg/reader.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/entry.h"
+#include "core/error.h"
+#include "pipeline/pipeline.h"
+
+const char *srg_label_of(const struct statreg_stat *stat, const char *name)
+{
+    for (size_t i = 0; stat->options && i < stat->options->label_count; i++)
+        if (strcmp(stat->options->labels[i].name, name) == 0)
+            return stat->options->labels[i].value;
+    return NULL;
+}
+
+/* The pipeline owns the key, so its reader always shows it. */
+static struct statreg_stat stat_of(const statreg_pipeline_report *report,
+                                   struct statreg_handle handle)
+{
+    struct statreg_stat stat = {0};
+    statreg_snapshot_find(report->snapshot, handle.entry_->key, &stat);
+    return stat;
+}
+
+static uint64_t total_of(const statreg_pipeline_report *report, statreg_counter counter)
+{
+    return (uint64_t)stat_of(report, counter.handle).value;
+}
+
+static void describe_node(const statreg_pipeline_report *report, const struct srg_stage *node,
+                          uint64_t active_ns, struct statreg_node_report *out)
+{
+    const struct statreg_stat spread = stat_of(report, node->spread.handle);
+    uint32_t interval = srg_pipeline_interval(node->pipeline);
+
+    out->runtime = stat_of(report, node->runtime.handle);
+    out->input_latency = stat_of(report, node->input_latency.handle);
+    out->output_latency = stat_of(report, node->output_latency.handle);
+    out->name = srg_label_of(&out->runtime, "node");
+    out->completed = out->runtime.count;
+    out->dropped = srg_unfinished_count(&node->unfinished, interval);
+    out->calls = out->completed + out->dropped;
+    out->threads = srg_thread_set_count(&node->threads, interval);
+    out->rate = active_ns ? (double)out->completed * 1e9 / (double)active_ns : NAN;
+    out->mean = statreg_stat_mean(&out->runtime);
+    out->stddev = statreg_stat_stddev(&spread);
+    out->p99 = statreg_stat_quantile(&out->runtime, 0.99);
+    out->open_ns = stat_of(report, node->open_time.handle).value;
+    out->close_ns = stat_of(report, node->close_time.handle).value;
+}
+
+static void compare_nodes(statreg_pipeline_report *report)
+{
+    struct statreg_node_report *busiest = NULL;
+    double total = 0, heaviest = 0;
+
+    for (size_t i = 0; i < report->node_count; i++)
+        total += statreg_stat_sum(&report->nodes[i].runtime);
+    for (size_t i = 0; i < report->node_count; i++) {
+        struct statreg_node_report *node = &report->nodes[i];
+        double time = statreg_stat_sum(&node->runtime), load = time / (double)MAX(node->threads, 1);
+        node->share = total > 0 ? time / total : NAN;
+        if (load > heaviest) {
+            heaviest = load;
+            busiest = node;
+        }
+    }
+    if (busiest)
+        busiest->bottleneck = true;
+}
+
+static int fill(statreg_pipeline_report *report, const statreg_pipeline *pipeline)
+{
+    size_t inputs = 0;
+
+    for (size_t i = 0; i < pipeline->node_count; i++)
+        inputs += pipeline->nodes[i].input_count;
+    if (!(report->snapshot = statreg_snapshot_new()) ||
+        !(report->stream_latencies = calloc(MAX(inputs, 1), sizeof(struct statreg_stat))))
+        return srg_no_memory();
+    int error = statreg_reader_publish(pipeline->reader, report->snapshot, 0);
+    if (error)
+        return error;
+
+    uint64_t active_ns = srg_pipeline_active_ns(pipeline);
+    struct statreg_stat *latency = report->stream_latencies;
+    report->node_count = pipeline->node_count;
+    for (size_t i = 0; i < pipeline->node_count; i++) {
+        const struct srg_stage *node = &pipeline->nodes[i];
+        describe_node(report, node, active_ns, &report->nodes[i]);
+        report->nodes[i].stream_latencies = latency;
+        report->nodes[i].input_count = node->input_count;
+        for (size_t j = 0; j < node->input_count; j++)
+            *latency++ = stat_of(report, node->inputs[j].latency.handle);
+    }
+    for (size_t i = 0; i < pipeline->stream_count; i++)
+        if (pipeline->streams[i].history)
+            report->misses += total_of(report, pipeline->streams[i].misses);
+    report->misuses = total_of(report, pipeline->misuses);
+    compare_nodes(report);
+    return 0;
+}
+
+statreg_pipeline_report *statreg_pipeline_report_new(statreg_pipeline *pipeline)
+{
+    if (!pipeline) {
+        srg_explain("the pipeline is NULL");
+        return NULL;
+    }
+    statreg_pipeline_report *report =
+        calloc(1, sizeof *report + pipeline->node_count * sizeof *report->nodes);
+    if ((report ? fill(report, pipeline) : srg_no_memory()) == 0)
+        return report;
+    statreg_pipeline_report_free(report);
+    return NULL;
+}
+
+void statreg_pipeline_report_free(statreg_pipeline_report *report)
+{
+    if (!report)
+        return;
+    statreg_snapshot_free(report->snapshot);
+    free(report->stream_latencies);
+    free(report);
+}
+
+const struct statreg_node_report *statreg_pipeline_report_at(const statreg_pipeline_report *report,
+                                                             size_t node)
+{
+    return report && node < report->node_count ? &report->nodes[node] : NULL;
+}
+
+const statreg_snapshot *statreg_pipeline_report_snapshot(const statreg_pipeline_report *report)
+{
+    return report ? report->snapshot : NULL;
+}
