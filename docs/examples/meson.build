@@ -9,3 +9,6 @@ server_example = executable('server', 'server.c', dependencies: [statreg_http_de
 heat_example = executable('heat', 'heat.c', dependencies: statreg_mpi_dep)
 
 layers_example = executable('layers', 'layers.c', dependencies: statreg_dep)
+
+zlib_dep = dependency('zlib', required: false, disabler: true)
+pipeline_example = executable('pipeline', 'pipeline.c', dependencies: [statreg_dep, zlib_dep])
