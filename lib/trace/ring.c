@@ -1,6 +1,7 @@
 #include "trace/ring.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 static struct srg_ring *newest;
@@ -37,10 +38,9 @@ size_t srg_ring_copy(const struct srg_ring *ring, uint64_t first, uint64_t end,
 {
     first = MAX(first, oldest_after(ring, end));
     for (uint64_t n = first; n < end; n++) {
-        uint64_t words[SRG_EVENT_WORDS];
-        for (size_t i = 0; i < SRG_EVENT_WORDS; i++)
-            words[i] = __atomic_load_n(&ring->events[n & (ring->size - 1)][i], __ATOMIC_ACQUIRE);
-        memcpy(&out[n - first], words, sizeof words);
+        const struct statreg_event *from = &ring->events[n & (ring->size - 1)];
+#define LOAD(member) out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
+        SRG_EVENT_MEMBERS(LOAD)
     }
     uint64_t whole = oldest_after(ring, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
     whole = MIN(MAX(whole, first), end);

@@ -13,11 +13,9 @@
 #define SRG_TRACE_RING_H
 
 #include <statreg/trace.h>
-#include <string.h>
 
-enum {
-    SRG_EVENT_WORDS = sizeof(struct statreg_event) / sizeof(uint64_t)
-};
+/* Copied one by one, so that a writer's event goes from registers to the ring. */
+#define SRG_EVENT_MEMBERS(X) X(type) X(thread) X(time_ns) X(duration_ns) X(id) X(name) X(track)
 
 /* Rings, like lanes, are never freed. */
 struct srg_ring {
@@ -26,7 +24,7 @@ struct srg_ring {
     uint64_t last_id; /* the writer's own */
     struct srg_ring *older;
     size_t number; /* how many are older */
-    uint64_t events[][SRG_EVENT_WORDS];
+    struct statreg_event events[];
 };
 
 /* NULL if out of memory. */
@@ -35,13 +33,12 @@ struct srg_ring *srg_newest_ring(void);
 
 static inline void srg_ring_put(struct srg_ring *ring, const struct statreg_event *event)
 {
-    uint64_t words[SRG_EVENT_WORDS], n = __atomic_load_n(&ring->finished, __ATOMIC_RELAXED);
-    uint64_t *to = ring->events[n & (ring->size - 1)];
-    memcpy(words, event, sizeof words);
+    uint64_t n = __atomic_load_n(&ring->finished, __ATOMIC_RELAXED);
+    struct statreg_event *to = &ring->events[n & (ring->size - 1)];
     __atomic_store_n(&ring->begun, n + 1, __ATOMIC_RELAXED);
-#pragma GCC unroll 6
-    for (size_t i = 0; i < SRG_EVENT_WORDS; i++)
-        __atomic_store_n(&to[i], words[i], __ATOMIC_RELEASE);
+#define STORE(member) __atomic_store_n(&to->member, event->member, __ATOMIC_RELEASE);
+    SRG_EVENT_MEMBERS(STORE)
+#undef STORE
     /* Release: pairs with C1. */
     __atomic_store_n(&ring->finished, n + 1, __ATOMIC_RELEASE);
 }
