@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "report/sink.h"
+#include "trace/recorder.h"
 
 static const struct {
     const char *name;
@@ -42,17 +43,6 @@ static int read_number(const char *name, uint64_t most, uint64_t *value, const c
     return !text || (srg_parse_positive(text, value) && *value <= most)
                ? 0
                : srg_fail(-EINVAL, complaint);
-}
-
-static int start_recorder(statreg_reporter **reporter, size_t ring_events)
-{
-    int error = statreg_trace_start(ring_events);
-    if (!error)
-        return 0;
-    const char *reason = statreg_last_error();
-    statreg_reporter_stop(*reporter);
-    *reporter = NULL;
-    return srg_fail(error, reason);
 }
 
 static int start_with_keys(statreg_reporter **reporter, statreg_registry *registry,
@@ -97,7 +87,10 @@ int statreg_reporter_start_from_env(statreg_reporter **reporter, statreg_registr
     }
     if (!options.sink_count)
         return 0;
+    bool tracing = variable("STATREG_TRACE_LOG");
+    if (tracing && (error = srg_size_rings(ring_events)))
+        return error;
     const char *keys = variable("STATREG_KEYS");
     error = start_with_keys(reporter, registry, options, keys ? keys : "");
-    return error || !variable("STATREG_TRACE_LOG") ? error : start_recorder(reporter, ring_events);
+    return error || !tracing ? error : statreg_trace_start(0);
 }

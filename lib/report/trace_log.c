@@ -4,8 +4,10 @@
  */
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/error.h"
@@ -17,14 +19,18 @@ enum {
     DEFAULT_FILE_COUNT = 2,
 };
 
+static void name_file(char path[PATH_MAX], const struct srg_sink *sink, uint64_t number)
+{
+    snprintf(path, PATH_MAX, "%s.%u.json", sink->path, (unsigned)(number % sink->log.file_count));
+}
+
 static int write_file(struct srg_sink *sink, const char *text, size_t size)
 {
     struct srg_trace_log *log = &sink->log;
     char temporary[PATH_MAX], path[PATH_MAX];
-    unsigned number = (unsigned)(log->writes / log->writes_per_file % log->file_count);
     /* One name, so that kills leave no more than one such file behind. */
     snprintf(temporary, sizeof temporary, "%s.tmp", sink->path);
-    snprintf(path, sizeof path, "%s.%u.json", sink->path, number);
+    name_file(path, sink, log->writes / log->writes_per_file);
     unlink(temporary);
     int error = srg_replace_file(path, temporary, text, size);
     log->writes += !error;
@@ -42,6 +48,42 @@ static int take_events(struct srg_sink *sink, bool *any)
     return error;
 }
 
+/* The first that is missing, or else the oldest, so that a restart spares the end of the last run.
+ */
+static uint64_t first_file(const struct srg_sink *sink)
+{
+    uint64_t oldest = 0;
+    struct timespec least = {0};
+    for (uint64_t number = 0; number < sink->log.file_count; number++) {
+        char path[PATH_MAX];
+        struct stat status;
+        name_file(path, sink, number);
+        if (stat(path, &status) != 0)
+            return number;
+        struct timespec written = status.st_mtim;
+        if (!number || written.tv_sec < least.tv_sec ||
+            (written.tv_sec == least.tv_sec && written.tv_nsec < least.tv_nsec)) {
+            oldest = number;
+            least = written;
+        }
+    }
+    return oldest;
+}
+
+/* "%p" gives each process that inherits the target a log of its own. */
+static int set_path(struct srg_sink *sink, const char *target)
+{
+    const char *mark = strstr(target, "%p");
+    if (!mark)
+        return srg_sink_set_path(sink, target);
+    char *path;
+    if (asprintf(&path, "%.*s%d%s", (int)(mark - target), target, getpid(), mark + 2) < 0)
+        return srg_no_memory();
+    int error = srg_sink_set_path(sink, path);
+    free(path);
+    return error;
+}
+
 static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
 {
     struct srg_trace_log *log = &sink->log;
@@ -50,7 +92,7 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
     log->writes_per_file =
         options->writes_per_file ? options->writes_per_file : DEFAULT_WRITES_PER_FILE;
     log->file_count = options->file_count ? options->file_count : DEFAULT_FILE_COUNT;
-    int error = srg_sink_set_path(sink, options->target);
+    int error = set_path(sink, options->target);
     if (error)
         return error;
     if (!(log->capture = statreg_capture_new()))
@@ -62,10 +104,12 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
     snprintf(lock, sizeof lock, "%s.lock", sink->path);
     if ((error = srg_private_open(&sink->file, lock, O_WRONLY | O_CREAT | O_NONBLOCK)))
         return srg_fail(error, "the trace log's directory is missing or not writable");
-    if (flock(sink->file.fd, LOCK_EX | LOCK_NB) == 0)
-        return 0;
-    return errno == EWOULDBLOCK ? srg_fail(-EBUSY, "another reporter is writing this trace log")
-                                : srg_fail(-errno, "the trace log cannot be locked");
+    if (flock(sink->file.fd, LOCK_EX | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK
+                   ? srg_fail(-EBUSY, "the trace log is in use; %p in its name stands for the pid")
+                   : srg_fail(-errno, "the trace log cannot be locked");
+    log->writes = first_file(sink) * log->writes_per_file;
+    return 0;
 }
 
 const struct srg_sink_type srg_trace_log_sink = {

@@ -26,7 +26,7 @@ static void switch_types(unsigned types)
     __atomic_fetch_or(&statreg_clock_.switches, on, __ATOMIC_RELAXED);
 }
 
-int statreg_trace_start(size_t ring_events)
+int srg_size_rings(size_t ring_events)
 {
     if (ring_events & (ring_events - 1) || ring_events > LARGEST_RING)
         return srg_fail(-EINVAL, "a ring's size must be a power of two up to 2^26");
@@ -34,12 +34,20 @@ int statreg_trace_start(size_t ring_events)
     if (!ring_size)
         ring_size = ring_events ? ring_events : STATREG_DEFAULT_RING_EVENTS;
     bool agrees = !ring_events || ring_events == ring_size;
-    if (agrees) {
-        started = true;
-        switch_types(STATREG_ALL_EVENTS);
-    }
     srg_unlock_keys();
     return agrees ? 0 : srg_fail(-EBUSY, "the rings already have another size");
+}
+
+int statreg_trace_start(size_t ring_events)
+{
+    int error = srg_size_rings(ring_events);
+    if (error)
+        return error;
+    srg_lock_keys();
+    started = true;
+    switch_types(STATREG_ALL_EVENTS);
+    srg_unlock_keys();
+    return 0;
 }
 
 void statreg_trace_stop(void)

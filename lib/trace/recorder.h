@@ -10,6 +10,9 @@ static inline bool srg_tracing(enum statreg_event_type type)
     return statreg_switches_() & (uint64_t)STATREG_TRACING_SPANS_ << type;
 }
 
+/* The part of statreg_trace_start that can fail. */
+int srg_size_rings(size_t ring_events);
+
 /* The process's lasting copy of a name. Lock-free once it has one. */
 int srg_intern(const char *name, const char **lasting);
 /* The same; a failure counts as a dropped event and gives NULL. */

@@ -74,6 +74,33 @@ TEST(a_failed_write_is_made_later_and_what_was_overwritten_meanwhile_is_counted)
     assert_flat("statreg/reporter/failures{sink=\"trace_log\"}", 21);
 }
 
+TEST(a_restart_takes_a_missing_file_or_else_the_oldest)
+{
+    for (int number = 0; number < 4; number++) {
+        if (number == 3)
+            assert_ok(utimensat(AT_FDCWD, "log.1.json", (struct timespec[2]){0}, 0));
+        start_recorder();
+        record_write(number);
+        start(NEVER_MS, {LOG, .file_count = 3});
+        assert_ok(stop());
+    }
+    assert_holds("log.0.json", 0, 0);
+    assert_holds("log.1.json", 3, 3);
+    assert_holds("log.2.json", 2, 2);
+}
+
+TEST(the_interval_writes_under_the_pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "log-%d-x.0.json", getpid());
+    start_recorder();
+    start(1, {.type = STATREG_SINK_TRACE_LOG, .target = "log-%p-x"});
+    record_write(7);
+    while (!strstr(text_of(path), "\"write 7\""))
+        usleep(1000);
+    assert_holds(path, 7, 7);
+}
+
 TEST(bad_options_are_refused)
 {
     assert_int_equal(try_start(1, {LOG, .writes_per_file = 101}), -EINVAL);
@@ -94,6 +121,7 @@ TEST(the_environment_starts_the_recorder)
     setenv("STATREG_TRACE_RING_EVENTS", "3", 1);
     assert_int_equal(statreg_reporter_start_from_env(&reporter, registry), -EINVAL);
     assert_null(reporter);
+    assert_int_equal(count_files("log.*"), 0);
     unsetenv("STATREG_TRACE_RING_EVENTS");
     record_write(0);
     assert_ok(statreg_reporter_start_from_env(&reporter, registry));
@@ -108,6 +136,8 @@ int main(void)
         IN_DIRECTORY(write_20_starts_file_0_afresh),
         IN_DIRECTORY(a_flow_is_joined_across_the_writes_of_a_file),
         IN_DIRECTORY(a_failed_write_is_made_later_and_what_was_overwritten_meanwhile_is_counted),
+        IN_DIRECTORY(a_restart_takes_a_missing_file_or_else_the_oldest),
+        IN_DIRECTORY(the_interval_writes_under_the_pid),
         IN_DIRECTORY(bad_options_are_refused),
         IN_DIRECTORY(the_environment_starts_the_recorder),
     };
