@@ -1,13 +1,26 @@
 trace_deps = report_deps + declare_dependency(include_directories: include_directories('../report'))
 trace_fixture = executable('trace-fixture', 'fixture.c', dependencies: trace_deps)
 
-foreach name : ['recorder', 'log']
+foreach name : ['recorder', 'races', 'log']
   test(
     'trace-' + name,
     executable('test-trace-' + name, name + '.c', dependencies: trace_deps),
     timeout: 120,
   )
 endforeach
+
+test(
+  'trace-out-of-memory',
+  executable(
+    'test-trace-out-of-memory',
+    '../fault/starve.c',
+    'starved.c',
+    include_directories: '../fault',
+    dependencies: [any_stat_dep, wrapped_allocator_dep],
+  ),
+  suite: 'fault',
+  timeout: 120,
+)
 
 test(
   'trace-viewer',

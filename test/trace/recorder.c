@@ -6,9 +6,7 @@
 #include "support.h"
 
 enum {
-    RING = 64,
-    WRITERS = 3,
-    EVENTS_EACH = 400000,
+    RING = 64
 };
 
 #define RECORDING(name) cmocka_unit_test_setup_teardown(name, start_recorder, stop_recorder)
@@ -61,49 +59,6 @@ TEST(a_full_ring_keeps_the_newest_for_each_capture)
     assert_ok(statreg_capture_take(other));
     assert_int_equal(statreg_capture_lost(other), 6);
     statreg_capture_free(other);
-}
-
-/* Each writer's clock counts its events, so that every word of an event follows from its time. */
-static _Thread_local uint64_t thread_now;
-static const char *const names[] = {"a", "b", "c", "d", "e"};
-static uint64_t accounted, last_seen[WRITERS];
-
-static uint64_t read_thread_now(void *context)
-{
-    (void)context;
-    return thread_now;
-}
-
-static void write_events(void *context, size_t thread)
-{
-    (void)context;
-    for (uint64_t n = 1; n <= EVENTS_EACH; n++) {
-        thread_now = n * WRITERS + thread;
-        statreg_trace_counter(names[thread_now % COUNT_OF(names)], (double)thread_now);
-    }
-}
-
-static void check_events(void *context)
-{
-    (void)context;
-    assert_ok(statreg_capture_take(capture));
-    accounted += statreg_capture_count(capture) + statreg_capture_lost(capture);
-    const struct statreg_event *event;
-    for (size_t i = 0; (event = statreg_capture_at(capture, i)); i++) {
-        assert_int_equal(event->value, event->time_ns);
-        assert_string_equal(event->name, names[event->time_ns % COUNT_OF(names)]);
-        assert_true(event->time_ns > last_seen[event->time_ns % WRITERS]);
-        last_seen[event->time_ns % WRITERS] = event->time_ns;
-    }
-}
-
-TEST(racing_captures_see_whole_events_once_and_count_the_rest)
-{
-    assert_ok(statreg_set_clock(read_thread_now, NULL));
-    run_threads(WRITERS, write_events, check_events, NULL);
-    check_events(NULL);
-    assert_ok(statreg_set_clock(NULL, NULL));
-    assert_int_equal(accounted, WRITERS * EVENTS_EACH);
 }
 
 static void record_each_type(statreg_device *device)
@@ -262,7 +217,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RECORDING(a_full_ring_keeps_the_newest_for_each_capture),
         RECORDING(a_child_records_under_its_own_id),
-        RECORDING(racing_captures_see_whole_events_once_and_count_the_rest),
         RECORDING(each_type_can_be_switched_off),
         RECORDING(scopes_and_regions_are_spans_whose_names_last),
         RECORDING(a_token_crosses_threads_and_a_scope_does_not),
