@@ -1,4 +1,4 @@
-/* What statreg aims for, as ratios of medians in one run. */
+/* What statreg aims for, mostly as ratios of medians in one run. */
 #include "report.hpp"
 
 #include <fnmatch.h>
@@ -9,9 +9,10 @@ namespace
 {
 
 enum Relation {
-    beats,   /* the other line takes at least `bound` times as long as plain statreg */
-    within,  /* plain statreg takes at most `bound` times as long as the other line */
-    slows_to /* the other line takes at most `bound` times as long as plain statreg */
+    beats,    /* the other line takes at least `bound` times as long as plain statreg */
+    within,   /* plain statreg takes at most `bound` times as long as the other line */
+    slows_to, /* the other line takes at most `bound` times as long as plain statreg */
+    takes     /* plain statreg takes at most `bound` of the row's unit */
 };
 
 struct Goal {
@@ -32,7 +33,9 @@ constexpr Goal goals[] = {
     {"minimum", "avg/hot", 2, beats, caffe2, 8},
     {"minimum", "stddev/hot", 1, beats, caffe2, 2.5},
     {"minimum", "stddev/hot", 2, beats, caffe2, 15},
-    {"minimum", "scope/*", 0, within, {"cycle-reads"}, 1.35},
+    {"minimum", "scope/nested", 0, within, {"cycle-reads"}, 1.35},
+    {"minimum", "scope/stopped", 0, within, {"cycle-reads"}, 1.35},
+    {"minimum", "scope/traced", 0, within, {"cycle-reads"}, 1.6},
     {"goal", "counter/hot", 1, beats, caffe2, 2.7},
     {"goal", "counter/hot", 2, beats, caffe2, 10},
     {"goal", "counter/*", 0, within, {"thread-local"}, 2.5},
@@ -45,7 +48,10 @@ constexpr Goal goals[] = {
     {"goal", "by-name/*", 1, beats, caffe2, 1.3},
     {"goal", "by-name/*", 2, beats, caffe2, 5},
     {"goal", "duration/*", 0, within, {"cycle-reads"}, 1.15},
-    {"goal", "scope/*", 0, within, {"cycle-reads"}, 1.25},
+    {"goal", "scope/nested", 0, within, {"cycle-reads"}, 1.25},
+    {"goal", "scope/stopped", 0, within, {"cycle-reads"}, 1.25},
+    {"goal", "scope/traced", 0, within, {"cycle-reads"}, 1.4},
+    {"goal", "trace-export", 0, takes, {subject}, 333}, /* 3 million events a second */
     {"goal", "publish", 2, beats, caffe2, 15},
     {"goal", "publish", 2, within, {subject, "tenth"}, 15},
     {"goal", "scrape", 2, beats, prometheus, 10},
@@ -64,6 +70,11 @@ void judge(RowResult &result)
         for (LineResult &other : result.lines) {
             if (other.label != goal.other)
                 continue;
+            if (goal.relation == takes) {
+                other.goals.push_back(
+                    {goal.level, other.label, {}, false, goal.bound, other.median});
+                continue;
+            }
             const LineResult &over = goal.relation == within ? *ours : other;
             const LineResult &under = goal.relation == within ? other : *ours;
             other.goals.push_back({goal.level, over.label, under.label, goal.relation == beats,

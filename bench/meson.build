@@ -10,6 +10,7 @@ bench_sources = files(
   'contenders/cycles.cpp',
   'rows/update.cpp',
   'rows/publish.cpp',
+  'rows/export.cpp',
 )
 bench_deps = [statreg_dep]
 

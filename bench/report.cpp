@@ -81,7 +81,7 @@ void print_table_heading(const Method &method)
                 method.round_ms);
     print_processors();
     std::printf("\n"
-                "A time is for one update on one thread, or for one publish.\n"
+                "A time is for one update on one thread, one publish, or one exported event.\n"
                 "ratio: the median over statreg's under the same condition\n"
                 "live:  a publisher reads 100 times a second, on a writer's processor if none is "
                 "spare\n"
@@ -103,6 +103,8 @@ void print_table_row(const RowResult &result)
             std::printf("  [%s ", goal.level);
             if (goal.at_least)
                 std::printf(">= %gx", goal.bound);
+            else if (goal.under.contender.empty())
+                std::printf("<= %g %s", goal.bound, result.row->unit);
             else
                 std::printf("%s <= %gx %s, is %.2fx", text(goal.over).c_str(), goal.bound,
                             goal.under == line.label ? "this" : "plain", goal.ratio);

@@ -7,7 +7,8 @@
 namespace bench
 {
 
-/* A goal and how a run did. `ratio` is the median of `over` divided by that of `under`. */
+/* A goal and how a run did. `ratio` is the median of `over` divided by that of `under`, if there is
+ * one. */
 struct Outcome {
     const char *level; /* "minimum" or "goal" */
     Label over, under;

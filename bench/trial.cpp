@@ -28,7 +28,7 @@ void pin(unsigned thread)
 /* Of these only the number is known in advance. */
 bool records_time(std::string_view work)
 {
-    return work == "duration" || work == "scope";
+    return work == "duration" || work.ends_with("scope");
 }
 
 /* What one step adds to the totals. */

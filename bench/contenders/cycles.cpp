@@ -48,6 +48,8 @@ class Reads : public Fixture
 const Enrol<Offer> offers{
     {"cycle-reads", "duration", make<Reads>, false},
     {"cycle-reads", "scope", make<Reads>, false},
+    {"cycle-reads", "traced-scope", make<Reads>, false},
+    {"cycle-reads", "stopped-scope", make<Reads>, false},
 };
 
 } // namespace

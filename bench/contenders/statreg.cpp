@@ -4,6 +4,7 @@
 #include <statreg/statreg.h>
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <stdexcept>
 #include <utility>
@@ -174,6 +175,50 @@ class Scopes : public Registry
     }
 };
 
+/* Scopes with the recorder on, or else stopped after use. A publish also takes a capture. */
+template <bool on> class RecordedScopes : public Scopes
+{
+  public:
+    explicit RecordedScopes(Shape shape) : Scopes(shape)
+    {
+        require(capture_ && statreg_trace_start(0) == 0);
+        if (!on)
+            statreg_trace_stop();
+    }
+
+    ~RecordedScopes() override
+    {
+        statreg_trace_stop();
+    }
+
+    void write(unsigned thread, const Step *block) override
+    {
+        Scopes::write(thread, block);
+        if (on)
+            spans_due_ += block_steps + 1;
+    }
+
+    void publish() override
+    {
+        Scopes::publish();
+        require(statreg_capture_take(capture_.get()) == 0);
+        surplus_ = statreg_capture_count(capture_.get()) + statreg_capture_lost(capture_.get()) -
+                   spans_due_.exchange(0);
+    }
+
+    /* A scope has no bins, so the surpluses of a round must add up to none. */
+    std::optional<Totals> published() const override
+    {
+        return Totals{.count = Scopes::published().value_or(Totals{}).count, .bins = surplus_};
+    }
+
+  private:
+    std::unique_ptr<statreg_capture, void (*)(statreg_capture *)> capture_{statreg_capture_new(),
+                                                                           statreg_capture_free};
+    std::atomic<uint64_t> spans_due_ = 0;
+    uint64_t surplus_ = 0;
+};
+
 #define GROUP(kind) kind##_group, kind##_group_init_in, kind##_group_release
 
 class Scrape : public Groups<GROUP(counter)>
@@ -217,6 +262,8 @@ const Enrol<Offer> offers{
     {subject, "gauge", make<Groups<GROUP(gauge)>>},
     {subject, "duration", make<Groups<GROUP(avg), Duration>>},
     {subject, "scope", make<Scopes>},
+    {subject, "traced-scope", make<RecordedScopes<true>>},
+    {subject, "stopped-scope", make<RecordedScopes<false>>},
     {subject, "by-name", make<ByName>},
     {.contender = subject, .work = "scrape", .make = make<Scrape>, .cumulative = true},
 };

@@ -37,6 +37,8 @@ const Enrol<Row> rows{
     {"gauge/many", "gauge", 4096, "ns", prepare},
     {"duration/hot", "duration", 1, "ns", prepare},
     {"scope/nested", "scope", 1, "ns", prepare},
+    {"scope/traced", "traced-scope", 1, "ns", prepare},
+    {"scope/stopped", "stopped-scope", 1, "ns", prepare},
     {"by-name/few", "by-name", 1000, "ns", prepare},
     {"by-name/many", "by-name", 100000, "ns", prepare},
 };
