@@ -32,14 +32,20 @@ return JSON.stringify({
     counters: model.getAllCounters().map(c => [c.name, c.series[0].samples.map(s => s.value)]),
 });"""
 
+# Only createElement and Polymer.dom bring the polyfilled elements to life.
 SHOW = """
-document.body.innerHTML = '<tr-ui-timeline-view style="position: absolute; inset: 0">' +
-    '<track-view-container id="track_view_container"></track-view-container></tr-ui-timeline-view>';
-CustomElements.takeRecords();
-const view = document.body.firstChild;
+const view = document.createElement('tr-ui-timeline-view');
+const container = document.createElement('track-view-container');
+container.id = 'track_view_container';
+view.style = 'position: absolute; inset: 0';
+Polymer.dom(view).appendChild(container);
+document.body.replaceChildren();
+Polymer.dom(document.body).appendChild(view);
 view.model = model;
-view.showFlowEvents = true;
-setTimeout(arguments[0], 2000);"""
+view.builtPromise.then(() => {
+    view.trackView.viewport.selectedFlowEvents = new Set(["flow"]);
+    setTimeout(arguments[0], 1000);
+});"""
 
 
 class Viewer:
