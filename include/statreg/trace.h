@@ -3,7 +3,8 @@
  * when it ends. Each thread writes a ring of its own, which overwrites its oldest event.
  *
  * While it is off, the recording calls return at once. While it is on they are lock-free, once the
- * thread has its ring and the name has been seen. They are not async-signal-safe.
+ * thread has its ring and the name has been seen; until then they lock and allocate. All calls are
+ * thread-safe unless their object says otherwise, and none is async-signal-safe.
  */
 #ifndef STATREG_TRACE_H
 #define STATREG_TRACE_H
