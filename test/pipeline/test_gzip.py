@@ -1,5 +1,6 @@
 """Runs the parallel gzip, which is the argument."""
 
+import os
 import pathlib
 import random
 import re
@@ -10,6 +11,8 @@ import unittest
 
 PROGRAM = str(pathlib.Path(sys.argv.pop(1)).resolve())
 BLOCK = 256 << 10
+# After an error the program exits without joining its threads.
+os.environ["TSAN_OPTIONS"] = os.environ.get("TSAN_OPTIONS", "") + " report_thread_leaks=0"
 
 
 def text(size):

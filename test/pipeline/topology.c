@@ -85,9 +85,12 @@ TEST(a_cycle_needs_a_back_edge)
 
 TEST(pipelines_of_one_name_coexist)
 {
-    statreg_pipeline *others[12]; /* enough that one id begins with another */
+    enum {
+        MANY = 12
+    };
+    statreg_pipeline *others[MANY];
 
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
+    for (size_t i = 0; i < MANY; i++) {
         declare(OPTIONS(CHAIN(0)));
         others[i] = pipeline;
         for (size_t call = 0; call <= i; call++)
@@ -96,7 +99,7 @@ TEST(pipelines_of_one_name_coexist)
     assert_ok(statreg_pipeline_reset(others[0]));
     reported(0);
     size_t keys = statreg_snapshot_count(statreg_pipeline_report_snapshot(report));
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
+    for (size_t i = 0; i < MANY; i++) {
         pipeline = others[i];
         assert_int_equal(reported(0)->calls, i ? i + 1 : 0);
         assert_int_equal(statreg_snapshot_count(statreg_pipeline_report_snapshot(report)), keys);
