@@ -55,3 +55,4 @@ pkgconfig.generate(
 # The add-ons use the public API alone.
 subdir('http')
 subdir('mpi')
+subdir('load')
