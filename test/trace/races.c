@@ -9,6 +9,7 @@ enum {
     RING = 64,
     WRITERS = 3,
     EVENTS_EACH = 200000,
+    MOST_EVENTS_EACH = 20000000, /* on one processor, a round takes a time slice */
     CAPTURES = 2000,
     FORKS = 50,
     GENERATIONS = 200,
@@ -61,7 +62,8 @@ static void write_throughout(void *context, size_t writer)
 {
     (void)context;
     require(statreg_trace_name_thread(writer_names[writer]) == 0);
-    while (written[writer] < EVENTS_EACH || __atomic_load_n(&rounds_left, __ATOMIC_RELAXED) > 0)
+    while (written[writer] < EVENTS_EACH || (written[writer] < MOST_EVENTS_EACH &&
+                                             __atomic_load_n(&rounds_left, __ATOMIC_RELAXED) > 0))
         write_event(writer);
 }
 
