@@ -1,4 +1,4 @@
-"""Catapult, the engine of chrome://tracing, as Debian ships it in golang-1.19-src."""
+"""Catapult, the engine of chrome://tracing, as Debian ships it in golang-src."""
 
 import contextlib
 import json
@@ -9,7 +9,9 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from browser import TIMEOUT_S, browser, serve
 
-ENGINE = pathlib.Path("/usr/share/go-1.19/src/cmd/trace/static")
+# Its folder differs between releases of Go.
+GO = pathlib.Path("/usr/share/go")
+ENGINE = "trace_viewer_full.html"
 PAGE = """<!doctype html><script src="webcomponents.min.js"></script>
 <link rel="import" href="trace_viewer_full.html"><body></body>"""
 
@@ -65,9 +67,12 @@ class Viewer:
 
 @contextlib.contextmanager
 def viewer():
+    engine = next(GO.rglob(ENGINE), None)
+    if not engine:
+        raise FileNotFoundError(f"{GO} holds no {ENGINE}; install golang-src")
     with tempfile.TemporaryDirectory() as directory:
-        for name in "webcomponents.min.js", "trace_viewer_full.html":
-            pathlib.Path(directory, name).symlink_to((ENGINE / name).resolve(strict=True))
+        for name in "webcomponents.min.js", ENGINE:
+            pathlib.Path(directory, name).symlink_to(engine.with_name(name).resolve(strict=True))
         pathlib.Path(directory, "index.html").write_text(PAGE)
         with serve(directory) as url, browser() as driver:
             driver.get(url)
