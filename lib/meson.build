@@ -52,7 +52,11 @@ pkgconfig.generate(
   libraries_private: stay_loaded,
 )
 
-# The add-ons use the public API alone.
-subdir('http')
-subdir('mpi')
-subdir('load')
+# The add-ons use the public API alone. A project that wraps this one gets only those it asks for.
+foreach add_on : ['http', 'mpi', 'load']
+  if get_option(add_on).enabled() or not meson.is_subproject()
+    subdir(add_on)
+  endif
+endforeach
+
+subdir('cmake')
