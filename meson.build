@@ -42,6 +42,7 @@ subdir('lib')
 
 # A project that wraps this one gets the libraries alone.
 if not meson.is_subproject()
+  subdir('lib/abi')
   subdir('tools')
   subdir('docs/examples')
   if not get_option('bench').disabled()

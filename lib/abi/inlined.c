@@ -1,0 +1,20 @@
+/*
+ * What programs compile in and no exported function's signature leads to. tools/abi compares this
+ * like a library, which makes a change to any of it show.
+ */
+#include <statreg/statreg.h>
+
+enum statreg_constants {
+    PAGE_BINS = STATREG_PAGE_BINS_,
+    CELL_PAGES = STATREG_CELL_PAGES_,
+    CHAINS = STATREG_CHAINS_,
+    PAUSED = STATREG_PAUSED_,
+    TRACING_SPANS = STATREG_TRACING_SPANS_,
+    RESET = STATREG_RESET,
+    RESET_GAUGES = STATREG_RESET_GAUGES,
+    ALL_EVENTS = STATREG_ALL_EVENTS,
+    FIGURE_SIZE = STATREG_FIGURE_SIZE,
+};
+
+STATREG_API enum statreg_constants statreg_constants;
+STATREG_API struct statreg_gauge_words_ statreg_gauge_words;

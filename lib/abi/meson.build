@@ -1,0 +1,7 @@
+# For tools/abi.
+shared_library(
+  'inlined',
+  'inlined.c',
+  include_directories: public_include,
+  build_by_default: false,
+)
