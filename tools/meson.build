@@ -1,0 +1,19 @@
+statreg_command = disabler()
+if not is_variable('statreg_load_static_dep')
+  subdir_done()
+endif
+cli_option = get_option('cli').require(
+  statreg_load_dep.found() and statreg_http_dep.found(),
+  error_message: 'the statreg command needs the features load and http',
+)
+if cli_option.allowed()
+  subdir('cli')
+  statreg_command = executable(
+    'statreg',
+    cli_sources,
+    include_directories: 'cli',
+    dependencies: cli_deps,
+    install: true,
+  )
+  install_man('cli/statreg.1')
+endif

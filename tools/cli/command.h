@@ -1,0 +1,7 @@
+/* Each command takes the arguments from its own name on, and returns the exit status. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+int show_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,76 @@
+/* Picks the command. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <statreg/base.h>
+
+#include "arguments.h"
+#include "command.h"
+#include "message.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"show", show_main, "print a snapshot as a table, or in another format"},
+    {NULL, NULL, NULL},
+};
+
+static int print_help(void)
+{
+    puts("Usage: statreg COMMAND [OPTION]... [FILE]...\n"
+         "Read the snapshots that programs write with the statreg library.\n"
+         "\n"
+         "Commands:");
+    for (const struct command *command = commands; command->name; command++)
+        printf("  %-8s%s\n", command->name, command->summary);
+    puts("\n"
+         "Options:\n"
+         "  -h, --help     print this, or after a command its options\n"
+         "  -V, --version  print the version\n"
+         "\n"
+         "A FILE is a JSON snapshot, a JSON Lines log, an ML-Agents timer file, a\n"
+         "directory of workers, or - for standard input. See also: man statreg");
+    return EXIT_SUCCESS;
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (const struct command *command = commands; command->name; command++)
+        if (strcmp(name, command->name) == 0)
+            return command;
+    usage_error("there is no command '%s'", name);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {0},
+    };
+    switch (next_option(argc, argv, "+:hV", options, NULL)) {
+    case 'h':
+        return print_help();
+    case 'V':
+        printf("statreg %s\n", statreg_version());
+        return EXIT_SUCCESS;
+    }
+    if (optind == argc)
+        usage_error("a command is missing");
+
+    int first = optind;
+    const struct command *command = find_command(argv[first]);
+    start_arguments(command->name);
+    return command->run(argc - first, argv + first);
+}
+
+int main(int argc, char **argv)
+{
+    /* A write that fails then gives an error, and the exit status stays one of three. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return finish_output(run(argc, argv));
+}

@@ -1,0 +1,39 @@
+/* Messages, exit statuses, and the end of standard output. */
+#ifndef CLI_MESSAGE_H
+#define CLI_MESSAGE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* As diff(1) has them. */
+enum {
+    EXIT_DIFFERENT = 1,
+    EXIT_TROUBLE = 2,
+};
+
+/*
+ * Writes "statreg: " and one line to standard error, with control characters escaped. Returns
+ * false, which is what a function of this program gives once it has complained.
+ */
+bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Between these two, this thread's complaints are kept instead. The caller frees the lines. */
+void hold_messages(void);
+char *release_messages(void);
+
+/* Returns `pointer`. If that is NULL, the program is out of memory and ends. */
+void *allocated(void *pointer) __attribute__((returns_nonnull));
+
+/* As asprintf, but it cannot fail. */
+char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Whether standard output is a terminal that wants colour. */
+bool output_has_colour(void);
+
+/* The exit status for the result, 0 or -errno, of a write to standard output. */
+int output_status(int error);
+
+/* Flushes standard output. Returns `status`, or EXIT_TROUBLE if any of the output was lost. */
+int finish_output(int status);
+
+#endif
