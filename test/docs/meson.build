@@ -1,0 +1,13 @@
+foreach name : ['code', 'links']
+  test(
+    'docs-' + name,
+    find_program('/usr/bin/python3', 'python3'),
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: {
+      'STATREG_BUILD': meson.project_build_root(),
+      'PYTHONPATH': meson.project_source_root() / 'test/toolchain',
+    },
+    suite: 'tools',
+    timeout: 300,
+  )
+endforeach
