@@ -1,11 +1,14 @@
 /*
  * Conventions of every statreg header.
  *
- * - A function that returns int gives 0 or -errno. One that returns a pointer gives NULL on
- *   failure. Either way statreg_last_error() explains.
+ * - A function that returns int gives -errno on failure, and 0 unless it names another result.
+ *   One that returns a pointer gives NULL on failure. Either way statreg_last_error() explains,
+ *   and statreg_last_error_code() has the -errno.
+ * - Every `_free` takes NULL. Elsewhere a pointer may be NULL only where its comment says so.
  * - Strings and arrays are copied, so the caller's may go away after the call.
  * - Unless its comment says otherwise, a function is thread-safe, may allocate, may wait for a
- *   lock, and is not async-signal-safe. Nothing may use an object while it is being freed.
+ *   lock, and is not async-signal-safe. Nothing may use an object while it is being freed or
+ *   released.
  * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
  *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
  *   reaches each run of 64 buckets, and a detailed stat when more details have been named.
@@ -14,9 +17,14 @@
 #ifndef STATREG_BASE_H
 #define STATREG_BASE_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* The version of these headers. A minor version only adds. */
+#define STATREG_VERSION_MAJOR 1
+#define STATREG_VERSION_MINOR 0
 
 #define STATREG_API __attribute__((visibility("default")))
 
@@ -41,6 +49,8 @@ STATREG_API const char *statreg_version(void);
 
 /* Why this thread's last failing call failed; "" if none has. Valid until its next call. */
 STATREG_API const char *statreg_last_error(void);
+/* That call's -errno; 0 if none has failed. */
+STATREG_API int statreg_last_error_code(void);
 
 /*
  * For add-ons and callbacks: makes `reason` this thread's last error, and returns `error`. The

@@ -15,7 +15,10 @@ STATREG_BEGIN_
 
 typedef struct statreg_family statreg_family;
 
-/* Creates no key. `options` may be NULL; any labels in it are added to every member. */
+/*
+ * Creates no key, and takes any kind but STATREG_TIMER. `options` may be NULL; any labels in it are
+ * added to every member. Members last until the family is freed.
+ */
 STATREG_API statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind kind,
                                                const char *name, const char *const label_names[],
                                                size_t label_count,
@@ -43,6 +46,8 @@ STATREG_API const statreg_gauge *statreg_gauge_in(statreg_family *family,
                                                   const char *const values[]);
 STATREG_API const statreg_real_gauge *statreg_real_gauge_in(statreg_family *family,
                                                             const char *const values[]);
+STATREG_API const statreg_region *statreg_region_in(statreg_family *family,
+                                                    const char *const values[]);
 
 STATREG_END_
 

@@ -35,16 +35,19 @@
  */
 #define STAT_GROUP(type, ...) STATREG_GROUP_(type, __VA_ARGS__)
 
-/* Fields: a name, then any members of struct statreg_options, as in .help = "Runs started". */
-#define STAT_EXPORTED(...) (counter, __VA_ARGS__)
-#define STAT_AVG_EXPORTED(...) (avg, __VA_ARGS__)
-#define STAT_STDDEV_EXPORTED(...) (stddev, __VA_ARGS__)
-#define STAT_DETAILED_EXPORTED(...) (detailed, __VA_ARGS__)
-#define STAT_HISTOGRAM_EXPORTED(...) (histogram, __VA_ARGS__)
-#define STAT_REGION_EXPORTED(...) (region, __VA_ARGS__)
-#define STAT_STATIC(...) (gauge, __VA_ARGS__)           /* the last value set */
-#define STAT_STATIC_REAL(...) (real_gauge, __VA_ARGS__) /* the same, as a double */
-#define STAT_PROBE(...) (probe, __VA_ARGS__)            /* a USDT probe with no stat */
+/*
+ * Fields: a name, then any members of struct statreg_options, as in .help = "Runs started". An
+ * array written in place needs parentheses: .bounds = ((const int64_t[]){10, 100}).
+ */
+#define STAT_EXPORTED(...) (statreg_counter, __VA_ARGS__)
+#define STAT_AVG_EXPORTED(...) (statreg_avg, __VA_ARGS__)
+#define STAT_STDDEV_EXPORTED(...) (statreg_stddev, __VA_ARGS__)
+#define STAT_DETAILED_EXPORTED(...) (statreg_detailed, __VA_ARGS__)
+#define STAT_HISTOGRAM_EXPORTED(...) (statreg_histogram, __VA_ARGS__)
+#define STAT_REGION_EXPORTED(...) (statreg_region, __VA_ARGS__)
+#define STAT_STATIC(...) (statreg_gauge, __VA_ARGS__)           /* the last value set */
+#define STAT_STATIC_REAL(...) (statreg_real_gauge, __VA_ARGS__) /* the same, as a double */
+#define STAT_PROBE(...) (statreg_probe_, __VA_ARGS__)           /* a USDT probe with no stat */
 
 /*
  * Defines a group variable at file scope that is ready before main, and before the constructors

@@ -6,8 +6,9 @@
  * Before MPI_Init and after MPI_Finalize it ignores the communicator and gives the local figures.
  *
  * If it fails on one rank, it changes nothing on any, and all get the same error and explanation.
- * That text lasts until the thread's next collective call. The errors are those of statreg_add,
- * and: -EINVAL    MPI_COMM_NULL, or an intercommunicator -EPROTO    the ranks made different calls
+ * That text lasts until the thread's next collective call. Beside the errors of statreg_add:
+ *   -EINVAL    MPI_COMM_NULL, or an intercommunicator
+ *   -EPROTO    the ranks made different calls
  *   -EMSGSIZE  the figures take 2 GiB or more
  *   -EIO       MPI failed and its error handler returned; other ranks may not learn of it
  */

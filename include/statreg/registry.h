@@ -12,8 +12,9 @@ STATREG_API statreg_registry *statreg_global(void);
 STATREG_API statreg_registry *statreg_registry_new(void);
 
 /*
- * Frees a registry with its keys and readers. Its handles and slots must not be used or released
- * afterwards; its snapshots stay valid. NULL and the global registry are left alone.
+ * Frees a registry with its keys, readers and watches. Its handles and slots must not be used or
+ * released afterwards; its snapshots stay valid. Free its families and pipelines, and stop its
+ * reporters and servers, first. The global registry is left alone.
  */
 STATREG_API void statreg_registry_free(statreg_registry *registry);
 
@@ -26,7 +27,7 @@ STATREG_API void statreg_registry_free(statreg_registry *registry);
  *   -EINVAL        the key is empty, or the options are wrong
  *   -ENAMETOOLONG  the key is longer than STATREG_MAX_KEY
  *   -EILSEQ        the key is not UTF-8
- *   -EPROTOTYPE    the key exists as another kind, or with other buckets or another `range`
+ *   -EPROTOTYPE    the key exists as another kind, or lacks the buckets or the `range` asked for
  *   -EEXIST        a flat key would collide, as counter "x/sum" does with avg "x"
  *   -ENOSPC        the registry holds as many keys as it may
  *   -ENOMEM

@@ -1,6 +1,7 @@
 /*
  * A snapshot is plain data: stats in the byte order of their keys. It outlives its registry. Any
- * number of threads may read one while none publishes into it. Reading never locks or allocates.
+ * number of threads may read one while nothing fills or changes it. Reading never locks or
+ * allocates.
  */
 #ifndef STATREG_SNAPSHOT_H
 #define STATREG_SNAPSHOT_H

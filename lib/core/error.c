@@ -2,8 +2,9 @@
 
 #include "core/lane.h"
 
-void srg_explain(const char *reason)
+void srg_explain(int error, const char *reason)
 {
+    srg_this_thread()->last_error_code = error;
     srg_this_thread()->last_error = reason;
 }
 
@@ -11,6 +12,11 @@ const char *statreg_last_error(void)
 {
     const char *reason = srg_this_thread()->last_error;
     return reason ? reason : "";
+}
+
+int statreg_last_error_code(void)
+{
+    return srg_this_thread()->last_error_code;
 }
 
 int statreg_fail(int error, const char *reason)

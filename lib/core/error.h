@@ -4,11 +4,11 @@
 #include <errno.h>
 
 /* Keeps `reason`, a literal or a thread-local string, for statreg_last_error. */
-__attribute__((cold)) void srg_explain(const char *reason);
+__attribute__((cold)) void srg_explain(int error, const char *reason);
 
 static inline int srg_fail(int error, const char *reason)
 {
-    srg_explain(reason);
+    srg_explain(error, reason);
     return error;
 }
 

@@ -23,6 +23,7 @@ struct statreg_family {
     statreg_registry *registry;
     enum statreg_kind kind;
     size_t label_count;
+    uint64_t warmup;
     struct srg_about *about; /* its first label_count labels lack their values */
     struct member *members;  /* under the keys lock */
     char name[];
@@ -48,8 +49,9 @@ statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind
     struct statreg_label labels[STATREG_MAX_LABELS];
     struct srg_key key;
     if ((registry ? 0 : srg_no_registry()) ||
-        ((unsigned)kind <= STATREG_HISTOGRAM ? 0
-                                             : srg_fail(-EINVAL, "no family can have that kind")) ||
+        (statreg_kind_name(kind) && kind != STATREG_TIMER
+             ? 0
+             : srg_fail(-EINVAL, "no family can have that kind")) ||
         add_label_names(&all, label_names, label_count, labels) ||
         srg_key_make(&key, name, all.labels, all.label_count) ||
         srg_options_check(kind, name, &all))
@@ -65,6 +67,7 @@ statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind
     family->registry = registry;
     family->kind = kind;
     family->label_count = label_count;
+    family->warmup = all.warmup;
     memcpy(family->name, name, name_size);
     return family;
 }
@@ -121,6 +124,7 @@ static int open_member(const statreg_family *family, const char *const values[],
         labels[i] = (struct statreg_label){options.labels[i].name, value ? value : ""};
     }
     options.labels = labels;
+    options.warmup = family->warmup;
     return srg_open_handle(handle, family->registry, family->kind, family->name, &options, 0);
 }
 
@@ -168,7 +172,8 @@ static const void *member_handle(statreg_family *family, enum statreg_kind kind,
     char id[ID_SIZE];
     size_t length;
     if (!family || family->kind != kind) {
-        srg_explain(family ? "the family has another kind of stat" : "the family is NULL");
+        srg_fail(family ? -EPROTOTYPE : -EFAULT,
+                 family ? "the family has another kind of stat" : "the family is NULL");
         return refuse(family);
     }
     if (spell_id(family, values, id, &length) != 0)
@@ -191,3 +196,4 @@ DEFINE_LOOKUP(detailed, STATREG_DETAILED)
 DEFINE_LOOKUP(histogram, STATREG_HISTOGRAM)
 DEFINE_LOOKUP(gauge, STATREG_GAUGE)
 DEFINE_LOOKUP(real_gauge, STATREG_REAL_GAUGE)
+DEFINE_LOOKUP(region, STATREG_REGION)

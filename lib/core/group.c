@@ -11,22 +11,45 @@ static struct statreg_handle *handles_of(struct statreg_group_ *group)
     return (struct statreg_handle *)(group + 1);
 }
 
-static int open_field(struct statreg_handle *handle, statreg_registry *registry,
-                      const char *instance, struct statreg_field_ *field,
-                      const struct statreg_label *group_labels, size_t group_label_count)
+struct opening {
+    struct statreg_field_ field;
+    struct statreg_handle *handle;
+    statreg_registry *registry;
+    const char *instance;
+    const struct statreg_label *labels;
+    size_t label_count;
+    int first_error;
+    const char *reason;
+};
+
+static int open_field(const struct opening *opening)
 {
-    struct statreg_options *options = &field->options;
+    struct statreg_options options = opening->field.options;
     char name[STATREG_MAX_KEY + 1];
-    if (strlen(instance) + 1 + strlen(options->field) > STATREG_MAX_KEY)
+    if (strlen(opening->instance) + 1 + strlen(options.field) > STATREG_MAX_KEY)
         return srg_fail(-ENAMETOOLONG, "the key is longer than 4096 bytes");
-    stpcpy(stpcpy(stpcpy(name, instance), "/"), options->field);
+    stpcpy(stpcpy(stpcpy(name, opening->instance), "/"), options.field);
 
     struct statreg_label labels[STATREG_MAX_LABELS];
-    int error = srg_prepend_labels(options, group_labels, group_label_count, labels);
-    if (!error)
-        error = srg_open_handle(handle, registry, (enum statreg_kind)field->kind, name, options, 0);
-    options->labels = NULL;
-    return error;
+    int error = srg_prepend_labels(&options, opening->labels, opening->label_count, labels);
+    return error ? error
+                 : srg_open_handle(opening->handle, opening->registry,
+                                   (enum statreg_kind)opening->field.kind, name, &options, 0);
+}
+
+static void note_error(struct opening *opening, int error)
+{
+    if (error && !opening->first_error) {
+        opening->first_error = error;
+        opening->reason = statreg_last_error();
+    }
+}
+
+static void open_described(struct statreg_field_ *field)
+{
+    struct opening *opening = (struct opening *)field;
+    if (field->kind != STATREG_KIND_statreg_probe_)
+        note_error(opening, open_field(opening));
 }
 
 int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
@@ -34,26 +57,20 @@ int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
                         const char *instance, const struct statreg_label *labels,
                         size_t label_count)
 {
-    int first_error = registry ? srg_check_text(instance) : srg_no_registry();
-    if (first_error)
-        return first_error;
+    int error = registry ? srg_check_text(instance) : srg_no_registry();
+    if (error)
+        return error;
+    struct opening opening = {
+        .registry = registry, .instance = instance, .labels = labels, .label_count = label_count};
     if (!(group->instance = strdup(instance)))
-        first_error = srg_no_memory();
+        note_error(&opening, srg_no_memory());
 
-    const char *reason = statreg_last_error();
     for (size_t i = 0; i < field_count; i++) {
-        struct statreg_field_ field = {0};
-        describe(i, &field);
-        if (field.kind == STATREG_KIND_probe)
-            continue;
-        int error =
-            open_field(&handles_of(group)[i], registry, instance, &field, labels, label_count);
-        if (error && !first_error) {
-            first_error = error;
-            reason = statreg_last_error();
-        }
+        opening.field = (struct statreg_field_){.open = open_described};
+        opening.handle = &handles_of(group)[i];
+        describe(i, &opening.field);
     }
-    return first_error ? srg_fail(first_error, reason) : 0;
+    return opening.first_error ? srg_fail(opening.first_error, opening.reason) : 0;
 }
 
 void statreg_group_release_(struct statreg_group_ *group, size_t field_count)

@@ -34,6 +34,7 @@ struct srg_thread {
     struct statreg_lane_view_ view;
     struct srg_lane *lane;
     const char *last_error;
+    int last_error_code;
     uint64_t source;
     struct srg_ring *ring; /* its lane's, once `id` is set */
     uint32_t id;

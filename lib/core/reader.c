@@ -39,7 +39,7 @@ statreg_reader *statreg_reader_new(statreg_registry *registry,
 {
     static const struct statreg_reader_options none;
     if (options && memcmp(options->reserved, none.reserved, sizeof none.reserved) != 0) {
-        srg_explain("an option is set that this version of statreg does not know");
+        srg_fail(-EINVAL, "an option is set that this version of statreg does not know");
         return NULL;
     }
     statreg_reader *reader = registry ? calloc(1, sizeof *reader) : NULL;

@@ -47,6 +47,7 @@ const struct statreg_snapshot_info *statreg_snapshot_get_info(const statreg_snap
 void statreg_snapshot_set_info(statreg_snapshot *snapshot, const struct statreg_snapshot_info *info)
 {
     snapshot->info = *info;
+    memset(snapshot->info.reserved, 0, sizeof info->reserved);
 }
 
 size_t statreg_snapshot_count(const statreg_snapshot *snapshot)
@@ -67,6 +68,8 @@ static void name_stat(struct statreg_stat *stat, const struct statreg_entry *ent
 
 int statreg_snapshot_at(const statreg_snapshot *snapshot, size_t index, struct statreg_stat *stat)
 {
+    if (!stat)
+        return srg_fail(-EFAULT, "the result is NULL");
     if (index >= statreg_snapshot_count(snapshot))
         return srg_fail(-ENOENT, "the snapshot has no such stat");
     const struct statreg_entry *entry = snapshot->catalog->entries[index];
@@ -86,8 +89,8 @@ int statreg_snapshot_at(const statreg_snapshot *snapshot, size_t index, struct s
 int statreg_snapshot_find(const statreg_snapshot *snapshot, const char *key,
                           struct statreg_stat *stat)
 {
-    if (!snapshot || !key || !stat)
-        return srg_fail(-EFAULT, "the snapshot, key or result is NULL");
+    if (!snapshot || !key)
+        return srg_fail(-EFAULT, "the snapshot or the key is NULL");
     return statreg_snapshot_at(snapshot, srg_catalog_search(snapshot->catalog, key, strlen(key)),
                                stat);
 }

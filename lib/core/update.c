@@ -38,6 +38,8 @@ static int prepare(statreg_registry *registry, struct statreg_stat stat, struct 
 {
     if (!statreg_kind_name(stat.kind))
         return srg_fail(-EINVAL, "the stat is of a kind that this version does not know");
+    if (memcmp(stat.reserved, (struct statreg_stat){0}.reserved, sizeof stat.reserved) != 0)
+        return srg_fail(-EINVAL, "the stat has a figure that this version does not know");
     if (!stat.options)
         stat.options = &srg_no_options;
     int error = stat.name ? srg_options_check(stat.kind, stat.name, stat.options)

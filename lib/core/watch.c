@@ -53,7 +53,7 @@ static statreg_watch *add_watch(statreg_registry *registry, enum statreg_kind ki
                                 statreg_watch pattern)
 {
     if (!pattern.read && !pattern.read_real) {
-        srg_explain("the callback is NULL");
+        srg_fail(-EFAULT, "the callback is NULL");
         return NULL;
     }
     statreg_watch *watch = malloc(sizeof *watch);

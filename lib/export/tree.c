@@ -266,7 +266,8 @@ bool srg_tree_fill(statreg_tree *tree, const statreg_snapshot *snapshot, enum st
 statreg_tree *statreg_tree_new(const statreg_snapshot *snapshot, enum statreg_view view)
 {
     if (!snapshot || (view != STATREG_BY_PATH && view != STATREG_BY_NAME)) {
-        srg_explain(snapshot ? "the view is unknown" : "the snapshot is NULL");
+        srg_fail(snapshot ? -EINVAL : -EFAULT,
+                 snapshot ? "the view is unknown" : "the snapshot is NULL");
         return NULL;
     }
     statreg_tree *tree = malloc(sizeof *tree);

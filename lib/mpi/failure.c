@@ -9,9 +9,9 @@ enum {
 };
 
 /* The build renames this, so that it cannot clash with the core's in a static link. */
-void srg_explain(const char *reason)
+void srg_explain(int error, const char *reason)
 {
-    statreg_fail(0, reason);
+    statreg_fail(error, reason);
 }
 
 int srg_fail_copying(int error, const char reason[SRG_REASON_SIZE])

@@ -18,7 +18,7 @@ static bool require(const statreg_pipeline *pipeline, bool condition, const char
 {
     if (!condition) {
         statreg_counter_add(&pipeline->misuses, 1);
-        srg_explain(reason);
+        srg_fail(-EINVAL, reason);
     }
     return condition;
 }

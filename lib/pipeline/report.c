@@ -110,7 +110,7 @@ static int fill(statreg_pipeline_report *report, const statreg_pipeline *pipelin
 statreg_pipeline_report *statreg_pipeline_report_new(statreg_pipeline *pipeline)
 {
     if (!pipeline) {
-        srg_explain("the pipeline is NULL");
+        srg_fail(-EFAULT, "the pipeline is NULL");
         return NULL;
     }
     statreg_pipeline_report *report =

@@ -228,6 +228,28 @@ TEST(labels_details_and_buckets_stop_at_their_limits)
     }
 }
 
+TEST(a_constructor_leaves_its_error_code)
+{
+    assert_null(statreg_reader_new(NULL, NULL));
+    assert_int_equal(statreg_last_error_code(), -EFAULT);
+    assert_null(statreg_family_new(registry, STATREG_AVG, "\xff", NULL, 0, NULL));
+    assert_int_equal(statreg_last_error_code(), -EILSEQ);
+}
+
+TEST(a_figure_from_a_later_version_is_refused)
+{
+    struct statreg_stat stat = {.name = "n", .reserved[7] = 1};
+    assert_int_equal(statreg_update_stat(registry, &stat), -EINVAL);
+}
+
+TEST(the_headers_have_the_version_of_the_library)
+{
+    char start[16];
+    int length =
+        snprintf(start, sizeof start, "%d.%d.", STATREG_VERSION_MAJOR, STATREG_VERSION_MINOR);
+    assert_memory_equal(statreg_version(), start, (size_t)length);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +262,9 @@ int main(void)
         WITH_FIXTURE(a_group_with_a_bad_name_is_harmless),
         WITH_FIXTURE(a_full_registry_refuses_new_keys_and_keeps_the_old),
         WITH_FIXTURE(the_last_error_belongs_to_its_thread),
+        WITH_FIXTURE(a_constructor_leaves_its_error_code),
+        WITH_FIXTURE(a_figure_from_a_later_version_is_refused),
+        WITH_FIXTURE(the_headers_have_the_version_of_the_library),
         WITH_FIXTURE(labels_details_and_buckets_stop_at_their_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,6 +126,24 @@ TEST(instances_share_options_only_where_they_agree)
     assert_string_equal(stat_of("disk/runs").options->help, "Seeks");
 }
 
+static int64_t known_late = 20;
+
+STAT_GROUP(literal_stats,
+           STAT_HISTOGRAM_EXPORTED(size, .bounds = ((const int64_t[]){10, known_late}),
+                                   .bound_count = 2),
+           STAT_DETAILED_EXPORTED(errors, .details = ((const char *[]){"late"}),
+                                  .detail_count = 1));
+
+TEST(a_field_may_have_arrays_written_in_place)
+{
+    struct literal_stats stats;
+    assert_ok(literal_stats_init_in(&stats, registry, "g", NULL, 0));
+    publish(0);
+    assert_int_equal(stat_of("g/size").options->bounds[1], 20);
+    assert_flat("g/errors/late", 0);
+    literal_stats_release(&stats);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +152,7 @@ int main(void)
         WITH_FIXTURE(zeroed_and_released_groups_are_harmless),
         WITH_FIXTURE(each_argument_is_evaluated_once),
         WITH_FIXTURE(groups_hold_64_and_256_fields),
+        WITH_FIXTURE(a_field_may_have_arrays_written_in_place),
         WITH_FIXTURE(instances_share_options_only_where_they_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -95,6 +95,18 @@ TEST(members_of_every_kind_get_the_options)
     }
 }
 
+TEST(each_region_of_a_family_warms_up)
+{
+    statreg_family *family =
+        new_family(STATREG_REGION, "r", &(struct statreg_options){.warmup = 1});
+    for (int64_t ns = 1; ns <= 3; ns++)
+        statreg_region_record(statreg_region_in(family, TEXTS("1", "")), ns);
+    publish(0);
+    assert_flat("r{z=\"1\"}/warmups", 1);
+    assert_flat("r{z=\"1\"}/sum", 5);
+    statreg_family_free(family);
+}
+
 TEST(a_freed_family_delivers_its_last_counts)
 {
     statreg_family *family = new_family(STATREG_COUNTER, "f", NULL);
@@ -224,6 +236,7 @@ int main(void)
         WITH_FIXTURE(labels_in_any_order_name_one_stat),
         WITH_FIXTURE(values_that_run_together_stay_apart),
         WITH_FIXTURE(members_of_every_kind_get_the_options),
+        WITH_FIXTURE(each_region_of_a_family_warms_up),
         WITH_FIXTURE(a_freed_family_delivers_its_last_counts),
         WITH_FIXTURE(a_bad_family_is_refused),
         WITH_FIXTURE(a_failed_lookup_is_harmless),

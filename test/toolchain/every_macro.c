@@ -1,6 +1,10 @@
 /* Uses each macro on each kind, as C or C++. Succeeds if the figures are right. */
 #include <statreg/statreg.h>
 
+/* A program's own macros may have the names of kinds. */
+#define counter ?
+#define gauge ?
+
 static const char *const causes[] = {"timeout", "refused"};
 
 STAT_GROUP(all_stats, STAT_EXPORTED(runs, .unit = "runs", .help = "Runs started"),

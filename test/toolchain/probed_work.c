@@ -1,4 +1,9 @@
 /* The program's own probe, with or without a semaphore, stands beside those of statreg. */
+#ifdef ASK_LATE
+#include "probed.h"
+#define _SDT_HAS_SEMAPHORES 1 /* NOLINT(bugprone-reserved-identifier) */
+#endif
+
 #ifdef _SDT_HAS_SEMAPHORES
 #include <sys/sdt.h>
 

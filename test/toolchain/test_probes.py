@@ -55,6 +55,9 @@ class Probes(ScratchTest):
     def test_beside_probes_with_semaphores(self):
         self.trace("-D_SDT_HAS_SEMAPHORES")
 
+    def test_before_probes_with_semaphores(self):
+        self.trace("-DASK_LATE")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -75,14 +75,15 @@ STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed
 
 STATREG_END_
 
-#define STATREG_KINDS_(f) \
-    f(counter) f(avg) f(stddev) f(detailed) f(histogram) f(gauge) f(real_gauge) f(region) f(probe)
+#define STATREG_KINDS_(f)                                                                        \
+    f(statreg_counter) f(statreg_avg) f(statreg_stddev) f(statreg_detailed) f(statreg_histogram) \
+        f(statreg_gauge) f(statreg_real_gauge) f(statreg_region) f(statreg_probe_)
 
 /* STATREG_KIND_OF_ gives a field's kind, and STATREG_VALUE_ a value as the word to record. */
 #ifdef __cplusplus
 
 #define STATREG_KIND_OVERLOAD_(tag) \
-    char(*statreg_kind_plus_2_(const STATREG_TYPE_##tag &))[STATREG_KIND_##tag + 2];
+    char(*statreg_kind_plus_2_(const tag &))[STATREG_KIND_##tag + 2];
 extern "C++" {
 STATREG_KINDS_(STATREG_KIND_OVERLOAD_)
 template <int kind, typename Value>
@@ -90,7 +91,7 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
 {
     if constexpr (kind == STATREG_REAL_GAUGE)
         return statreg_real_bits_(static_cast<double>(value));
-    else if constexpr (kind == STATREG_KIND_probe)
+    else if constexpr (kind == STATREG_KIND_statreg_probe_)
         return (int64_t)value;
     else
         return static_cast<int64_t>(value);
@@ -101,7 +102,7 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
 
 #else
 
-#define STATREG_KIND_CASE_(tag) , STATREG_TYPE_##tag : STATREG_KIND_##tag
+#define STATREG_KIND_CASE_(tag) , tag : STATREG_KIND_##tag
 #define STATREG_KIND_OF_(field) _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_))
 /* Only a probe takes a pointer as its value: for any other field the product does not compile. */
 #define STATREG_VALUE_(field, value)                                           \

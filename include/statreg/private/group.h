@@ -21,10 +21,11 @@ struct statreg_group_ {
 /* ABI: a field's description. `kind` is an enum statreg_kind, or -1 for a probe alone. */
 struct statreg_field_ {
     int kind;
+    void (*open)(struct statreg_field_ *field);
     struct statreg_options options;
 };
 
-/* Describes field `index` in a zeroed `field`. */
+/* Describes field `index` in `field`, whose options are zero, and calls its `open`. */
 typedef void statreg_describe_(size_t index, struct statreg_field_ *field);
 
 STATREG_API int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
@@ -35,36 +36,30 @@ STATREG_API void statreg_group_release_(struct statreg_group_ *group, size_t fie
 
 STATREG_END_
 
-#define STATREG_TYPE_counter statreg_counter
-#define STATREG_TYPE_avg statreg_avg
-#define STATREG_TYPE_stddev statreg_stddev
-#define STATREG_TYPE_detailed statreg_detailed
-#define STATREG_TYPE_histogram statreg_histogram
-#define STATREG_TYPE_gauge statreg_gauge
-#define STATREG_TYPE_real_gauge statreg_real_gauge
-#define STATREG_TYPE_region statreg_region
-#define STATREG_TYPE_probe statreg_probe_
-#define STATREG_KIND_counter STATREG_COUNTER
-#define STATREG_KIND_avg STATREG_AVG
-#define STATREG_KIND_stddev STATREG_STDDEV
-#define STATREG_KIND_detailed STATREG_DETAILED
-#define STATREG_KIND_histogram STATREG_HISTOGRAM
-#define STATREG_KIND_gauge STATREG_GAUGE
-#define STATREG_KIND_real_gauge STATREG_REAL_GAUGE
-#define STATREG_KIND_region STATREG_REGION
-#define STATREG_KIND_probe (-1)
+#define STATREG_KIND_statreg_counter STATREG_COUNTER
+#define STATREG_KIND_statreg_avg STATREG_AVG
+#define STATREG_KIND_statreg_stddev STATREG_STDDEV
+#define STATREG_KIND_statreg_detailed STATREG_DETAILED
+#define STATREG_KIND_statreg_histogram STATREG_HISTOGRAM
+#define STATREG_KIND_statreg_gauge STATREG_GAUGE
+#define STATREG_KIND_statreg_real_gauge STATREG_REAL_GAUGE
+#define STATREG_KIND_statreg_region STATREG_REGION
+#define STATREG_KIND_statreg_probe_ (-1)
 
 #define STATREG_TEXT_(token) STATREG_TEXT_NOW_(token)
 #define STATREG_TEXT_NOW_(token) #token
-#define STATREG_MEMBER_(tag, ...) STATREG_TYPE_##tag STATREG_FIRST_(__VA_ARGS__);
+#define STATREG_MEMBER_(tag, ...) tag STATREG_FIRST_(__VA_ARGS__);
 
-/* Options are assigned one by one, since C++ would want an initialiser's members in order. */
-#define STATREG_OPTION_(n, assignment) statreg_out_->options assignment;
-#define STATREG_DESCRIBE_(tag, ...)                                               \
-    if (statreg_index_-- == 0) {                                                  \
-        statreg_out_->kind = STATREG_KIND_##tag;                                  \
-        statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__)); \
-        STATREG_REST_(STATREG_OPTION_, __VA_ARGS__)                               \
+/*
+ * Options are assigned one by one, since C++ would want an initialiser's members in order. They are
+ * one expression with the call, so that an array written in place is still alive.
+ */
+#define STATREG_OPTION_(n, assignment) (void)(statreg_out_->options assignment),
+#define STATREG_DESCRIBE_(tag, ...)                                                   \
+    if (statreg_index_-- == 0) {                                                      \
+        statreg_out_->kind = STATREG_KIND_##tag;                                      \
+        statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__));     \
+        STATREG_REST_(STATREG_OPTION_, __VA_ARGS__) statreg_out_->open(statreg_out_); \
     }
 
 #define STATREG_FUNCTION_ static __inline__ __attribute__((unused))

@@ -13,16 +13,19 @@
 
 /*
  * sys/sdt.h gives semaphores to all of a file's probes or to none. This gives them to the provider
- * statreg and leaves the program's own probes as it asked for them.
+ * statreg and leaves the program's own probes as it asks for them, even if it asks after this.
  */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #ifndef _SDT_HAS_SEMAPHORES
 #undef _SDT_SEMAPHORE
 #define _SDT_SEMAPHORE(provider, name) \
-    STATREG_SECOND_(STATREG_PROVIDER_##provider, STATREG_NO_SEMAPHORE_, )(name)
-#define STATREG_PROVIDER_statreg , STATREG_OUR_SEMAPHORE_
-#define STATREG_OUR_SEMAPHORE_(name) ".8byte statreg_" #name "_semaphore\n"
-#define STATREG_NO_SEMAPHORE_(name) ".8byte 0\n"
+    STATREG_SECOND_(STATREG_PROVIDER_##provider, STATREG_AS_ASKED_, )(provider, name)
+#define STATREG_PROVIDER_statreg , STATREG_SEMAPHORE_
+#define STATREG_AS_ASKED_ \
+    STATREG_SECOND_(STATREG_PASTE_(STATREG_UNDEFINED, _SDT_HAS_SEMAPHORES), STATREG_SEMAPHORE_, )
+#define STATREG_UNDEFINED_SDT_HAS_SEMAPHORES , STATREG_NO_SEMAPHORE_
+#define STATREG_SEMAPHORE_(provider, name) ".8byte " #provider "_" #name "_semaphore\n"
+#define STATREG_NO_SEMAPHORE_(provider, name) ".8byte 0\n"
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
