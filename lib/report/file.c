@@ -76,6 +76,38 @@ static int open_file(struct srg_sink *sink, const struct statreg_sink *options)
     return 0;
 }
 
+static bool holds_lock(const struct srg_sink *sink)
+{
+    struct stat status;
+    return sink->file.link && (fstat(sink->file.fd, &status) != 0 || status.st_nlink > 0);
+}
+
+/*
+ * Whoever tidies the directory may remove the lock file before it is locked. Without one, each
+ * report would pass for the final totals of another worker.
+ */
+static int keep_lock(struct srg_sink *sink)
+{
+    while (!holds_lock(sink)) {
+        srg_private_close(&sink->file);
+        int error = srg_private_open(&sink->file, sink->lock_path, O_WRONLY | O_CREAT | O_NOFOLLOW);
+        if (error)
+            return srg_fail(error, "the directory to report into is missing or not writable");
+        if (flock(sink->file.fd, LOCK_EX) != 0 && (error = -errno)) {
+            srg_private_close(&sink->file);
+            if (error != -EINTR)
+                return srg_fail(error, "a file in the directory to report into cannot be locked");
+        }
+    }
+    return 0;
+}
+
+static int report_to_directory(struct srg_sink *sink, const char *text, size_t size)
+{
+    int error = keep_lock(sink);
+    return error ? error : replace_file(sink, text, size);
+}
+
 /* The lock is taken before the first report and let go after the last. */
 static int open_directory(struct srg_sink *sink, const struct statreg_sink *options)
 {
@@ -92,14 +124,10 @@ static int open_directory(struct srg_sink *sink, const struct statreg_sink *opti
     memcpy(strrchr(path, '.'), ".lock", sizeof ".lock");
     if (!(sink->lock_path = strdup(path)))
         return srg_no_memory();
-    if ((error = srg_private_open(&sink->file, path, O_WRONLY | O_CREAT | O_EXCL)))
-        return srg_fail(error, "the directory to report into is missing or not writable");
-    if (flock(sink->file.fd, LOCK_EX) != 0)
-        return srg_fail(-errno, "a file in the directory to report into cannot be locked");
-    return 0;
+    return keep_lock(sink);
 }
 
 const struct srg_sink_type srg_file_sink = {
     .name = "file", .totals = true, .open = open_file, .write = replace_file};
 const struct srg_sink_type srg_directory_sink = {
-    .name = "directory", .totals = true, .open = open_directory, .write = replace_file};
+    .name = "directory", .totals = true, .open = open_directory, .write = report_to_directory};

@@ -105,11 +105,22 @@ TEST(the_lock_dies_with_a_worker_whose_child_lives_on)
     close(line[0]);
 }
 
+TEST(a_lock_file_that_is_removed_comes_back_with_the_next_report)
+{
+    start(NEVER_MS, OWN_FILE);
+    assert_ok(unlink(file_of(getpid(), "lock")));
+    assert_ok(flush());
+    assert_true(is_locked(getpid()));
+    assert_ok(stop());
+    assert_int_equal(count_files("*"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_DIRECTORY(every_child_can_replace_the_reporter),
         IN_DIRECTORY(the_lock_dies_with_a_worker_whose_child_lives_on),
+        IN_DIRECTORY(a_lock_file_that_is_removed_comes_back_with_the_next_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
