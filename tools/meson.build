@@ -1,7 +1,4 @@
 statreg_command = disabler()
-if not is_variable('statreg_load_static_dep')
-  subdir_done()
-endif
 cli_option = get_option('cli').require(
   statreg_load_dep.found() and statreg_http_dep.found(),
   error_message: 'the statreg command needs the features load and http',

@@ -1,6 +1,9 @@
 #include "figure.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "arguments.h"
 
 const char *const figure_names[FIGURES] = {
     [FIGURE_VALUE] = "value", [FIGURE_COUNT] = "count",   [FIGURE_SUM] = "sum",
@@ -16,6 +19,13 @@ enum {
     QUANTILES = FIGURE_BIT(P50) | FIGURE_BIT(P90) | FIGURE_BIT(P99) | FIGURE_BIT(P999),
     WORK = FIGURE_BIT(WARMUPS) | FIGURE_BIT(WORK) | FIGURE_BIT(RATE),
 };
+
+enum figure figure_argument(const char *option, const char *text, const char *other)
+{
+    const char *choices[FIGURES + 1] = {[FIGURES] = other};
+    memcpy(choices, figure_names, sizeof figure_names);
+    return (enum figure)choice_argument(option, text, choices, FIGURES + 1);
+}
 
 unsigned figures_of(const struct statreg_stat *stat)
 {

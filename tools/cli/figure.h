@@ -27,6 +27,9 @@ enum figure {
 
 extern const char *const figure_names[FIGURES];
 
+/* Reads an option's value: the name of a figure, or else `other`, which gives FIGURES. */
+enum figure figure_argument(const char *option, const char *text, const char *other);
+
 /* The set of figures that the stat has, defined or not. */
 unsigned figures_of(const struct statreg_stat *stat);
 

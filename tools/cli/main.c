@@ -15,6 +15,9 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"show", show_main, "print a snapshot as a table, or in another format"},
+    {"diff", diff_main, "list what changed between two runs, and fail past a threshold"},
+    {"merge", merge_main, "add snapshots up exactly"},
+    {"serve", serve_main, "serve the total of a directory of workers to Prometheus"},
     {NULL, NULL, NULL},
 };
 

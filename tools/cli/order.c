@@ -4,16 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arguments.h"
 #include "message.h"
 
 void order_argument(struct order *order, const char *text)
 {
-    const char *choices[FIGURES + 1] = {"key"};
-    memcpy(choices + 1, figure_names, sizeof figure_names);
-    size_t choice = choice_argument("--sort", text, choices, FIGURES + 1);
-    order->by_figure = choice > 0;
-    order->figure = choice > 0 ? (enum figure)(choice - 1) : FIGURE_VALUE;
+    order->figure = figure_argument("--sort", text, "key");
+    order->by_figure = order->figure != FIGURES;
 }
 
 static long double ns_in(const char *unit)

@@ -12,19 +12,22 @@
 #include "order.h"
 #include "total.h"
 
+/* clang-format off */
 static const char help[] =
     "Usage: statreg show [OPTION]... FILE\n"
     "Print a snapshot, or the total of a log or of a directory of workers.\n"
     "\n"
     "  -f, --format=FORMAT    table (the default), json, csv, prometheus,\n"
     "                         openmetrics, statsd, dogstatsd, timers-flat,\n"
-    "                         timers-json or folded\n" FILTER_HELP
+    "                         timers-json or folded\n"
+    FILTER_HELP
     "  -s, --sort=FIGURE      one table, by key or else greatest first by value,\n"
     "                         count, sum, mean, stddev, min, p50, p90, p99, p999,\n"
     "                         max, warmups, work or rate\n"
     "  -r, --reverse          in the opposite order\n"
     "  -n, --limit=N          only the first N stats\n"
     "  -h, --help             print this\n";
+/* clang-format on */
 
 static const char *const format_names[] = {
     [STATREG_TABLE] = "table",

@@ -20,12 +20,11 @@ struct source {
 /* How a key first appeared. */
 struct origin {
     struct origin *earlier;
-    const char *source;
-    char *unit;
+    const char *source, *unit;
     enum statreg_kind kind;
     bool range, has_value;
     struct gauge_value value;
-    char key[];
+    char key[]; /* and then the unit */
 };
 
 struct total {
@@ -53,7 +52,6 @@ static struct origin *origin_of(void *key)
 
 static void free_origin(void *key)
 {
-    free(origin_of(key)->unit);
     free(origin_of(key));
 }
 
@@ -103,10 +101,16 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+static const char *unit_of(const struct statreg_stat *stat)
+{
+    return stat->options->unit ? stat->options->unit : "";
+}
+
 static struct origin *add_origin(struct total *total, const struct statreg_stat *stat)
 {
-    size_t size = strlen(stat->key) + 1;
-    struct origin *origin = allocated(calloc(1, sizeof *origin + size));
+    size_t size = strlen(stat->key) + 1, unit_size = strlen(unit_of(stat)) + 1;
+    struct origin *origin = allocated(calloc(1, sizeof *origin + size + unit_size));
+    origin->unit = memcpy(origin->key + size, unit_of(stat), unit_size);
     origin->earlier = total->newest;
     origin->source = total->source->name;
     origin->kind = stat->kind;
@@ -118,7 +122,7 @@ static struct origin *add_origin(struct total *total, const struct statreg_stat 
 /* The library checks the rest. It would let a unit differ, and a range in one order. */
 static bool matches(const struct origin *origin, const struct statreg_stat *stat, const char *here)
 {
-    const char *unit = stat->options->unit, *there = origin->source;
+    const char *unit = unit_of(stat), *there = origin->source;
     if (origin->kind != stat->kind)
         return complain("'%s' is of kind %s in %s, but %s in %s", stat->key,
                         statreg_kind_name(origin->kind), there, statreg_kind_name(stat->kind),
@@ -126,7 +130,7 @@ static bool matches(const struct origin *origin, const struct statreg_stat *stat
     if (origin->range != stat->options->range)
         return complain("'%s' has a range in %s, but none in %s", stat->key,
                         origin->range ? there : here, origin->range ? here : there);
-    if (origin->unit && unit && strcmp(origin->unit, unit) != 0)
+    if (strcmp(origin->unit, unit) != 0)
         return complain("'%s' has the unit '%s' in %s, but '%s' in %s", stat->key, origin->unit,
                         there, unit, here);
     return true;
@@ -192,10 +196,6 @@ bool total_add(struct total *total, const struct statreg_stat *stat)
 
     if (!origin)
         origin = add_origin(total, stat);
-    if (!origin->unit && stat->options->unit) {
-        origin->unit = allocated(strdup(stat->options->unit));
-        origin->source = total->source->name;
-    }
     origin->value = value;
     origin->has_value |= !ended;
     return true;
