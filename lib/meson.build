@@ -53,7 +53,8 @@ pkgconfig.generate(
 )
 
 # The add-ons use the public API alone. A project that wraps this one gets only those it asks for.
-foreach add_on : ['http', 'mpi', 'load']
+add_ons = ['http', 'mpi', 'load']
+foreach add_on : add_ons
   if get_option(add_on).enabled() or not meson.is_subproject()
     subdir(add_on)
   endif

@@ -1,3 +1,8 @@
+docs_libraries = [core_libs.get_shared_lib()]
+foreach add_on : add_ons
+  docs_libraries += get_variable(add_on + '_shared', [])
+endforeach
+
 foreach name : ['code', 'links']
   test(
     'docs-' + name,
@@ -7,6 +12,7 @@ foreach name : ['code', 'links']
       'STATREG_BUILD': meson.project_build_root(),
       'PYTHONPATH': meson.project_source_root() / 'test/toolchain',
     },
+    depends: docs_libraries,
     suite: 'tools',
     timeout: 300,
   )
