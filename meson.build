@@ -48,6 +48,7 @@ if not meson.is_subproject()
   if not get_option('bench').disabled()
     subdir('bench')
     subdir('bench/mpi')
+    subdir('bench/cli')
   endif
   if not get_option('tests').disabled()
     subdir('test')
