@@ -1,0 +1,141 @@
+// Builds the page from the stored snapshot and from the views that the command derived from it.
+
+const [snapshot, views] =
+  ["snapshot", "views"].map(id => JSON.parse(document.getElementById(id).textContent));
+
+// An item's `stat` has its figures, under the names that a stored snapshot gives them.
+function figureColumn(member, title = member) {
+  return {
+    title,
+    value: ({stat, unit}) => {
+      const value = exact(stat, member), size = UNITS.get(unit)?.size ?? 1;
+      return size === 1 || value === null || value === undefined ? value : Number(value) * size;
+    },
+    show: ({stat, unit}) => {
+      const value = exact(stat, member), text = figure(value, unit);
+      return text && text !== "-" ? html("span", {title: `${value} ${visible(unit ?? "")}`}, text) : text;
+    },
+  };
+}
+
+function countColumn(member, title = member) {
+  const value = ({stat}) => exact(stat, member);
+  return {title, value, show: item => figure(value(item))};
+}
+
+function textColumn(title, value) {
+  const show = item => html("span", {class: "note"}, visible(value(item) ?? ""));
+  return {title, value, show, isText: true};
+}
+
+function keyColumn(title) {
+  return {title, value: ({key}) => key, show: ({key, help}) => named(key, help), isText: true};
+}
+
+function shareColumn(member) {
+  const value = ({stat}) => stat[member] / views.paths[0].total;
+  return {title: member + " %", value, show: item => percent(value(item))};
+}
+
+const KIND = textColumn("kind", ({kind}) => kind);
+const OTHER_UNIT = textColumn("unit", ({unit}) => UNITS.has(unit) ? undefined : unit);
+// A total keeps its digits, with its readable form beside it.
+const VALUE = {
+  ...figureColumn("value"),
+  show: item => item.kind.endsWith("gauge") || !UNITS.has(item.unit) ? figureColumn("value").show(item)
+    : [html("span", {class: "note"}, `(${figure(item.stat.value, item.unit)}) `),
+       String(exact(item.stat, "value"))],
+};
+const figureColumns = (...members) => members.map(member => figureColumn(member));
+
+function statItem(stat) {
+  const {key, kind, unit, help} = stat;
+  return {stat, key, kind, unit, help, text: searchable(key, help)};
+}
+
+function withDetails(item) {
+  return [item, ...(item.stat.details ?? []).map(stat => {
+    const key = `${item.key}/${stat.name}`;
+    return {stat, key, kind: "detail", unit: item.unit, text: searchable(key, item.help)};
+  })];
+}
+
+function makeSections() {
+  const parts = snapshot.stats.map(statItem).map(withDetails), items = parts.flat();
+  const ofKinds = (...kinds) => items.filter(({kind}) => kinds.includes(kind));
+  const series = views.series.map(([index, part, values]) => ({...parts[index][part], values}));
+  const histograms = ofKinds("histogram").filter(({stat}) => stat.count > 0);
+  const names = views.names.map(stat => ({stat, key: stat.name, unit: "ns", text: searchable(stat.name)}));
+  for (const node of views.paths)
+    node.text = searchable(node.name);
+
+  return [
+    new Cards("history", "Over time", series, item => historyCard(item, views.times)),
+    new Table("values", "Counters and gauges",
+              ofKinds("counter", "gauge", "real_gauge", "detailed", "detail"),
+              [keyColumn("key"), KIND, VALUE, OTHER_UNIT, countColumn("count", "updates"),
+               ...figureColumns("min", "max")]),
+    new Table("samples", "Samples", ofKinds("avg", "stddev", "histogram"),
+              [keyColumn("key"), KIND, countColumn("count"), figureColumn("sum"), OTHER_UNIT,
+               ...figureColumns("mean", "stddev", "min", "p50", "p90", "p99"),
+               figureColumn("p999", "p99.9"), figureColumn("max")]),
+    new Cards("histograms", "Histograms", histograms, histogramCard),
+    new Table("regions", "Regions", ofKinds("region"),
+              [keyColumn("region"), countColumn("count"), figureColumn("sum", "total"),
+               ...figureColumns("mean", "min", "max"), countColumn("warmups", "warm-ups"),
+               countColumn("work"), countColumn("rate", "work/s")]),
+    ...views.paths.length ? [new Flame("flame", "Flame graph", views.paths)] : [],
+    new Table("names", "Timers by name", names,
+              [keyColumn("name"), countColumn("count", "calls"), figureColumn("total"),
+               shareColumn("total"), figureColumn("self"), shareColumn("self")]),
+    new Table("timers", "Timers by path", ofKinds("timer"),
+              [keyColumn("key"), countColumn("count", "calls"), figureColumn("sum", "total"),
+               ...figureColumns("self", "mean", "min", "max"),
+               textColumn("threads", ({stat}) => stat.parallel ? "parallel" : undefined)]),
+  ];
+}
+
+function duration(ns) {
+  const seconds = Math.round(ns / 1e9), minutes = Math.floor(seconds / 60);
+  return minutes < 2 ? figure(ns, "ns") : minutes < 60 ? `${minutes} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+function showHeader() {
+  const facts = {
+    Published: snapshot.time_ns && dateAndTime(snapshot.time_ns / 1e6) + " UTC",
+    Covers: snapshot.interval_ns && duration(snapshot.interval_ns),
+    Stats: String(snapshot.stats.length),
+    Snapshots: views.snapshots > 1 && views.snapshots,
+    "MPI ranks": snapshot.ranks,
+  };
+  document.title = `${visible(views.title)} · statreg report`;
+  document.querySelector("h1").append(visible(views.title));
+  for (const [name, value] of Object.entries(facts).filter(([, known]) => known))
+    document.getElementById("facts").append(html("div", {}, html("dt", {}, name), html("dd", {}, value)));
+}
+
+function showSections(sections) {
+  const box = document.getElementById("search"), nothing = document.getElementById("nothing");
+  const search = () => {
+    const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
+    for (const section of sections)
+      section.node.hidden = section.link.hidden = !section.search(words);
+    nothing.hidden = sections.some(({node}) => !node.hidden);
+    nothing.textContent = words.length ? "Nothing matches the search." : "There are no stats.";
+  };
+
+  search();
+  document.querySelector("nav").append(...sections.map(({link}) => link));
+  document.querySelector("main").append(...sections.map(({node}) => node));
+  box.addEventListener("input", search);
+  document.addEventListener("keydown", event => {
+    if (event.key === "/" && event.target !== box) {
+      event.preventDefault();
+      box.select();
+    }
+  });
+}
+
+showHeader();
+showSections(makeSections());

@@ -1,0 +1,140 @@
+#include "top/feed.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <time.h>
+
+#include "input.h"
+#include "message.h"
+#include "top/source.h"
+
+enum {
+    PAUSE_MS = 100
+};
+
+/* The thread's own. */
+static struct {
+    const char *operand;
+    struct filter filter;
+    struct followed_file *file;
+    struct followed_workers *workers;
+    struct findings findings;
+} feed;
+
+static struct {
+    pthread_mutex_t lock;
+    int bell;
+    struct status status;
+    struct frame *frame;
+} news = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+double seconds_running(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bool is_same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+/* A flush cuts an interval short, so the period is the longest of the last few. */
+void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
+                         const statreg_snapshot *before)
+{
+    double period = history_add_counts(findings->history, snapshot, before);
+    if (period == 0)
+        return;
+    findings->periods[findings->period_count++ % PERIODS_REMEMBERED] = period;
+    for (size_t i = 0; i < PERIODS_REMEMBERED; i++)
+        period = fmax(period, findings->periods[i]);
+    findings->status.period = period;
+}
+
+void findings_forget_history(struct findings *findings)
+{
+    history_free(findings->history);
+    findings->history = history_new(true);
+}
+
+void findings_set_condition(struct findings *findings, enum condition condition,
+                            const char *message)
+{
+    findings->status.condition = condition;
+    snprintf(findings->status.message, sizeof findings->status.message, "%.*s",
+             (int)strcspn(message, "\n"), message);
+}
+
+static void post_news(struct findings *findings)
+{
+    struct frame *frame = NULL, *unseen = NULL;
+    if (findings->total_is_new)
+        frame = frame_new(findings->total, &feed.filter, findings->history);
+    findings->total_is_new = false;
+
+    pthread_mutex_lock(&news.lock);
+    news.status = findings->status;
+    if (frame) {
+        unseen = news.frame;
+        news.frame = frame;
+    }
+    pthread_mutex_unlock(&news.lock);
+    eventfd_write(news.bell, 1);
+    frame_free(unseen);
+}
+
+static void *follow(void *unused)
+{
+    struct findings *findings = &feed.findings;
+    for (;;) {
+        struct pollfd more = {.fd = -1, .events = POLLIN};
+        if (input_is_directory(feed.operand))
+            follow_workers(feed.workers, findings);
+        else
+            more.fd = follow_file(feed.file, findings);
+        post_news(findings);
+        if (findings->status.condition != READING)
+            poll(&more, 1, PAUSE_MS);
+    }
+    return unused;
+}
+
+int feed_start(const char *operand, struct filter filter)
+{
+    feed.operand = operand;
+    feed.filter = filter;
+    feed.file = followed_file_new(operand);
+    feed.workers = followed_workers_new(operand);
+    feed.findings.history = history_new(true);
+    feed.findings.total = allocated(statreg_snapshot_new());
+
+    pthread_t thread;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    news.bell = eventfd(0, EFD_NONBLOCK);
+    int error = news.bell < 0 ? errno : pthread_create(&thread, NULL, follow, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        return -error;
+    pthread_detach(thread);
+    return news.bell;
+}
+
+struct frame *feed_take(struct status *status)
+{
+    eventfd_read(news.bell, &(eventfd_t){0});
+    pthread_mutex_lock(&news.lock);
+    struct frame *frame = news.frame;
+    news.frame = NULL;
+    *status = news.status;
+    pthread_mutex_unlock(&news.lock);
+    return frame;
+}

@@ -1,0 +1,147 @@
+/*
+ * Workers report at different moments, and their files come and go. So the directory gives the
+ * total, and the rates come from each worker's own reports.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <statreg/load.h>
+
+#include "directory.h"
+#include "message.h"
+#include "top/source.h"
+#include "workers.h"
+
+struct worker {
+    char name[sizeof(struct worker_file){0}.name];
+    bool living;
+    struct stat report;     /* zero if there is none */
+    statreg_snapshot *last; /* NULL before its first report and after its last */
+};
+
+struct followed_workers {
+    const char *path;
+    struct worker *known; /* by name; NULL until the directory has been listed */
+    size_t count;
+    struct timespec changed; /* the directory, which also tells of the archive */
+};
+
+struct followed_workers *followed_workers_new(const char *path)
+{
+    struct followed_workers *workers = allocated(calloc(1, sizeof *workers));
+    workers->path = path;
+    return workers;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct worker *)a)->name, ((const struct worker *)b)->name);
+}
+
+/* A report that cannot be read is passed over: adding the directory complains of it. */
+static void add_report(const struct directory *directory, struct worker *worker,
+                       struct findings *findings)
+{
+    int fd = openat(directory->fd, worker->name, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return;
+    FILE *stream = allocated(fdopen(fd, "r"));
+    statreg_snapshot *report = allocated(statreg_snapshot_new());
+    if (!worker->last)
+        worker->last = allocated(statreg_snapshot_new());
+    if (statreg_load(worker->name, stream, report, NULL) == 0) {
+        findings_add_counts(findings, report, worker->last);
+        statreg_snapshot_swap(report, worker->last);
+    }
+    statreg_snapshot_free(report);
+    fclose(stream);
+}
+
+/* Returns whether the worker has changed. One that had ended before the first look has no rate. */
+static bool follow_worker(struct followed_workers *workers, const struct directory *directory,
+                          struct worker *worker, struct findings *findings)
+{
+    struct worker unknown = {0}, *old = NULL;
+    if (workers->known)
+        old = bsearch(worker, workers->known, workers->count, sizeof *worker, by_name);
+    if (!old)
+        old = &unknown;
+    worker->last = old->last;
+    old->last = NULL;
+
+    fstatat(directory->fd, worker->name, &worker->report, 0);
+    bool reported = worker->report.st_ino != old->report.st_ino ||
+                    !is_same_time(worker->report.st_ctim, old->report.st_ctim);
+    if (reported && S_ISREG(worker->report.st_mode) &&
+        (worker->living || worker->last || (workers->known && !old->report.st_ino)))
+        add_report(directory, worker, findings);
+    if (!worker->living) {
+        statreg_snapshot_free(worker->last);
+        worker->last = NULL;
+    }
+    return reported || worker->living != old->living;
+}
+
+/* Returns whether anything has changed. */
+static bool follow_each(struct followed_workers *workers, const struct directory *directory,
+                        struct findings *findings)
+{
+    struct worker *listed = allocated(calloc(directory->count + 1, sizeof *listed));
+    struct stat status = {0};
+    size_t count = 0;
+    fstat(directory->fd, &status);
+    bool changed = !workers->known || !is_same_time(status.st_ctim, workers->changed);
+
+    for (size_t i = 0; i < directory->count && directory->files[i].state <= ENDED; i++) {
+        struct worker *worker = &listed[count++];
+        memcpy(worker->name, directory->files[i].name, sizeof worker->name);
+        worker->living = directory->files[i].state == LIVING;
+        changed |= follow_worker(workers, directory, worker, findings);
+    }
+    qsort(listed, count, sizeof *listed, by_name);
+
+    changed |= count != workers->count;
+    for (size_t i = 0; workers->known && i < workers->count; i++)
+        statreg_snapshot_free(workers->known[i].last);
+    free(workers->known);
+    *workers = (struct followed_workers){workers->path, listed, count, status.st_ctim};
+    return changed;
+}
+
+static enum condition add_up(const char *path, struct findings *findings)
+{
+    static const struct gauge_rules sums;
+    struct total *total = total_new(&sums);
+    struct census census;
+
+    bool added = add_directory(total, path, false, &census);
+    if (added && census.reports) {
+        total_publish(total, findings->total);
+        history_set_gauges(findings->history, findings->total);
+        findings->total_is_new = true;
+    }
+    total_free(total);
+    findings->status.living = census.living;
+    if (!added || (census.damaged && !census.reports))
+        return UNREADABLE;
+    return !census.reports ? EMPTY : census.living ? UP_TO_DATE : ALL_ENDED;
+}
+
+void follow_workers(struct followed_workers *workers, struct findings *findings)
+{
+    static const char prefix[] = "statreg: ";
+    struct directory directory;
+
+    hold_messages();
+    bool listed = directory_open(&directory, workers->path, false);
+    bool changed = !listed || follow_each(workers, &directory, findings) ||
+                   findings->status.condition == UNREADABLE;
+    directory_close(&directory);
+    enum condition condition = listed && changed ? add_up(workers->path, findings) : UNREADABLE;
+    char *messages = release_messages();
+    if (changed)
+        findings_set_condition(findings, condition, *messages ? messages + strlen(prefix) : "");
+    free(messages);
+}

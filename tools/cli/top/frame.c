@@ -1,0 +1,80 @@
+#include "top/frame.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "copy.h"
+#include "message.h"
+
+_Static_assert(TREND_LENGTH <= RECENT_PERIODS, "the history reaches back as far as a trend");
+
+/* The scale takes in 0, and the lowest level is kept for the bottom of it. */
+static void set_trend(struct row *row, const struct history *history, const struct series *series,
+                      size_t end)
+{
+    size_t length = MIN(end, TREND_LENGTH);
+    double values[TREND_LENGTH], low = 0, high = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        /* Halved, so that the distance between any two is finite. */
+        values[i] = history_value(history, series, end - length + i) / 2;
+        if (isfinite(values[i])) {
+            low = fmin(low, values[i]);
+            high = fmax(high, values[i]);
+        }
+    }
+    for (size_t i = 0; i < length; i++) {
+        double share = high > low ? (values[i] - low) / (high - low) : 0;
+        if (isfinite(values[i]))
+            row->trend[TREND_LENGTH - length + i] = (uint8_t)(1 + ceil(share * (TREND_LEVELS - 1)));
+    }
+}
+
+static void set_row(struct row *row, const struct statreg_stat *stat, const struct history *history)
+{
+    const struct series *series = history_find(history, stat, row->detail);
+    size_t settled = history_settled_periods(history);
+
+    row->rate = settled && !is_gauge(stat) ? history_value(history, series, settled - 1) : NAN;
+    if (!is_gauge(stat))
+        set_trend(row, history, series, settled);
+    else if (series)
+        set_trend(row, history, series, history_periods(history));
+}
+
+struct frame *frame_new(const statreg_snapshot *total, const struct filter *filter,
+                        const struct history *history)
+{
+    struct frame *frame = allocated(calloc(1, sizeof *frame));
+    copy_stats(frame->total = allocated(statreg_snapshot_new()), total, filter);
+    frame->by_path = allocated(statreg_tree_new(frame->total, STATREG_BY_PATH));
+    frame->by_name = allocated(statreg_tree_new(frame->total, STATREG_BY_NAME));
+
+    size_t count = statreg_snapshot_count(frame->total);
+    size_t *first = frame->first_rows = allocated(calloc(count + 1, sizeof *first));
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(frame->total, i, &stat) == 0; i++)
+        first[i + 1] = first[i] + 1 + stat.options->detail_count;
+
+    struct row *row = frame->rows = allocated(calloc(first[count] + 1, sizeof *row));
+    for (size_t i = 0; statreg_snapshot_at(frame->total, i, &stat) == 0; i++) {
+        for (size_t part = 0; part <= stat.options->detail_count; part++, row++) {
+            *row = (struct row){.stat = i, .detail = part ? part - 1 : WHOLE_STAT};
+            set_row(row, &stat, history);
+        }
+    }
+    return frame;
+}
+
+void frame_free(struct frame *frame)
+{
+    if (!frame)
+        return;
+    statreg_snapshot_free(frame->total);
+    statreg_tree_free(frame->by_path);
+    statreg_tree_free(frame->by_name);
+    free(frame->rows);
+    free(frame->first_rows);
+    free(frame);
+}

@@ -1,0 +1,181 @@
+#include "top/listing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "message.h"
+#include "order.h"
+
+static const enum figure column_figures[COLUMNS] = {
+    [VALUE] = FIGURE_VALUE, [COUNT] = FIGURE_COUNT, [MEAN] = FIGURE_MEAN, [P50] = FIGURE_P50,
+    [P90] = FIGURE_P90,     [P99] = FIGURE_P99,     [MAX] = FIGURE_MAX,
+};
+
+const statreg_tree *tree_of(const struct frame *frame, enum view view)
+{
+    return view == TIMER_TREE ? frame->by_path : view == TIMER_NAMES ? frame->by_name : NULL;
+}
+
+long double row_figure(const struct row *row, const struct statreg_stat *stat, enum column column)
+{
+    if (column == RATE)
+        return row->rate;
+    if (row->detail != WHOLE_STAT)
+        return column == VALUE ? (long double)(int64_t)statreg_stat_bin(stat, row->detail) : NAN;
+    bool sum = column == VALUE && !(figures_of(stat) & FIGURE_BIT(VALUE));
+    return figure_value(stat, sum ? FIGURE_SUM : column_figures[column]);
+}
+
+long double node_figure(const struct statreg_node *node, enum column column)
+{
+    switch (column) {
+    case TOTAL:
+    case TOTAL_SHARE:
+        return node->total;
+    case SELF:
+    case SELF_SHARE:
+        return node->self;
+    case COUNT:
+        return node->count;
+    case MAX:
+        return node->count ? (long double)node->max : NAN;
+    default:
+        return NAN;
+    }
+}
+
+/* Greatest first, and NaN last whichever the direction. */
+static int compare_figures(long double a, long double b, bool reverse)
+{
+    if (isnan(a) || isnan(b))
+        return !!isnan(a) - !!isnan(b);
+    return reverse ? (a > b) - (a < b) : (a < b) - (a > b);
+}
+
+struct ranking {
+    const struct frame *frame;
+    const statreg_tree *tree;
+    const size_t *parents;
+    struct sort sort;
+};
+
+static int by_rate(const void *left, const void *right, void *context)
+{
+    const struct ranking *ranking = context;
+    const struct frame *frame = ranking->frame;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int order = compare_figures(frame->rows[frame->first_rows[a]].rate,
+                                frame->rows[frame->first_rows[b]].rate, ranking->sort.reverse);
+    return order ? order : (a > b) - (a < b);
+}
+
+static void list_stats(struct listing *listing, const struct frame *frame, struct sort sort,
+                       const struct filter *filter)
+{
+    const struct order order = {.by_figure = sort.column != NAME && sort.column != RATE,
+                                .figure = column_figures[sort.column],
+                                .reverse = sort.reverse};
+    size_t count, *stats = order_stats(frame->total, filter, &order, &count);
+    if (sort.column == RATE)
+        qsort_r(stats, count, sizeof *stats, by_rate, &(struct ranking){frame, .sort = sort});
+
+    const size_t *first = frame->first_rows;
+    size_t rows = first[statreg_snapshot_count(frame->total)];
+    listing->lines = allocated(calloc(rows + 1, sizeof *listing->lines));
+    for (size_t i = 0; i < count; i++)
+        for (size_t row = first[stats[i]]; row < first[stats[i] + 1]; row++)
+            listing->lines[listing->count++] = row;
+    free(stats);
+}
+
+/* Siblings come together, in the order of the sort. */
+static int by_parent(const void *left, const void *right, void *context)
+{
+    const struct ranking *ranking = context;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    if (ranking->parents[a] != ranking->parents[b])
+        return ranking->parents[a] < ranking->parents[b] ? -1 : 1;
+
+    const struct statreg_node *x = statreg_tree_at(ranking->tree, a);
+    const struct statreg_node *y = statreg_tree_at(ranking->tree, b);
+    struct sort sort = ranking->sort;
+    int order =
+        compare_figures(node_figure(x, sort.column), node_figure(y, sort.column), sort.reverse);
+    if (order)
+        return order;
+    return sort.column == NAME && sort.reverse ? strcmp(y->name, x->name)
+                                               : strcmp(x->name, y->name);
+}
+
+/* In depth-first order, a node's parent is on the path to the node before it. */
+static size_t *find_parents(const statreg_tree *tree, size_t count)
+{
+    size_t *parents = allocated(calloc(count + 1, sizeof *parents));
+    for (size_t i = 1; i < count; i++) {
+        size_t parent = i - 1;
+        while (parent && statreg_tree_at(tree, parent)->depth >= statreg_tree_at(tree, i)->depth)
+            parent = parents[parent];
+        parents[i] = parent;
+    }
+    return parents;
+}
+
+/* The nodes that pass are shown with their ancestors. */
+static void list_nodes(struct listing *listing, const statreg_tree *tree, struct sort sort,
+                       const struct filter *filter)
+{
+    size_t count = 0, chosen = 0;
+    while (statreg_tree_at(tree, count))
+        count++;
+    size_t *parents = find_parents(tree, count);
+    size_t *nodes = allocated(calloc(count + 1, sizeof *nodes));
+    /* 0, the root, stands for none. */
+    struct links {
+        size_t child, sibling;
+        bool shown;
+    } *links = allocated(calloc(count + 1, sizeof *links));
+
+    for (size_t i = count; i-- > 0;) {
+        links[i].shown |= filter_passes(filter, statreg_tree_at(tree, i)->name);
+        links[parents[i]].shown |= links[i].shown;
+        if (i && links[i].shown)
+            nodes[chosen++] = i;
+    }
+    qsort_r(nodes, chosen, sizeof *nodes, by_parent, &(struct ranking){NULL, tree, parents, sort});
+    while (chosen-- > 0) {
+        size_t node = nodes[chosen];
+        links[node].sibling = links[parents[node]].child;
+        links[parents[node]].child = node;
+    }
+
+    listing->lines = nodes;
+    for (size_t node = 0; links[0].shown && (node || !listing->count);) {
+        listing->lines[listing->count++] = node;
+        size_t next = links[node].child;
+        for (; !next && node; node = parents[node])
+            next = links[node].sibling;
+        node = next;
+    }
+    free(links);
+    free(parents);
+}
+
+void list_lines(struct listing *listing, const struct frame *frame, enum view view,
+                struct sort sort, const char *search)
+{
+    bool avoid = search[0] == '!';
+    char *pattern = text_of("%s*%s*", avoid ? "!" : "", search + avoid);
+    struct filter filter = {0};
+    if (search[avoid])
+        filter_add(&filter, pattern);
+
+    free(listing->lines);
+    *listing = (struct listing){0};
+    if (frame && view == STATS)
+        list_stats(listing, frame, sort, &filter);
+    else if (frame)
+        list_nodes(listing, tree_of(frame, view), sort, &filter);
+    filter_clear(&filter);
+    free(pattern);
+}

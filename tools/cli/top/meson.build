@@ -1,0 +1,13 @@
+cli_sources += files(
+  'feed.c',
+  'feed_file.c',
+  'feed_workers.c',
+  'frame.c',
+  'keys.c',
+  'listing.c',
+  'screen.c',
+  'table.c',
+  'terminal.c',
+  'top.c',
+)
+cli_deps += [curses_dep, threads_dep]

@@ -1,0 +1,42 @@
+/* The two kinds of input, as the feed's thread reads them. */
+#ifndef CLI_TOP_SOURCE_H
+#define CLI_TOP_SOURCE_H
+
+#include <sys/stat.h>
+
+#include "top/feed.h"
+
+enum {
+    PERIODS_REMEMBERED = 4
+};
+
+/* What has been read so far. */
+struct findings {
+    struct status status;
+    struct history *history;
+    statreg_snapshot *total;
+    bool total_is_new;
+    double periods[PERIODS_REMEMBERED];
+    size_t period_count;
+};
+
+void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
+                         const statreg_snapshot *before);
+void findings_forget_history(struct findings *findings);
+void findings_set_condition(struct findings *findings, enum condition condition,
+                            const char *message);
+
+double seconds_running(void);
+bool is_same_time(struct timespec a, struct timespec b);
+
+/* A replaced file, a log or a pipe. */
+struct followed_file;
+struct followed_file *followed_file_new(const char *operand);
+/* Returns a descriptor on which more can be awaited, or -1. */
+int follow_file(struct followed_file *file, struct findings *findings);
+
+struct followed_workers;
+struct followed_workers *followed_workers_new(const char *path);
+void follow_workers(struct followed_workers *workers, struct findings *findings);
+
+#endif

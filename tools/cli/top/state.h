@@ -1,0 +1,42 @@
+/* What is on the screen, and what the user has chosen. */
+#ifndef CLI_TOP_STATE_H
+#define CLI_TOP_STATE_H
+
+#include <wchar.h>
+
+#include "top/feed.h"
+#include "top/listing.h"
+
+enum {
+    FIRST_TABLE_LINE = 2, /* its headings, under the title and the status */
+    LINES_OF_TRIM = 4,    /* those three, and the last line */
+};
+
+struct state {
+    const char *name;
+    double stale_after; /* in seconds; 0 to go by the reports' period */
+    struct status status;
+    struct frame *frame; /* NULL until there is one */
+
+    enum view view;
+    struct sort sorts[VIEWS];
+    char search[256];
+    bool typing, helping, paused, quitting;
+
+    struct listing listing;
+    bool listing_is_old;
+    size_t first_line;        /* may be too great until the screen is drawn */
+    size_t pan, furthest_pan; /* columns of the names that are off to the left */
+};
+
+/* `is_function` tells a KEY_ code of curses from a character. */
+void press_key(struct state *state, wint_t key, bool is_function);
+
+void draw_screen(struct state *state);
+void draw_table(struct state *state);
+
+/* The column that can be sorted by, `step` places (1 or -1) from this one. */
+enum column next_column(enum view view, enum column column, int step);
+const char *column_title(enum view view, enum column column);
+
+#endif
