@@ -3,7 +3,8 @@ cli_option = get_option('cli').require(
   statreg_load_dep.found() and statreg_http_dep.found(),
   error_message: 'the statreg command needs the features load and http',
 )
-if cli_option.allowed()
+curses_dep = dependency('ncursesw', required: cli_option)
+if curses_dep.found()
   subdir('cli')
   statreg_command = executable(
     'statreg',

@@ -15,6 +15,8 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"show", show_main, "print a snapshot as a table, or in another format"},
+    {"top", top_main, "follow a running program in the terminal"},
+    {"report", report_main, "write one HTML page, with plots and a flame graph"},
     {"diff", diff_main, "list what changed between two runs, and fail past a threshold"},
     {"merge", merge_main, "add snapshots up exactly"},
     {"serve", serve_main, "serve the total of a directory of workers to Prometheus"},

@@ -3,11 +3,13 @@ cli_sources = files(
   'arguments.c',
   'change.c',
   'change_table.c',
+  'copy.c',
   'diff.c',
   'directory.c',
   'figure.c',
   'filter.c',
   'gauges.c',
+  'history.c',
   'input.c',
   'main.c',
   'merge.c',
@@ -19,3 +21,6 @@ cli_sources = files(
   'workers.c',
 )
 cli_deps = [statreg_load_static_dep, statreg_http_static_dep, math_dep]
+
+subdir('report')
+subdir('top')
