@@ -154,6 +154,8 @@ static void end_interval(statreg_reader *reader, const struct srg_census *census
     if (flags & STATREG_RESET) {
         reader->has_reset = true;
         srg_advance(&reader->start, now);
+        if (reader->owner)
+            reader->interval_began(reader->owner, now.ns);
     }
     if (flags & STATREG_RESET || reader->cumulative) {
         reader->taken = census->releases;

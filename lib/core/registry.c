@@ -161,6 +161,8 @@ static int forget_counts(statreg_registry *registry, const struct srg_census *ce
         reader->baseline_count = 0;
         reader->seen = reader->taken = census->releases;
         reader->start = now;
+        if (reader->owner)
+            reader->interval_began(reader->owner, now.ns);
     }
     registry->start = now;
     srg_sweep(registry);

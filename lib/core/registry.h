@@ -18,6 +18,13 @@ struct statreg_reader {
     size_t pattern_count;
     bool cumulative;
 
+    /*
+     * A part of the library that owns every key shown, so that no released key waits for this
+     * reader. It is told of each reset and restart, with the lock held.
+     */
+    void *owner;
+    void (*interval_began)(void *owner, uint64_t now_ns);
+
     struct srg_catalog *view; /* the keys that it shows */
     uint64_t view_version, view_taken;
     uint64_t *baselines; /* each counter's total at the last reset, by place */

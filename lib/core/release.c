@@ -72,7 +72,8 @@ void srg_sweep(statreg_registry *registry)
     uint64_t taken = registry->default_reader.taken;
     for (const statreg_reader *reader = registry->default_reader.next; reader;
          reader = reader->next)
-        taken = MIN(taken, reader->taken);
+        if (!reader->owner)
+            taken = MIN(taken, reader->taken);
     remove_released(registry, taken, taken);
 }
 
@@ -81,7 +82,7 @@ static uint64_t delivered_releases(const statreg_registry *registry)
 {
     uint64_t delivered = UINT64_MAX;
     for (const statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
-        if (reader->has_published || reader != &registry->default_reader)
+        if (!reader->owner && (reader->has_published || reader != &registry->default_reader))
             delivered = MIN(delivered, reader->has_reset ? reader->taken : reader->seen);
     return delivered == UINT64_MAX ? 0 : delivered;
 }
