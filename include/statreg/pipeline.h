@@ -75,6 +75,7 @@ STATREG_API void statreg_pipeline_resume(statreg_pipeline *pipeline);
 /*
  * Starts this pipeline's reports afresh, but for open and close times. Readers keep their totals.
  * It locks and allocates as a publish does, and may overlap any call. A failure resets nothing.
+ * statreg_restart resets each of its registry's pipelines.
  */
 STATREG_API int statreg_pipeline_reset(statreg_pipeline *pipeline);
 
@@ -104,7 +105,10 @@ STATREG_API statreg_call statreg_call_begin(statreg_pipeline *pipeline, size_t n
 /* These begin a node's setting up and its tearing down. The latest duration of each is kept. */
 STATREG_API statreg_call statreg_call_begin_open(statreg_pipeline *pipeline, size_t node);
 STATREG_API statreg_call statreg_call_begin_close(statreg_pipeline *pipeline, size_t node);
-/* A call that is never ended counts as dropped. Ending one again is a misuse. */
+/*
+ * A call that is never ended counts as dropped. Ending one again is a misuse, so end only one copy
+ * of it: a second may pass for the end of another call.
+ */
 STATREG_API void statreg_call_end(statreg_call *call);
 
 /* Stamps one packet, for all of the stream's consumers. Before the call's end, P is the present. */
@@ -124,7 +128,8 @@ STATREG_API statreg_stamp statreg_stamp_find(statreg_pipeline *pipeline, size_t 
 /* One node since the last reset. Times are in ns, and a figure that has too few samples is NaN. */
 struct statreg_node_report {
     const char *name;
-    uint64_t calls, completed;
+    uint64_t calls; /* completed + dropped; like `completed`, it never falls between resets */
+    uint64_t completed;
     uint64_t dropped; /* begun and not ended, which includes the calls that are running */
     uint64_t threads; /* that began a call */
     double rate;      /* completed calls a second, pauses left out */

@@ -176,7 +176,10 @@ void statreg_call_end(statreg_call *call)
     if (call->flags_ & (OPENS | CLOSES)) {
         statreg_gauge_set(call->flags_ & OPENS ? &node->open_time : &node->close_time, runtime);
     } else {
-        srg_unfinished_add(&node->unfinished, call->interval_, call->thread_, -1);
+        if (!require(pipeline,
+                     srg_unfinished_add(&node->unfinished, call->interval_, call->thread_, -1),
+                     "a copy of the call has already ended"))
+            return;
         statreg_histogram_record(&node->runtime, runtime);
         statreg_stddev_record(&node->spread, runtime);
         statreg_histogram_record(&node->output_latency,

@@ -1,11 +1,14 @@
 /*
  * A ring of records, each under a version that is odd while it is written. A writer that finds its
  * record busy or newer, as one of the two has stalled for a whole lap, gives up: that is a miss.
+ * An odd version names the writer's process, so that a forked child can take the record over.
  */
 #include "pipeline/history.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "report/fork.h"
 
 enum {
     WORDS = sizeof(statreg_stamp) / sizeof(uint64_t)
@@ -33,12 +36,13 @@ struct srg_history *srg_history_new(size_t size)
 
 void srg_history_put(struct srg_history *history, int64_t timestamp, statreg_stamp stamp)
 {
-    uint64_t turn = __atomic_fetch_add(&history->puts, 1, __ATOMIC_RELAXED), busy = 2 * turn + 1;
+    uint64_t turn = __atomic_fetch_add(&history->puts, 1, __ATOMIC_RELAXED);
+    uint64_t busy = 2 * srg_fork_depth() + 1, written = 2 * turn + 2;
     struct record *record = &history->records[turn % history->size];
     uint64_t old = __atomic_load_n(&record->version, __ATOMIC_RELAXED), words[WORDS];
 
     /* Acquire: pairs with the previous writer's last store. */
-    if (old % 2 || old > busy ||
+    if ((old % 2 ? old == busy : old > written) ||
         !__atomic_compare_exchange_n(&record->version, &old, busy, false, __ATOMIC_ACQUIRE,
                                      __ATOMIC_RELAXED))
         return;
@@ -47,7 +51,7 @@ void srg_history_put(struct srg_history *history, int64_t timestamp, statreg_sta
     __atomic_store_n(&record->timestamp, timestamp, __ATOMIC_RELEASE);
     for (size_t i = 0; i < WORDS; i++)
         __atomic_store_n(&record->words[i], words[i], __ATOMIC_RELEASE);
-    __atomic_store_n(&record->version, busy + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&record->version, written, __ATOMIC_RELEASE);
 }
 
 static bool read_record(const struct record *record, int64_t timestamp, statreg_stamp *stamp)

@@ -72,7 +72,7 @@ static void open_node(struct opener *opener, struct srg_stage *node)
     if (!opener->error &&
         !(node->thread_gauge = statreg_watch_new(opener->registry, "pipeline/threads", &threads,
                                                  count_threads, node)))
-        opener->error = -ECANCELED;
+        opener->error = statreg_last_error_code();
 
     for (size_t i = 0; i < node->input_count; i++) {
         opener->labels[STREAM].value = node->pipeline->streams[node->inputs[i].stream].name;
@@ -102,6 +102,20 @@ static bool open_keys(statreg_pipeline *pipeline, const struct statreg_pipeline_
     return !opener.error;
 }
 
+/* Under the publish lock, as the reader is reset or its registry restarted. */
+static void start_interval(void *owner, uint64_t now_ns)
+{
+    statreg_pipeline *pipeline = owner;
+    uint64_t old = __atomic_load_n(&pipeline->stopwatch, __ATOMIC_RELAXED);
+
+    __atomic_fetch_add(&pipeline->interval, 1, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&pipeline->stopwatch, &old, old & 1 ? 1 : now_ns << 1, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    for (size_t i = 0; i < pipeline->node_count; i++)
+        pipeline->nodes[i].reported_calls = 0;
+}
+
 /* Labels are sorted, so `id` comes first; and in a value, quotes are escaped. */
 static bool open_reader(statreg_pipeline *pipeline, const char *id)
 {
@@ -112,7 +126,14 @@ static bool open_reader(statreg_pipeline *pipeline, const char *id)
     pipeline->reader = statreg_reader_new(
         pipeline->registry,
         &(struct statreg_reader_options){.patterns = &pattern, .pattern_count = 1});
-    return pipeline->reader != NULL;
+    if (!pipeline->reader)
+        return false;
+    pipeline->stopwatch = statreg_now() << 1;
+    srg_lock_publish();
+    pipeline->reader->owner = pipeline;
+    pipeline->reader->interval_began = start_interval;
+    srg_unlock_publish();
+    return true;
 }
 
 statreg_pipeline *statreg_pipeline_new(statreg_registry *registry, const char *name,
@@ -131,10 +152,8 @@ statreg_pipeline *statreg_pipeline_new(statreg_registry *registry, const char *n
     if (srg_pipeline_connect(pipeline, name, options) == 0) {
         pipeline->id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
         *srg_format_uint(id, pipeline->id) = '\0';
-        if (open_keys(pipeline, options, id) && open_reader(pipeline, id)) {
-            pipeline->stopwatch = statreg_now() << 1;
+        if (open_keys(pipeline, options, id) && open_reader(pipeline, id))
             return pipeline;
-        }
     }
     statreg_pipeline_free(pipeline);
     return NULL;
@@ -213,17 +232,6 @@ uint64_t srg_pipeline_active_ns(const statreg_pipeline *pipeline)
     return (int64_t)stopped < 0 ? 0 : stopped >> 1; /* negative if the clock stepped back */
 }
 
-static void start_interval(statreg_pipeline *pipeline)
-{
-    uint64_t old = __atomic_load_n(&pipeline->stopwatch, __ATOMIC_RELAXED);
-
-    __atomic_fetch_add(&pipeline->interval, 1, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(&pipeline->stopwatch, &old,
-                                        old & 1 ? 1 : statreg_now() << 1, true, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED))
-        continue;
-}
-
 int statreg_pipeline_reset(statreg_pipeline *pipeline)
 {
     if (!pipeline)
@@ -234,7 +242,5 @@ int statreg_pipeline_reset(statreg_pipeline *pipeline)
 
     int error = statreg_reader_publish(pipeline->reader, discarded, STATREG_RESET);
     statreg_snapshot_free(discarded);
-    if (!error)
-        start_interval(pipeline);
     return error;
 }

@@ -39,6 +39,7 @@ struct srg_stage {
     statreg_watch *thread_gauge;
     struct srg_thread_set threads;
     struct srg_unfinished unfinished;
+    uint64_t reported_calls; /* the most in any report of this interval; under the publish lock */
 };
 
 struct statreg_pipeline {
@@ -50,7 +51,7 @@ struct statreg_pipeline {
     struct srg_stream *streams;
     size_t node_count, stream_count;
     statreg_counter misuses;
-    uint32_t interval; /* 1, and one more for each reset */
+    uint32_t interval; /* 1, and one more for each reset or restart */
     /* Bit 0 marks a pause. Above it is the time run so far if paused, else the clock less that. */
     uint64_t stopwatch;
 };

@@ -9,6 +9,7 @@
 
 #include "core/entry.h"
 #include "core/error.h"
+#include "core/process.h"
 #include "pipeline/pipeline.h"
 
 const char *srg_label_of(const struct statreg_stat *stat, const char *name)
@@ -44,8 +45,6 @@ static void describe_node(const statreg_pipeline_report *report, const struct sr
     out->output_latency = stat_of(report, node->output_latency.handle);
     out->name = srg_label_of(&out->runtime, "node");
     out->completed = out->runtime.count;
-    out->dropped = srg_unfinished_count(&node->unfinished, interval);
-    out->calls = out->completed + out->dropped;
     out->threads = srg_thread_set_count(&node->threads, interval);
     out->rate = active_ns ? (double)out->completed * 1e9 / (double)active_ns : NAN;
     out->mean = statreg_stat_mean(&out->runtime);
@@ -53,6 +52,40 @@ static void describe_node(const statreg_pipeline_report *report, const struct sr
     out->p99 = statreg_stat_quantile(&out->runtime, 0.99);
     out->open_ns = stat_of(report, node->open_time.handle).value;
     out->close_ns = stat_of(report, node->close_time.handle).value;
+}
+
+/*
+ * A call that ends just after the publish is neither completed nor unfinished, so the sum of the
+ * two can fall short of an earlier report's. Neither sum is ever too high, so the greater stands.
+ * This runs before the publish, and gives the interval that the earlier sums belong to.
+ */
+static uint32_t recall_calls(statreg_pipeline_report *report, const statreg_pipeline *pipeline)
+{
+    srg_lock_publish();
+    uint32_t interval = srg_pipeline_interval(pipeline);
+    for (size_t i = 0; i < pipeline->node_count; i++)
+        report->nodes[i].calls = pipeline->nodes[i].reported_calls;
+    srg_unlock_publish();
+    return interval;
+}
+
+static void count_calls(statreg_pipeline_report *report, statreg_pipeline *pipeline,
+                        uint32_t recalled_interval)
+{
+    srg_lock_publish();
+    uint32_t interval = srg_pipeline_interval(pipeline);
+    for (size_t i = 0; i < pipeline->node_count; i++) {
+        struct srg_stage *node = &pipeline->nodes[i];
+        struct statreg_node_report *out = &report->nodes[i];
+        uint64_t calls = out->completed + srg_unfinished_count(&node->unfinished, interval);
+        if (interval == recalled_interval) {
+            calls = MAX(calls, out->calls);
+            node->reported_calls = MAX(calls, node->reported_calls);
+        }
+        out->calls = calls;
+        out->dropped = calls - out->completed;
+    }
+    srg_unlock_publish();
 }
 
 static void compare_nodes(statreg_pipeline_report *report)
@@ -75,7 +108,7 @@ static void compare_nodes(statreg_pipeline_report *report)
         busiest->bottleneck = true;
 }
 
-static int fill(statreg_pipeline_report *report, const statreg_pipeline *pipeline)
+static int fill(statreg_pipeline_report *report, statreg_pipeline *pipeline)
 {
     size_t inputs = 0;
 
@@ -84,6 +117,7 @@ static int fill(statreg_pipeline_report *report, const statreg_pipeline *pipelin
     if (!(report->snapshot = statreg_snapshot_new()) ||
         !(report->stream_latencies = calloc(MAX(inputs, 1), sizeof(struct statreg_stat))))
         return srg_no_memory();
+    uint32_t interval = recall_calls(report, pipeline);
     int error = statreg_reader_publish(pipeline->reader, report->snapshot, 0);
     if (error)
         return error;
@@ -103,6 +137,7 @@ static int fill(statreg_pipeline_report *report, const statreg_pipeline *pipelin
         if (pipeline->streams[i].history)
             report->misses += total_of(report, pipeline->streams[i].misses);
     report->misuses = total_of(report, pipeline->misuses);
+    count_calls(report, pipeline, interval);
     compare_nodes(report);
     return 0;
 }

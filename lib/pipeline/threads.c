@@ -36,17 +36,21 @@ size_t srg_thread_set_count(const struct srg_thread_set *set, uint32_t interval)
     return count;
 }
 
-void srg_unfinished_add(struct srg_unfinished *calls, uint32_t interval, uint32_t thread, int n)
+bool srg_unfinished_add(struct srg_unfinished *calls, uint32_t interval, uint32_t thread, int n)
 {
     uint64_t *word = &calls->stripes[thread % SRG_UNFINISHED_STRIPES].word;
     uint64_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
 
     while (old >> 32 <= interval) {
-        uint32_t count = (old >> 32 == interval ? (uint32_t)old : 0) + (uint32_t)n;
+        uint32_t count = old >> 32 == interval ? (uint32_t)old : 0;
+        if (n < 0 && count == 0)
+            return false;
+        count += (uint32_t)n;
         if (__atomic_compare_exchange_n(word, &old, (uint64_t)interval << 32 | count, true,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            return;
+            break;
     }
+    return true;
 }
 
 uint64_t srg_unfinished_count(const struct srg_unfinished *calls, uint32_t interval)

@@ -29,8 +29,11 @@ uint32_t srg_thread_number(void);
 void srg_thread_set_add(struct srg_thread_set *set, uint32_t interval, uint32_t thread);
 size_t srg_thread_set_count(const struct srg_thread_set *set, uint32_t interval);
 
-/* A call adds 1 as it begins, and -1 with the same interval and thread as it ends. */
-void srg_unfinished_add(struct srg_unfinished *calls, uint32_t interval, uint32_t thread, int n);
+/*
+ * A call adds 1 as it begins, and -1 with the same interval and thread as it ends. False if there
+ * is no such call to end.
+ */
+bool srg_unfinished_add(struct srg_unfinished *calls, uint32_t interval, uint32_t thread, int n);
 uint64_t srg_unfinished_count(const struct srg_unfinished *calls, uint32_t interval);
 
 #endif

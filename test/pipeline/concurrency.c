@@ -1,4 +1,8 @@
 /* Many threads in one pipeline, while another reports and resets. */
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "common.h"
 
 enum {
@@ -6,6 +10,7 @@ enum {
     PACKETS = 20000,
     ABANDON_EVERY = 100,
     LOOKUPS = 400000,
+    FORKS = 100,
 };
 
 static void pass_packets(void *context, size_t thread)
@@ -24,12 +29,14 @@ static void pass_packets(void *context, size_t thread)
 static void check_report(void *context)
 {
     const struct statreg_node_report *source = reported(0);
-    uint64_t *completed = context;
+    struct statreg_node_report *before = context;
 
-    assert_in_range(source->completed, *completed, THREADS * PACKETS);
-    assert_in_range(source->calls, source->completed, THREADS * PACKETS);
+    assert_in_range(source->completed, before->completed, THREADS * PACKETS);
+    assert_in_range(source->calls, before->calls, THREADS * PACKETS);
+    assert_in_range(source->dropped, 0, THREADS);
+    assert_int_equal(source->calls, source->completed + source->dropped);
     assert_in_range(source->threads, source->completed > 0, THREADS);
-    *completed = source->completed;
+    *before = *source;
 }
 
 TEST(figures_are_exact_under_a_looping_report)
@@ -38,7 +45,7 @@ TEST(figures_are_exact_under_a_looping_report)
 
     declare(OPTIONS(CHAIN(0)));
     assert_ok(statreg_trace_start(0));
-    run_threads(THREADS, pass_packets, check_report, &(uint64_t){0});
+    run_threads(THREADS, pass_packets, check_report, &(struct statreg_node_report){0});
     statreg_trace_stop();
 
     const struct statreg_node_report *node = reported(0);
@@ -142,6 +149,34 @@ TEST(the_count_of_threads_stops_at_its_limit)
     assert_int_equal(reported(0)->calls, 300);
 }
 
+static void *put_until_stopped(void *stopped)
+{
+    while (!__atomic_load_n((bool *)stopped, __ATOMIC_RELAXED))
+        statreg_stamp_put(pipeline, 0, 1, (statreg_stamp){1, 1, 1, 1});
+    return NULL;
+}
+
+TEST(a_fork_in_mid_put_spoils_no_history)
+{
+    pthread_t putter;
+    bool stopped = false;
+    int status = 0;
+
+    declare(OPTIONS(CHAIN(1)));
+    assert_ok(pthread_create(&putter, NULL, put_until_stopped, &stopped));
+    for (int i = 0; i < FORKS && status == 0; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            statreg_stamp_put(pipeline, 0, 2, (statreg_stamp){2, 2, 2, 2});
+            _exit(is_empty(statreg_stamp_find(pipeline, 0, 2)));
+        }
+        assert_int_equal(waitpid(child, &status, 0), child);
+    }
+    __atomic_store_n(&stopped, true, __ATOMIC_RELAXED);
+    pthread_join(putter, NULL);
+    assert_int_equal(status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +185,7 @@ int main(void)
         WITH_PIPELINE(a_lookup_gives_the_whole_stamp_or_counts_a_miss),
         WITH_PIPELINE(the_bottleneck_has_the_most_time_for_each_thread),
         WITH_PIPELINE(the_count_of_threads_stops_at_its_limit),
+        WITH_PIPELINE(a_fork_in_mid_put_spoils_no_history),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -287,6 +287,45 @@ TEST(every_reader_and_exporter_sees_the_stats)
     free(text);
 }
 
+TEST(a_restart_is_a_whole_reset)
+{
+    start(OPTIONS(NODES({.name = "a"})));
+    statreg_call_begin(pipeline, 0, NULL, 0);
+    statreg_call_begin(pipeline, 0, NULL, 0);
+    assert_int_equal(reported(0)->calls, 2);
+    at(99000);
+    assert_ok(statreg_restart(registry));
+    assert_int_equal(reported(0)->threads, 0);
+    run(0, 99000, 100000, NULL, 0);
+
+    const struct statreg_node_report *node = reported(0);
+    assert_true(node->calls == 1 && node->dropped == 0);
+    assert_close(node->rate, 1000, 1e-9);
+}
+
+static int readings_to_go;
+
+static uint64_t end_call_from_the_clock(void *call)
+{
+    if (readings_to_go && --readings_to_go == 0)
+        statreg_call_end(call);
+    return fake_now_ns;
+}
+
+TEST(a_call_that_ends_during_a_report_stays_counted)
+{
+    start(OPTIONS(NODES({.name = "a"})));
+    statreg_call call = statreg_call_begin(pipeline, 0, NULL, 0);
+    assert_int_equal(reported(0)->calls, 1);
+
+    statreg_set_clock(end_call_from_the_clock, &call);
+    readings_to_go = 2; /* a report reads the clock before it publishes, and again after */
+    const struct statreg_node_report *node = reported(0);
+    assert_true(node->calls == 1 && node->completed == 0 && node->dropped == 1);
+    node = reported(0);
+    assert_true(node->calls == 1 && node->completed == 1 && node->dropped == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -305,6 +344,8 @@ int main(void)
         WITH_PIPELINE(a_lookup_is_bounded_and_counts_its_misses),
         WITH_PIPELINE(a_clock_that_steps_back_is_counted),
         WITH_PIPELINE(every_reader_and_exporter_sees_the_stats),
+        WITH_PIPELINE(a_restart_is_a_whole_reset),
+        WITH_PIPELINE(a_call_that_ends_during_a_report_stays_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

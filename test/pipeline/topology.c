@@ -123,8 +123,12 @@ TEST(a_freed_pipeline_leaves_no_keys_while_another_lives)
 
 TEST(the_key_limit_refuses_a_pipeline)
 {
-    statreg_set_key_limit(registry, 5);
-    assert_refused("limit", OPTIONS(CHAIN(0)));
+    for (size_t limit = 0; limit < 18; limit++) { /* at each of its keys in turn */
+        statreg_set_key_limit(registry, limit);
+        assert_refused("limit", OPTIONS(CHAIN(0)));
+        assert_int_equal(statreg_last_error_code(), -ENOSPC);
+        publish(STATREG_RESET);
+    }
 }
 
 TEST(misuses_are_harmless_and_counted)
@@ -170,6 +174,56 @@ TEST(a_null_pipeline_does_nothing)
     assert_int_equal(statreg_pipeline_report_write(NULL, stdout), -EFAULT);
 }
 
+static void add_and_release(const char *key)
+{
+    statreg_counter counter;
+
+    assert_ok(statreg_counter_open(&counter, registry, key, NULL));
+    statreg_counter_add(&counter, 1);
+    statreg_release(&counter.handle);
+}
+
+TEST(no_released_key_waits_for_a_pipeline)
+{
+    statreg_gauge gauge;
+
+    declare(OPTIONS(CHAIN(0)));
+    run(0, 0, 0, NULL, 0);
+    reported(0);
+    add_and_release("brief");
+    publish(STATREG_RESET);
+    assert_ok(statreg_gauge_open(&gauge, registry, "brief", NULL));
+    assert_int_equal(reported(0)->completed, 1);
+}
+
+TEST(a_pipeline_makes_no_evicted_key_count_as_unread)
+{
+    declare(OPTIONS(CHAIN(0)));
+    assert_ok(statreg_set_released_limit(registry, 100));
+    for (int i = 0; i < 1000; i++) {
+        char key[16];
+        snprintf(key, sizeof key, "%d", i);
+        add_and_release(key);
+        if (i % 10 == 0)
+            publish(0);
+    }
+    assert_absent("0");
+    assert_absent("statreg/dropped/unread_keys");
+}
+
+TEST(ending_a_copy_of_a_call_is_a_misuse)
+{
+    declare(OPTIONS(CHAIN(0)));
+    statreg_call call = statreg_call_begin(pipeline, 0, NULL, 0), copy = call;
+    statreg_call_end(&call);
+    statreg_call_end(&copy);
+
+    assert_string_equal(statreg_last_error(), "a copy of the call has already ended");
+    assert_int_equal(published("misuses", "pipeline=\"p\"").value, 1);
+    const struct statreg_node_report *node = reported(0);
+    assert_true(node->calls == 1 && node->completed == 1 && node->dropped == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +236,9 @@ int main(void)
         WITH_PIPELINE(the_key_limit_refuses_a_pipeline),
         WITH_PIPELINE(misuses_are_harmless_and_counted),
         WITH_PIPELINE(a_null_pipeline_does_nothing),
+        WITH_PIPELINE(no_released_key_waits_for_a_pipeline),
+        WITH_PIPELINE(a_pipeline_makes_no_evicted_key_count_as_unread),
+        WITH_PIPELINE(ending_a_copy_of_a_call_is_a_misuse),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
