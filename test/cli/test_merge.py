@@ -87,6 +87,12 @@ class Merge(CommandTest):
                 self.assertEqual(by_key(self.output("merge", "-k", "!x*", *files))["fine"]["value"],
                                  2)
 
+    def test_only_the_first_of_many_mismatches_are_named(self):
+        for kind in "counter", "avg":
+            self.record(kind, *(f"{kind} key{i} 1" for i in range(50)))
+        lines = self.refusal("merge", "counter", "avg").splitlines()
+        self.assertEqual(lines[10:], ["statreg: more stats do not match"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -61,8 +61,10 @@ static bool extend_listing(const struct directory *directory, struct listing *li
 {
     struct dirent **entries;
     int count = scandirat(directory->fd, ".", &entries, is_workers, NULL);
-    if (count < 0)
-        return directory_failure(directory, "list", "");
+    if (count < 0) {
+        directory_failure(directory, "list", "");
+        return false;
+    }
     listing->entries = allocated(
         reallocarray(listing->entries, listing->count + (size_t)count + 1, sizeof(void *)));
     for (int i = 0; i < count; i++)

@@ -11,6 +11,10 @@
 
 #include "message.h"
 
+enum {
+    MOST_COMPLAINTS = 10
+};
+
 struct source {
     struct source *earlier;
     char *name;
@@ -33,6 +37,7 @@ struct total {
     struct source *source;
     struct origin *newest;
     void *keys; /* a tsearch(3) tree of the origins' keys */
+    size_t refusals;
     bool has_info;
     struct statreg_snapshot_info info;
 };
@@ -120,20 +125,9 @@ static struct origin *add_origin(struct total *total, const struct statreg_stat 
 }
 
 /* The library checks the rest. It would let a unit differ, and a range in one order. */
-static bool matches(const struct origin *origin, const struct statreg_stat *stat, const char *here)
+static bool matches(const struct origin *origin, const struct statreg_stat *stat)
 {
-    const char *unit = unit_of(stat), *there = origin->source;
-    if (origin->kind != stat->kind)
-        return complain("'%s' is of kind %s in %s, but %s in %s", stat->key,
-                        statreg_kind_name(origin->kind), there, statreg_kind_name(stat->kind),
-                        here);
-    if (origin->range != stat->options->range)
-        return complain("'%s' has a range in %s, but none in %s", stat->key,
-                        origin->range ? there : here, origin->range ? here : there);
-    if (strcmp(origin->unit, unit) != 0)
-        return complain("'%s' has the unit '%s' in %s, but '%s' in %s", stat->key, origin->unit,
-                        there, unit, here);
-    return true;
+    return origin->range == stat->options->range && strcmp(origin->unit, unit_of(stat)) == 0;
 }
 
 static bool extends(const char *key, const char *start)
@@ -154,14 +148,33 @@ static const struct origin *find_collision(const struct total *total, const char
     return found;
 }
 
-static bool explain(const struct total *total, const struct origin *origin,
-                    const struct statreg_stat *stat, int error)
+static bool explain_mismatch(const struct origin *origin, const struct statreg_stat *stat,
+                             const char *here)
+{
+    const char *there = origin->source;
+    if (origin->kind != stat->kind)
+        return complain("'%s' is of kind %s in %s, but %s in %s", stat->key,
+                        statreg_kind_name(origin->kind), there, statreg_kind_name(stat->kind),
+                        here);
+    if (origin->range != stat->options->range)
+        return complain("'%s' has a range in %s, but none in %s", stat->key,
+                        origin->range ? there : here, origin->range ? here : there);
+    if (strcmp(origin->unit, unit_of(stat)) != 0)
+        return complain("'%s' has the unit '%s' in %s, but '%s' in %s", stat->key, origin->unit,
+                        there, unit_of(stat), here);
+    return complain("'%s' has other buckets in %s than in %s", stat->key, here, there);
+}
+
+static bool refuse(struct total *total, const struct origin *origin,
+                   const struct statreg_stat *stat, int error)
 {
     const char *here = total->source->name;
     if (error == -ENOMEM)
         allocated(NULL);
+    if (total->refusals++ >= MOST_COMPLAINTS)
+        return total->refusals == MOST_COMPLAINTS + 1 && complain("more stats do not match");
     if (error == -EPROTOTYPE && origin)
-        return complain("'%s' has other buckets in %s than in %s", stat->key, here, origin->source);
+        return explain_mismatch(origin, stat, here);
     if (error == -EEXIST && !origin)
         origin = find_collision(total, stat->key);
     if (origin)
@@ -179,8 +192,8 @@ bool total_add(struct total *total, const struct statreg_stat *stat)
 
     void **found = tfind(stat->key, &total->keys, compare_keys);
     struct origin *origin = found ? origin_of(*found) : NULL;
-    if (origin && !matches(origin, stat, total->source->name))
-        return false;
+    if (origin && !matches(origin, stat))
+        return refuse(total, origin, stat, -EPROTOTYPE);
 
     struct gauge_value value = {stat->value, stat->real};
     if (gauge && ended)
@@ -192,7 +205,7 @@ bool total_add(struct total *total, const struct statreg_stat *stat)
     combined.real = value.real;
     int error = statreg_update_stat(total->registry, &combined);
     if (error)
-        return explain(total, origin, stat, error);
+        return refuse(total, origin, stat, error);
 
     if (!origin)
         origin = add_origin(total, stat);

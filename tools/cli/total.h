@@ -18,7 +18,7 @@ void total_free(struct total *total);
 void total_begin(struct total *total, const char *name, const struct statreg_snapshot_info *info,
                  bool ended);
 
-/* A stat that does not match what its key already holds is left out, with a complaint. */
+/* A stat that does not match what its key already holds is left out. The first few are named. */
 bool total_add(struct total *total, const struct statreg_stat *stat);
 
 /* Begins a source and adds those of its stats that pass. False if any was left out. */
