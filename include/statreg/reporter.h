@@ -56,6 +56,9 @@ struct statreg_reporter_options {
 /*
  * Opens the sinks and starts the thread, with every signal blocked. It may wait for a host name to
  * resolve. On failure *reporter is NULL. Stop a reporter before freeing its registry.
+ *
+ * While a directory sink or a trace log opens or closes its lock file, a fork on another thread
+ * waits, so that no child inherits the lock.
  */
 STATREG_API int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *registry,
                                        const struct statreg_reporter_options *options);

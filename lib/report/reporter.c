@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "core/error.h"
+#include "core/reserved.h"
 #include "core/text.h"
 #include "report/sink.h"
 
@@ -133,6 +134,11 @@ static int check_options(const struct statreg_reporter_options *options)
 {
     if (!options || !options->sinks || options->sink_count == 0)
         return srg_fail(-EINVAL, "the reporter has no sink");
+    if (SRG_HAS_RESERVED(options))
+        return srg_unknown_option();
+    for (size_t i = 0; i < options->sink_count; i++)
+        if (SRG_HAS_RESERVED(&options->sinks[i]))
+            return srg_unknown_option();
     if (options->pattern_count && !options->patterns)
         return srg_fail(-EFAULT, "the patterns are NULL");
     int error = 0;
@@ -158,6 +164,9 @@ int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *regist
 
     struct statreg_reader_options filter = {.patterns = options->patterns,
                                             .pattern_count = options->pattern_count};
+    /* A thread that was cancelled in opening a lock file would hold up every later fork. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     for (size_t i = 0; i < options->sink_count && !error; i++)
         error =
             srg_sink_open(&made->sinks[made->sink_count++], registry, &options->sinks[i], &filter);
@@ -166,6 +175,7 @@ int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *regist
         *reporter = NULL;
         destroy(made);
     }
+    pthread_setcancelstate(cancel_state, NULL);
     return error;
 }
 

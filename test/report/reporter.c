@@ -105,6 +105,11 @@ TEST(bad_options_are_refused)
     assert_int_equal(statreg_reporter_start(&reporter, registry, NULL), -EINVAL);
     assert_int_equal(statreg_reporter_start(&reporter, NULL, NULL), -EFAULT);
     assert_int_equal(try_start(0, {0}), -EINVAL);
+    struct statreg_sink sink = {.type = STATREG_SINK_DIRECTORY, .target = "."}, newer = sink;
+    struct statreg_reporter_options options = {.sinks = &sink, .sink_count = 1, .reserved[3] = 1};
+    newer.reserved[2] = 1;
+    assert_int_equal(statreg_reporter_start(&reporter, registry, &options), -EINVAL);
+    assert_int_equal(try_start(0, sink, newer), -EINVAL);
     assert_int_equal(try_start(0, {.type = 99}), -EINVAL);
     assert_int_equal(try_start(0, CALL(NULL, NULL)), -EFAULT);
     assert_int_equal(try_start(0, {.type = STATREG_SINK_STATSD}), -EINVAL);
@@ -156,6 +161,24 @@ TEST(the_environment_configures_it)
     assert_int_equal(count_files("*-*.json"), 1);
 }
 
+static void *start_while_cancelled(void *unused)
+{
+    static const struct statreg_sink sink = {.type = STATREG_SINK_DIRECTORY, .target = "."};
+    pthread_cancel(pthread_self());
+    start_sinks(NEVER_MS, &sink, 1);
+    return unused;
+}
+
+TEST(a_cancelled_thread_finishes_its_start)
+{
+    pthread_t starter;
+    assert_ok(pthread_create(&starter, NULL, start_while_cancelled, NULL));
+    assert_ok(pthread_join(starter, NULL));
+    assert_non_null(reporter);
+    assert_ok(stop());
+    assert_int_equal(count_files("*.json"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +187,7 @@ int main(void)
         IN_DIRECTORY(it_reports_unasked_and_a_callback_may_use_the_library),
         IN_DIRECTORY(bad_options_are_refused),
         IN_DIRECTORY(the_environment_configures_it),
+        IN_DIRECTORY(a_cancelled_thread_finishes_its_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
