@@ -23,12 +23,13 @@ enum statreg_event_type {
     STATREG_EVENT_FLOW_BEGIN,
     STATREG_EVENT_FLOW_END,
     STATREG_EVENT_DEVICE_SPAN, /* timed by another clock; `track` names the device */
-    STATREG_EVENT_EXECUTION,   /* of a timeline; `id` is its entity */
+    STATREG_EVENT_EXECUTION,   /* of a timeline; `id` is the network or workload that ran */
 };
 
 #define STATREG_EVENT_BIT(type) (1U << (type))
 #define STATREG_ALL_EVENTS 0xffffU
 
+/* Later versions may add members at the end. */
 struct statreg_event {
     enum statreg_event_type type;
     uint32_t thread;  /* as gettid(2) gives it */
@@ -71,6 +72,7 @@ STATREG_API int statreg_trace_name_thread(const char *name);
 typedef struct statreg_token {
     const char *name_;
     uint64_t id_, start_;
+    uint64_t reserved[1];
 } statreg_token;
 
 /* A span that may end on another thread, and overlap others. */
@@ -84,9 +86,8 @@ STATREG_API void statreg_flow_end(statreg_token token);
 /* Another clock, such as a GPU's, with a track of its own. One thread at a time may use it. */
 typedef struct statreg_device statreg_device;
 
-/* The nominal rate serves until there are two calibration pairs. On failure *device is NULL. */
-STATREG_API int statreg_device_new(statreg_device **device, const char *name,
-                                   uint64_t ticks_per_second);
+/* The nominal rate serves until there are two calibration pairs. */
+STATREG_API statreg_device *statreg_device_new(const char *name, uint64_t ticks_per_second);
 STATREG_API void statreg_device_free(statreg_device *device);
 
 #define STATREG_DEVICE_PAIRS 256

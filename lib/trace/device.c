@@ -20,21 +20,22 @@ struct statreg_device {
     struct pair pairs[STATREG_DEVICE_PAIRS]; /* ascending */
 };
 
-int statreg_device_new(statreg_device **device, const char *name, uint64_t ticks_per_second)
+statreg_device *statreg_device_new(const char *name, uint64_t ticks_per_second)
 {
-    if (!device)
-        return srg_fail(-EFAULT, "the place for the device is NULL");
-    *device = NULL;
-    if (!ticks_per_second)
-        return srg_fail(-EINVAL, "the device's clock has no ticks in a second");
-    int error = srg_intern(name, &name);
-    if (error)
-        return error;
-    if (!(*device = calloc(1, sizeof **device)))
-        return srg_no_memory();
-    (*device)->name = name;
-    (*device)->ticks_per_second = ticks_per_second;
-    return 0;
+    if (!ticks_per_second) {
+        srg_fail(-EINVAL, "the device's clock has no ticks in a second");
+        return NULL;
+    }
+    if (srg_intern(name, &name) != 0)
+        return NULL;
+    statreg_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        srg_no_memory();
+        return NULL;
+    }
+    device->name = name;
+    device->ticks_per_second = ticks_per_second;
+    return device;
 }
 
 void statreg_device_free(statreg_device *device)

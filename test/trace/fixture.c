@@ -34,8 +34,8 @@ static void consume(void *context, size_t thread)
 
 static void run_device(void)
 {
-    statreg_device *gpu;
-    require(statreg_device_new(&gpu, "gpu", 1000000) == 0);
+    statreg_device *gpu = statreg_device_new("gpu", 1000000);
+    require(gpu != NULL);
     require(statreg_device_calibrate(gpu, 10, origin) == 0);
     require(statreg_device_span(gpu, "kernel", 11, 14) == 0);
     require(statreg_device_span(gpu, "copy", 13, 16) == 0);

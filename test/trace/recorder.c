@@ -74,8 +74,7 @@ static void record_each_type(statreg_device *device)
 
 TEST(each_type_can_be_switched_off)
 {
-    statreg_device *device;
-    assert_ok(statreg_device_new(&device, "gpu", 1));
+    statreg_device *device = statreg_device_new("gpu", 1);
     assert_ok(statreg_device_calibrate(device, 0, 0));
     for (unsigned off = 0; off <= STATREG_EVENT_DEVICE_SPAN; off++) {
         statreg_trace_set_types(~STATREG_EVENT_BIT(off));
@@ -172,9 +171,11 @@ TEST(bad_input_is_refused_or_counted)
 
 TEST(device_spans_follow_drift)
 {
-    statreg_device *device;
-    assert_int_equal(statreg_device_new(&device, "gpu", 0), -EINVAL);
-    assert_ok(statreg_device_new(&device, "gpu", 100000000));
+    assert_null(statreg_device_new("gpu", 0));
+    assert_int_equal(statreg_last_error_code(), -EINVAL);
+    assert_null(statreg_device_new(NULL, 1));
+    assert_int_equal(statreg_last_error_code(), -EFAULT);
+    statreg_device *device = statreg_device_new("gpu", 100000000);
     assert_int_equal(statreg_device_span(device, "early", 0, 1), -EAGAIN);
     assert_ok(statreg_device_calibrate(device, 1000, 5000));
     assert_ok(statreg_device_span(device, "nominal", 900, 1100));

@@ -62,8 +62,7 @@ static void objects_are_made_whole_or_not_at_all(void)
     statreg_capture *capture;
     statreg_device *device;
     (void)FAILS_TO_MAKE(capture = statreg_capture_new());
-    if (FAILS(statreg_device_new(&device, "gpu", 1)))
-        assert_null(device);
+    (void)FAILS_TO_MAKE(device = statreg_device_new("gpu", 1));
     statreg_device_free(device);
     statreg_capture_free(capture);
 }
