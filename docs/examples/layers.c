@@ -164,7 +164,7 @@ int main(int argc, char **argv)
         printf("radius %3d: %4d edge pixels\n", 15 * i, infer(timeline, network, 15 * i));
         require(statreg_timeline_commit(timeline) == 0);
     }
-    statreg_timeline_free(timeline);
+    require(statreg_timeline_free(timeline) == 0);
 
     if (trace_file)
         save_trace(trace_file);

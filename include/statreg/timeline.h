@@ -39,49 +39,74 @@ enum statreg_record_type {
     STATREG_RECORD_LINK,
 };
 
+struct statreg_record_event {
+    uint64_t time_ns; /* by statreg_now */
+    uint32_t thread;  /* as gettid(2) gives it */
+};
+
+struct statreg_record_link {
+    statreg_id head, tail, attribute;
+};
+
 struct statreg_record {
     enum statreg_record_type type;
     enum statreg_link_type link_type;
     statreg_id id;
     union {
-        const char *text; /* of a label; it lasts as long as the process */
+        const char *text; /* of a label; it lasts as long as the timeline */
         statreg_id name;  /* of an event class: a label */
-        struct {
-            uint64_t time_ns; /* by statreg_now */
-            uint32_t thread;  /* as gettid(2) gives it */
-        } event;
-        struct {
-            statreg_id head, tail, attribute;
-        } link;
+        struct statreg_record_event event;
+        struct statreg_record_link link;
     };
+    uint64_t reserved[1];
 };
 
 /*
  * A sink gets each record once, in order, and never part of a call's records. `commit` runs on the
  * committing thread with no lock held, and may record. One timeline never overlaps its calls. It
- * returns 0 or -errno; either way the records are not offered again.
+ * must return, not throw or jump out, and its thread is not cancelled meanwhile.
+ *
+ * It returns 0 or -errno; either way the records are not offered again. Later records refer to
+ * them, labels above all, so a sink that means to go on must keep a copy of what it cannot deliver.
  */
 struct statreg_timeline_sink {
-    int (*commit)(void *context, const struct statreg_record *records, size_t count);
-    void *context;
+    int (*commit)(void *context, const struct statreg_record *records,
+                  size_t count) STATREG_OPTIONAL_;
+    void *context STATREG_OPTIONAL_;
+    uint64_t reserved[2] STATREG_OPTIONAL_;
 };
 
 #define STATREG_DEFAULT_PENDING_RECORDS ((size_t)1 << 18)
+#define STATREG_DEFAULT_TIMELINE_LABELS ((size_t)1 << 20)
 
 struct statreg_timeline_options {
     const struct statreg_timeline_sink *sinks STATREG_OPTIONAL_;
     size_t sink_count STATREG_OPTIONAL_;
-    /* Adds the trace sink: executions are spans in the flight recorder. It needs no commit. */
+    /*
+     * Makes executions spans in the flight recorder, as they end. Spans outlive the timeline, so
+     * each of its labels then takes one of the process's STATREG_MAX_EVENT_NAMES for good.
+     */
     bool trace STATREG_OPTIONAL_;
-    /* How many records may wait for a commit: at least 64, or 0 for the default. */
+    /*
+     * How many records may wait for a commit: at least 64, or 0 for the default. Past that a call
+     * fails with -ENOBUFS, even if the timeline traces. Without sinks nothing waits.
+     */
     size_t max_pending STATREG_OPTIONAL_;
+    /*
+     * How many different labels it keeps until its free: at least 64, or 0 for the default. A call
+     * that needs one more fails with -ENOSPC.
+     */
+    size_t max_labels STATREG_OPTIONAL_;
     uint64_t reserved[4] STATREG_OPTIONAL_;
 };
 
 /* Its first records are the well-known labels and event classes. */
 STATREG_API statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *options);
-/* Commits what is left, once. */
-STATREG_API void statreg_timeline_free(statreg_timeline *timeline);
+/*
+ * Commits what is left, and frees the timeline whatever that gives. A sink that records during this
+ * last commit is refused. NULL gives 0.
+ */
+STATREG_API int statreg_timeline_free(statreg_timeline *timeline);
 
 /*
  * Hands the waiting records to every sink, and returns the first sink's error if there is one.
@@ -122,6 +147,7 @@ STATREG_API statreg_id statreg_timeline_connect(statreg_timeline *timeline, stat
 typedef struct statreg_execution {
     statreg_id id;
     uint64_t of_, inference_, start_;
+    uint64_t reserved[1];
 } statreg_execution;
 
 /* Each makes an entity with a start_of_life event. */
@@ -130,7 +156,10 @@ STATREG_API statreg_execution statreg_timeline_begin_inference(statreg_timeline 
 STATREG_API statreg_execution statreg_timeline_begin_workload(statreg_timeline *timeline,
                                                               statreg_id workload,
                                                               statreg_id inference);
-/* Records end_of_life. It does nothing for an execution that did not begin. */
+/*
+ * Records end_of_life. If there is no room for that it fails, but the trace still gets the span. It
+ * does nothing for an execution that did not begin.
+ */
 STATREG_API int statreg_timeline_end(statreg_timeline *timeline, statreg_execution execution);
 
 /* The graph sink keeps records in memory. Free it after its timeline. */
@@ -144,7 +173,14 @@ typedef struct statreg_graph statreg_graph;
  */
 STATREG_API statreg_graph *statreg_graph_new(size_t max_records);
 STATREG_API void statreg_graph_free(statreg_graph *graph);
+#ifdef __clang__ /* In C++ the members' defaults draw this warning, but leave the ABI as in C. */
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
 STATREG_API struct statreg_timeline_sink statreg_graph_sink(statreg_graph *graph);
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 /* Writes what has been committed as JSON. It may block on the stream, but holds up no commit. */
 STATREG_API int statreg_graph_write(const statreg_graph *graph, FILE *stream);
 

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/reserved.h"
 #include "core/text.h"
 #include "pipeline/pipeline.h"
-
-#define HAS_RESERVED(declared) !all_zero((declared)->reserved, sizeof(declared)->reserved)
 
 struct named {
     const char *name;
@@ -28,14 +27,6 @@ static int refuse(const char *what, const char *name, const char *fault)
         length--;
     snprintf(reason, sizeof reason, "%s \"%.*s\" %s", what, (int)length, name, fault);
     return srg_fail(-EINVAL, reason);
-}
-
-static bool all_zero(const uint64_t *words, size_t size)
-{
-    for (size_t i = 0; i < size / sizeof *words; i++)
-        if (words[i])
-            return false;
-    return true;
 }
 
 static int copy_name(char *to, const char *what, const char *name, bool has_reserved)
@@ -86,7 +77,7 @@ static int declare_nodes(statreg_pipeline *pipeline, const struct statreg_pipeli
 {
     for (size_t i = 0; i < pipeline->node_count; i++) {
         int error =
-            copy_name(pipeline->nodes[i].name, "node", nodes[i].name, HAS_RESERVED(&nodes[i]));
+            copy_name(pipeline->nodes[i].name, "node", nodes[i].name, SRG_HAS_RESERVED(&nodes[i]));
         if (error)
             return error;
         pipeline->nodes[i].pipeline = pipeline;
@@ -103,7 +94,7 @@ static int declare_streams(statreg_pipeline *pipeline, const struct statreg_stre
         struct srg_stream *stream = &pipeline->streams[i];
 
         stream->producer = stream->last_consumer = SRG_OUTSIDE;
-        int error = copy_name(stream->name, "stream", declared->name, HAS_RESERVED(declared));
+        int error = copy_name(stream->name, "stream", declared->name, SRG_HAS_RESERVED(declared));
         if (!error && declared->producer)
             error = resolve(indexes->nodes, pipeline->node_count, "node", declared->producer,
                             &stream->producer);
@@ -134,7 +125,7 @@ static int connect_inputs(statreg_pipeline *pipeline, size_t index,
     for (size_t i = 0; i < node->input_count; i++) {
         const struct statreg_input *asked = &declared->inputs[i];
         struct srg_input *input = &node->inputs[i];
-        if (!asked->stream || HAS_RESERVED(asked))
+        if (!asked->stream || SRG_HAS_RESERVED(asked))
             return refuse("node", node->name, "has an input with no stream or an unknown option");
         int error =
             resolve(streams, pipeline->stream_count, "stream", asked->stream, &input->stream);
@@ -199,7 +190,7 @@ static int check_cycles(const statreg_pipeline *pipeline, size_t node_count)
 int srg_pipeline_connect(statreg_pipeline *pipeline, const char *name,
                          const struct statreg_pipeline_options *options)
 {
-    int error = copy_name(pipeline->name, "pipeline", name, options && HAS_RESERVED(options));
+    int error = copy_name(pipeline->name, "pipeline", name, options && SRG_HAS_RESERVED(options));
     if (error)
         return error;
     if (!options || !options->nodes || options->node_count == 0)

@@ -7,6 +7,7 @@
 #include "core/array.h"
 #include "core/drop.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "timeline/lock.h"
 #include "timeline/spans.h"
 #include "trace/recorder.h"
@@ -14,16 +15,21 @@
 /* Shared by all timelines, since their spans meet in one trace. */
 static statreg_id last_id;
 
+bool srg_is_loss(int error)
+{
+    return error == -ENOMEM || error == -ENOSPC || error == -ENOBUFS;
+}
+
 static int count_if_lost(int error)
 {
-    if (error == -ENOMEM || error == -ENOSPC || error == -ENOBUFS)
+    if (srg_is_loss(error))
         srg_drop(statreg_global(), SRG_DROP_TIMELINE_CALL, 1);
     return error;
 }
 
-bool srg_keep_text(const char **text)
+bool srg_admit_text(const statreg_timeline *timeline, const char **text)
 {
-    return count_if_lost(srg_intern(*text, text)) == 0;
+    return count_if_lost(timeline->trace ? srg_intern(*text, text) : srg_check_text(*text)) == 0;
 }
 
 struct srg_label *srg_find_label(const statreg_timeline *timeline, statreg_id id)
@@ -72,6 +78,27 @@ statreg_id srg_change_add(struct srg_change *change, struct statreg_record recor
     return record.id;
 }
 
+static int add_label(statreg_timeline *timeline, statreg_id id, const char *text,
+                     struct srg_label **added)
+{
+    if (timeline->label_count == timeline->max_labels)
+        return srg_fail(-ENOSPC, "the timeline holds as many labels as it may");
+    size_t size = timeline->trace ? 0 : strlen(text) + 1;
+    struct srg_label *label = malloc(sizeof *label + size);
+    if (label) {
+        *label = (struct srg_label){.id = id, .text = text};
+        if (size)
+            label->text = memcpy(label->copy, text, size);
+    }
+    if (!label || !tsearch(label, &timeline->labels, srg_compare_ids)) {
+        free(label);
+        return srg_no_memory();
+    }
+    timeline->label_count++;
+    *added = label;
+    return 0;
+}
+
 static struct srg_label *declare_label(struct srg_change *change, const char *text)
 {
     if (change->error)
@@ -84,15 +111,10 @@ static struct srg_label *declare_label(struct srg_change *change, const char *te
         change->error = srg_fail(-EEXIST, "another label's text has the same hash");
         return NULL;
     }
-    if ((label = malloc(sizeof *label)))
-        *label = (struct srg_label){.id = id, .text = text};
-    if (!label || !tsearch(label, &change->timeline->labels, srg_compare_ids)) {
-        free(label);
-        change->error = srg_no_memory();
+    if ((change->error = add_label(change->timeline, id, text, &label)))
         return NULL;
-    }
     change->records[change->count++] =
-        (struct statreg_record){.type = STATREG_RECORD_LABEL, .id = id, .text = text};
+        (struct statreg_record){.type = STATREG_RECORD_LABEL, .id = id, .text = label->text};
     return label;
 }
 
@@ -117,6 +139,8 @@ static int enqueue(const struct srg_change *change)
     size_t count = pending->count + change->count;
     if (change->count == 0 || change->timeline->sink_count == 0)
         return 0;
+    if (change->timeline->closing)
+        return srg_fail(-ENOBUFS, "the timeline is in its last commit");
     if (count > change->timeline->max_pending)
         return srg_fail(-ENOBUFS, "the timeline is full of records that wait for a commit");
     if (!srg_grow(&pending->items, &pending->room, count, sizeof *pending->items))
@@ -136,6 +160,7 @@ static void undo(const struct srg_change *change)
         } else if (record->type == STATREG_RECORD_LABEL) {
             struct srg_label *label = srg_find_label(change->timeline, record->id);
             tdelete(label, &change->timeline->labels, srg_compare_ids);
+            change->timeline->label_count--;
             free(label);
         }
     }

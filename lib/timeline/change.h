@@ -14,7 +14,8 @@ enum {
 struct srg_label {
     statreg_id id;
     statreg_id event_class; /* the one of this name, or 0 */
-    const char *text;
+    const char *text;       /* `copy`, or the process's own if the timeline traces */
+    char copy[];
 };
 
 struct srg_change {
@@ -25,18 +26,23 @@ struct srg_change {
     struct statreg_record records[SRG_CHANGE_RECORDS];
 };
 
-/* Swaps the user's text for its lasting copy. Call it before the change begins. */
-bool srg_keep_text(const char **text);
+/*
+ * Checks the user's text, and for a timeline that traces swaps it for the process's lasting copy.
+ * Call it before the change begins.
+ */
+bool srg_admit_text(const statreg_timeline *timeline, const char **text);
 
 void srg_change_begin(struct srg_change *change, statreg_timeline *timeline);
 int srg_change_end(struct srg_change *change);
+/* Whether a call failed for lack of room, and not through a fault of its own. */
+bool srg_is_loss(int error);
 
 void srg_change_refuse(struct srg_change *change, const char *reason);
 /* Refuses an id that has not been given out, or is a label's. */
 void srg_change_need_id(struct srg_change *change, statreg_id id);
 void srg_change_need_label(struct srg_change *change, statreg_id id);
 
-/* Texts must last. */
+/* Texts are well known, or have been admitted. */
 statreg_id srg_change_label(struct srg_change *change, const char *text);
 statreg_id srg_change_event_class(struct srg_change *change, const char *name);
 /* Gives the record the next id. */

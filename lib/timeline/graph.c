@@ -11,7 +11,7 @@
 struct commit {
     struct commit *next;
     size_t count;
-    struct statreg_record records[];
+    struct statreg_record records[]; /* followed by their labels' texts */
 };
 
 struct statreg_graph {
@@ -41,38 +41,62 @@ void statreg_graph_free(statreg_graph *graph)
     free(graph);
 }
 
-static int append(statreg_graph *graph, const struct statreg_record *records, size_t count)
+/* Copies the texts as well, since a graph outlives its timeline. */
+static struct commit *copy_commit(const struct statreg_record *records, size_t count)
 {
-    if (graph->dropped || count > graph->room)
-        return srg_fail(-ENOSPC, "the graph is full");
-    struct commit *commit = malloc(sizeof *commit + count * sizeof *records);
+    size_t size = sizeof(struct commit) + count * sizeof *records;
+    for (size_t i = 0; i < count; i++)
+        if (records[i].type == STATREG_RECORD_LABEL)
+            size += strlen(records[i].text) + 1;
+    struct commit *commit = malloc(size);
     if (!commit)
-        return srg_no_memory();
-    commit->next = NULL;
-    commit->count = count;
-    memcpy(commit->records, records, count * sizeof *records);
-    *(graph->last ? &graph->last->next : &graph->first) = commit;
-    graph->last = commit;
-    graph->room -= count;
-    return 0;
+        return NULL;
+    *commit = (struct commit){.count = count};
+    char *text = mempcpy(commit->records, records, count * sizeof *records);
+    for (size_t i = 0; i < count; i++) {
+        if (records[i].type == STATREG_RECORD_LABEL) {
+            commit->records[i].text = text;
+            text = stpcpy(text, records[i].text) + 1;
+        }
+    }
+    return commit;
+}
+
+static int check_room(const statreg_graph *graph, size_t count)
+{
+    return graph->dropped || count > graph->room ? srg_fail(-ENOSPC, "the graph is full") : 0;
 }
 
 static int keep(void *context, const struct statreg_record *records, size_t count)
 {
     statreg_graph *graph = context;
+    struct commit *commit = NULL;
     srg_lock_timelines();
-    int error = append(graph, records, count);
+    int error = check_room(graph, count);
+    if (!error) {
+        /* A commit can be megabytes. Meanwhile another timeline may take the room. */
+        srg_unlock_timelines();
+        commit = copy_commit(records, count);
+        srg_lock_timelines();
+        error = commit ? check_room(graph, count) : srg_no_memory();
+    }
     if (error) {
         graph->dropped += count;
         srg_drop(statreg_global(), SRG_DROP_GRAPH_RECORD, count);
+    } else {
+        *(graph->last ? &graph->last->next : &graph->first) = commit;
+        graph->last = commit;
+        graph->room -= count;
     }
     srg_unlock_timelines();
+    if (error)
+        free(commit);
     return error;
 }
 
 struct statreg_timeline_sink statreg_graph_sink(statreg_graph *graph)
 {
-    return (struct statreg_timeline_sink){graph ? keep : NULL, graph};
+    return (struct statreg_timeline_sink){.commit = graph ? keep : NULL, .context = graph};
 }
 
 /* Ids are strings, because a label's does not fit in a double or an int64. */

@@ -59,7 +59,7 @@ static statreg_id add_event(struct srg_change *change, statreg_id entity, const 
 
 statreg_id statreg_timeline_label(statreg_timeline *timeline, const char *text)
 {
-    if (!timeline || !srg_keep_text(&text))
+    if (!timeline || !srg_admit_text(timeline, &text))
         return 0;
     struct srg_change change;
     srg_change_begin(&change, timeline);
@@ -68,7 +68,7 @@ statreg_id statreg_timeline_label(statreg_timeline *timeline, const char *text)
 
 statreg_id statreg_timeline_event_class(statreg_timeline *timeline, const char *name)
 {
-    if (!timeline || !srg_keep_text(&name))
+    if (!timeline || !srg_admit_text(timeline, &name))
         return 0;
     struct srg_change change;
     srg_change_begin(&change, timeline);
@@ -108,7 +108,7 @@ statreg_id statreg_timeline_link(statreg_timeline *timeline, enum statreg_link_t
 statreg_id statreg_timeline_event(statreg_timeline *timeline, statreg_id entity,
                                   const char *event_class)
 {
-    if (!timeline || !srg_keep_text(&event_class))
+    if (!timeline || !srg_admit_text(timeline, &event_class))
         return 0;
     struct statreg_record event = event_now();
     struct srg_change change;
@@ -123,7 +123,7 @@ statreg_id statreg_timeline_event(statreg_timeline *timeline, statreg_id entity,
 static statreg_id record_named(statreg_timeline *timeline, const statreg_id *parent,
                                const char *name, const char *type)
 {
-    if (!timeline || !srg_keep_text(&name) || !srg_keep_text(&type))
+    if (!timeline || !srg_admit_text(timeline, &name) || !srg_admit_text(timeline, &type))
         return 0;
     struct srg_change change;
     srg_change_begin(&change, timeline);
@@ -149,7 +149,7 @@ statreg_id statreg_timeline_child(statreg_timeline *timeline, statreg_id parent,
 statreg_id statreg_timeline_mark(statreg_timeline *timeline, statreg_id entity,
                                  const char *attribute, const char *text)
 {
-    if (!timeline || !srg_keep_text(&attribute) || !srg_keep_text(&text))
+    if (!timeline || !srg_admit_text(timeline, &attribute) || !srg_admit_text(timeline, &text))
         return 0;
     struct srg_change change;
     srg_change_begin(&change, timeline);
@@ -182,8 +182,10 @@ static statreg_execution begin(statreg_timeline *timeline, statreg_id of,
         add_retention(&change, *inference, entity, "child");
     add_retention(&change, of, entity, "execution_of");
     add_event(&change, entity, "start_of_life", event);
-    return (statreg_execution){finish(&change, entity), of, inference ? *inference : entity,
-                               event.event.time_ns};
+    return (statreg_execution){.id = finish(&change, entity),
+                               .of_ = of,
+                               .inference_ = inference ? *inference : entity,
+                               .start_ = event.event.time_ns};
 }
 
 statreg_execution statreg_timeline_begin_inference(statreg_timeline *timeline, statreg_id network)
@@ -207,7 +209,7 @@ int statreg_timeline_end(statreg_timeline *timeline, statreg_execution execution
     srg_change_need_id(&change, execution.id);
     add_event(&change, execution.id, "end_of_life", event);
     int error = srg_change_end(&change);
-    if (!error && timeline->trace)
+    if (timeline->trace && (!error || srg_is_loss(error)))
         srg_spans_record(execution, event.event.time_ns);
     return error;
 }

@@ -1,16 +1,19 @@
 /* A timeline's life and its commits. */
 #include "timeline/timeline.h"
 
+#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "core/reserved.h"
 #include "core/text.h"
 #include "report/fork.h"
 #include "timeline/lock.h"
 
 enum {
     LEAST_PENDING = 64,
+    LEAST_LABELS = 64,
     MOST_SINKS = 64,
 };
 
@@ -18,16 +21,20 @@ static int check_options(const struct statreg_timeline_options *options)
 {
     if (!options || (options->sink_count && !options->sinks))
         return srg_fail(-EFAULT, "the timeline's options or sinks are NULL");
-    for (size_t i = 0; i < sizeof options->reserved / sizeof *options->reserved; i++)
-        if (options->reserved[i])
-            return srg_fail(-EINVAL, "a reserved member of the options is not zero");
+    if (SRG_HAS_RESERVED(options))
+        return srg_unknown_option();
     if (options->max_pending && options->max_pending < LEAST_PENDING)
         return srg_fail(-EINVAL, "max_pending must be at least 64");
+    if (options->max_labels && options->max_labels < LEAST_LABELS)
+        return srg_fail(-EINVAL, "max_labels must be at least 64");
     if (options->sink_count > MOST_SINKS)
         return srg_fail(-EINVAL, "a timeline takes at most 64 sinks");
-    for (size_t i = 0; i < options->sink_count; i++)
+    for (size_t i = 0; i < options->sink_count; i++) {
+        if (SRG_HAS_RESERVED(&options->sinks[i]))
+            return srg_unknown_option();
         if (!options->sinks[i].commit)
             return srg_fail(-EFAULT, "a sink has no commit function");
+    }
     return 0;
 }
 
@@ -64,6 +71,8 @@ statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *op
     timeline->trace = options->trace;
     timeline->max_pending =
         options->max_pending ? options->max_pending : STATREG_DEFAULT_PENDING_RECORDS;
+    timeline->max_labels =
+        options->max_labels ? options->max_labels : STATREG_DEFAULT_TIMELINE_LABELS;
     timeline->next_sink = timeline->sink_count = options->sink_count;
     for (size_t i = 0; i < options->sink_count; i++)
         timeline->sinks[i] = options->sinks[i];
@@ -73,12 +82,14 @@ statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *op
     return NULL;
 }
 
-void statreg_timeline_free(statreg_timeline *timeline)
+int statreg_timeline_free(statreg_timeline *timeline)
 {
     if (!timeline)
-        return;
-    statreg_timeline_commit(timeline);
+        return 0;
+    timeline->closing = true;
+    int error = statreg_timeline_commit(timeline);
     destroy(timeline);
+    return error;
 }
 
 /* Called with the lock, which it lets go around each sink. */
@@ -91,7 +102,7 @@ static int offer_outgoing(statreg_timeline *timeline)
         int error = sink->commit(sink->context, timeline->outgoing.items, timeline->outgoing.count);
         srg_lock_timelines();
         if (!first_error)
-            first_error = error;
+            first_error = error > 0 ? -EIO : error;
     }
     timeline->outgoing.count = 0;
     return first_error;
@@ -108,6 +119,9 @@ int statreg_timeline_commit(statreg_timeline *timeline)
         return srg_fail(-EBUSY, "another commit of the timeline is running");
     }
     timeline->committer = committer;
+    /* A thread cancelled in a sink would stay the committer for good. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     /* Empty, unless a fork left another thread's commit unfinished. */
     int inherited_error = offer_outgoing(timeline);
 
@@ -118,6 +132,7 @@ int statreg_timeline_commit(statreg_timeline *timeline)
     int error = offer_outgoing(timeline);
     timeline->committer = 0;
     srg_unlock_timelines();
+    pthread_setcancelstate(cancel_state, NULL);
     if (inherited_error)
         error = inherited_error;
     return error ? srg_fail(error, "a sink did not take the timeline's records") : 0;

@@ -13,11 +13,13 @@ struct srg_records {
 
 struct statreg_timeline {
     bool trace;
-    size_t max_pending, sink_count;
+    size_t max_pending, max_labels, sink_count;
 
     /* Under the timelines' lock. */
     void *labels; /* a tsearch tree of struct srg_label */
+    size_t label_count;
     struct srg_records pending;
+    bool closing;       /* no commit will follow the one that is running */
     uint64_t committer; /* 1 + the fork depth of a running commit, or 0 */
     size_t next_sink;   /* the first that has not been offered `outgoing` */
 

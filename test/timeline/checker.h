@@ -48,7 +48,7 @@ static inline int check_records(void *context, const struct statreg_record *reco
 static inline statreg_timeline *checked_timeline(struct checker *checker, size_t max_pending)
 {
     *checker = (struct checker){0};
-    struct statreg_timeline_sink sink = {check_records, checker};
+    struct statreg_timeline_sink sink = {.commit = check_records, .context = checker};
     return statreg_timeline_new(&(struct statreg_timeline_options){
         .sinks = &sink, .sink_count = 1, .trace = true, .max_pending = max_pending});
 }

@@ -42,7 +42,8 @@ TEST(endless_inferences_stop_allocating)
     for (int commit = 0; commit < 2; commit++) {
         struct checker seen = {0};
         statreg_graph *graph = statreg_graph_new(1000);
-        struct statreg_timeline_sink sinks[] = {statreg_graph_sink(graph), {check_records, &seen}};
+        struct statreg_timeline_sink sinks[] = {statreg_graph_sink(graph),
+                                                {.commit = check_records, .context = &seen}};
         statreg_timeline *timeline = statreg_timeline_new(&(struct statreg_timeline_options){
             .sinks = sinks, .sink_count = 2, .trace = true, .max_pending = 1000});
         statreg_id workload = statreg_timeline_named(timeline, "conv", "workload");

@@ -195,6 +195,7 @@ TEST(off_does_nothing)
     assert_ok(statreg_timeline_end(NULL, run));
     assert_ok(statreg_timeline_end(timeline, run));
     assert_ok(statreg_timeline_commit(NULL));
+    assert_ok(statreg_timeline_free(NULL));
     assert_string_equal(statreg_last_error(), "untouched");
     assert_int_equal(statreg_timeline_entity(timeline), before + 1);
 }
@@ -203,14 +204,15 @@ TEST(a_full_graph_counts_its_loss_and_spoils_no_other_sink)
 {
     struct checker second = {0};
     statreg_graph *graph = statreg_graph_new(20);
-    struct statreg_timeline_sink sinks[] = {statreg_graph_sink(graph), {check_records, &second}};
+    struct statreg_timeline_sink sinks[] = {statreg_graph_sink(graph),
+                                            {.commit = check_records, .context = &second}};
     statreg_timeline *both =
         statreg_timeline_new(&(struct statreg_timeline_options){.sinks = sinks, .sink_count = 2});
     assert_ok(statreg_timeline_commit(both));
     statreg_timeline_named(both, "lost", "layer");
     assert_int_equal(statreg_timeline_commit(both), -ENOSPC);
     statreg_timeline_entity(both);
-    statreg_timeline_free(both);
+    assert_int_equal(statreg_timeline_free(both), -ENOSPC);
     assert_int_equal(second.total, 17 + 5);
     assert_int_equal(second.faults, 0);
     assert_int_equal(dropped("statreg/dropped/graph_records"), 5);
@@ -226,10 +228,12 @@ TEST(a_full_graph_counts_its_loss_and_spoils_no_other_sink)
 
 TEST(bad_options_are_refused)
 {
-    struct statreg_timeline_sink none = {0};
+    struct statreg_timeline_sink none = {0}, newer = {.commit = check_records, .reserved[1] = 1};
     const struct statreg_timeline_options bad[] = {{.sink_count = 1},
                                                    {.sinks = &none, .sink_count = 1},
+                                                   {.sinks = &newer, .sink_count = 1},
                                                    {.max_pending = 63},
+                                                   {.max_labels = 63},
                                                    {.reserved = {1}}};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_null(statreg_timeline_new(&bad[i]));
@@ -271,21 +275,100 @@ TEST(declarations_for_the_trace_are_bounded)
     statreg_timeline_free(traced);
 }
 
-/* It uses up the process's names, so it runs last. */
-TEST(texts_are_bounded)
+TEST(an_execution_that_began_has_a_span_though_the_timeline_is_full)
 {
-    statreg_timeline *unheard = statreg_timeline_new(&(struct statreg_timeline_options){0});
+    assert_ok(statreg_trace_start(0));
+    statreg_capture *capture = statreg_capture_new();
+    assert_ok(statreg_capture_take(capture));
+    statreg_id network = statreg_timeline_entity(timeline);
+    statreg_execution inference = statreg_timeline_begin_inference(timeline, network);
+    while (statreg_timeline_entity(timeline))
+        continue;
+    assert_int_equal(statreg_timeline_end(timeline, inference), -ENOBUFS);
+    assert_ok(statreg_capture_take(capture));
+    assert_int_equal(statreg_capture_count(capture), 1);
+    assert_int_equal(statreg_capture_at(capture, 0)->id, network);
+    statreg_capture_free(capture);
+    statreg_trace_stop();
+}
+
+static int record_and_fail(void *own, const struct statreg_record *records, size_t count)
+{
+    (void)records;
+    (void)count;
+    assert_refused(statreg_timeline_entity(*(statreg_timeline **)own), "last commit");
+    return -EPIPE;
+}
+
+TEST(a_free_hides_no_loss)
+{
     int64_t before = dropped("statreg/dropped/timeline_calls");
+    statreg_timeline *own;
+    struct statreg_timeline_sink sink = {.commit = record_and_fail, .context = &own};
+    own = statreg_timeline_new(&(struct statreg_timeline_options){.sinks = &sink, .sink_count = 1});
+    assert_int_equal(statreg_timeline_free(own), -EPIPE);
+    assert_int_equal(dropped("statreg/dropped/timeline_calls"), before + 1);
+}
+
+TEST(a_graph_has_its_texts_after_the_timeline_has_gone)
+{
+    statreg_graph *graph = statreg_graph_new(0);
+    struct statreg_timeline_sink sink = statreg_graph_sink(graph);
+    statreg_timeline *brief =
+        statreg_timeline_new(&(struct statreg_timeline_options){.sinks = &sink, .sink_count = 1});
+    char name[] = "request 1", text[4096] = "";
+    assert_true(statreg_timeline_named(brief, name, "request"));
+    name[0] = 'X';
+    assert_refused(statreg_timeline_label(brief, "\xff"), "UTF-8");
+    assert_ok(statreg_timeline_free(brief));
+
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    assert_ok(statreg_graph_write(graph, stream));
+    fclose(stream);
+    assert_non_null(strstr(text, "\"text\":\"request 1\""));
+    statreg_graph_free(graph);
+}
+
+/* How many new labels the timeline takes, up to `most`. */
+static int add_labels(statreg_timeline *to, const char *prefix, int most)
+{
     int kept = 0;
-    for (char text[16]; kept <= STATREG_MAX_EVENT_NAMES; kept++) {
-        snprintf(text, sizeof text, "%d", kept);
-        if (!statreg_timeline_label(unheard, text))
+    for (char text[32]; kept < most; kept++) {
+        snprintf(text, sizeof text, "%s%d", prefix, kept);
+        if (!statreg_timeline_label(to, text))
             break;
     }
-    assert_in_range(kept, STATREG_MAX_EVENT_NAMES - 100, STATREG_MAX_EVENT_NAMES);
+    return kept;
+}
+
+TEST(a_timelines_labels_are_bounded)
+{
+    statreg_timeline *small =
+        statreg_timeline_new(&(struct statreg_timeline_options){.max_labels = 64});
+    int64_t before = dropped("statreg/dropped/timeline_calls");
+    assert_int_equal(add_labels(small, "a", 64 - 15 - 1), 64 - 15 - 1);
+    assert_refused(statreg_timeline_named(small, "one", "two"), "as many labels");
+    assert_int_equal(statreg_last_error_code(), -ENOSPC);
+    assert_int_equal(add_labels(small, "b", 2), 1);
+    assert_int_equal(dropped("statreg/dropped/timeline_calls"), before + 2);
+    assert_true(statreg_timeline_named(small, "a0", "layer"));
+    statreg_timeline_free(small);
+}
+
+/* It uses up the process's names, so it runs last. */
+TEST(only_a_timeline_that_traces_takes_names_for_good)
+{
+    const int too_many = STATREG_MAX_EVENT_NAMES + 1;
+    statreg_timeline *untraced = statreg_timeline_new(&(struct statreg_timeline_options){0});
+    statreg_timeline *traced = statreg_timeline_new(&(struct statreg_timeline_options){.trace = 1});
+    int64_t before = dropped("statreg/dropped/timeline_calls");
+    assert_int_equal(add_labels(untraced, "a", too_many), too_many);
+    assert_in_range(add_labels(traced, "b", too_many), too_many - 100, too_many - 1);
     assert_int_equal(dropped("statreg/dropped/timeline_calls"), before + 1);
-    assert_true(statreg_timeline_named(unheard, "0", "layer"));
-    statreg_timeline_free(unheard);
+    assert_true(statreg_timeline_named(traced, "b0", "layer"));
+    assert_true(statreg_timeline_named(untraced, "one more", "layer"));
+    statreg_timeline_free(untraced);
+    statreg_timeline_free(traced);
 }
 
 #define WITH_TIMELINE(name) cmocka_unit_test_setup_teardown(name, setup, teardown)
@@ -304,7 +387,11 @@ int main(void)
         WITH_TIMELINE(bad_options_are_refused),
         WITH_TIMELINE(a_span_shows_a_bounded_ancestry_and_labels),
         WITH_TIMELINE(declarations_for_the_trace_are_bounded),
-        WITH_TIMELINE(texts_are_bounded),
+        WITH_TIMELINE(an_execution_that_began_has_a_span_though_the_timeline_is_full),
+        WITH_TIMELINE(a_free_hides_no_loss),
+        WITH_TIMELINE(a_graph_has_its_texts_after_the_timeline_has_gone),
+        WITH_TIMELINE(a_timelines_labels_are_bounded),
+        WITH_TIMELINE(only_a_timeline_that_traces_takes_names_for_good),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

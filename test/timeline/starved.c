@@ -4,7 +4,7 @@
 static void a_helper_is_whole_or_absent(void)
 {
     struct checker seen = {0};
-    struct statreg_timeline_sink sink = {check_records, &seen};
+    struct statreg_timeline_sink sink = {.commit = check_records, .context = &seen};
     struct statreg_timeline_options options = {.sinks = &sink, .sink_count = 1};
     statreg_timeline *timeline;
     if (FAILS_TO_MAKE(timeline = statreg_timeline_new(&options))) {

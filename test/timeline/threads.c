@@ -44,7 +44,8 @@ static void write_both(void *stream)
 TEST(threads_record_and_commit_at_once)
 {
     graph = statreg_graph_new(0);
-    struct statreg_timeline_sink sinks[] = {{check_records, &seen}, statreg_graph_sink(graph)};
+    struct statreg_timeline_sink sinks[] = {{.commit = check_records, .context = &seen},
+                                            statreg_graph_sink(graph)};
     timeline = statreg_timeline_new(
         &(struct statreg_timeline_options){.sinks = sinks, .sink_count = 2, .trace = true});
     assert_ok(statreg_trace_start(256));
@@ -70,7 +71,7 @@ TEST(a_sink_may_record)
 {
     int nested = 0;
     seen = (struct checker){0};
-    struct statreg_timeline_sink sink = {record_from_sink, &nested};
+    struct statreg_timeline_sink sink = {.commit = record_from_sink, .context = &nested};
     timeline =
         statreg_timeline_new(&(struct statreg_timeline_options){.sinks = &sink, .sink_count = 1});
     assert_ok(statreg_timeline_commit(timeline));
@@ -109,7 +110,8 @@ static bool child_finishes_the_commit(void)
 TEST(a_child_is_not_stuck_behind_its_parents_threads)
 {
     seen = (struct checker){0};
-    struct statreg_timeline_sink sinks[] = {{stall_once, NULL}, {check_records, &seen}};
+    struct statreg_timeline_sink sinks[] = {{.commit = stall_once},
+                                            {.commit = check_records, .context = &seen}};
     timeline =
         statreg_timeline_new(&(struct statreg_timeline_options){.sinks = sinks, .sink_count = 2});
     pthread_t committer;
@@ -131,12 +133,42 @@ TEST(a_child_is_not_stuck_behind_its_parents_threads)
     assert_int_equal(seen.total, FIRST_RECORDS);
 }
 
+static int cancel_own_thread(void *checker, const struct statreg_record *records, size_t count)
+{
+    pthread_cancel(pthread_self());
+    pthread_testcancel();
+    return check_records(checker, records, count);
+}
+
+static void *commit_until_cancelled(void *unused)
+{
+    statreg_timeline_commit(timeline);
+    pthread_testcancel();
+    return unused;
+}
+
+TEST(a_cancelled_thread_finishes_its_commit)
+{
+    seen = (struct checker){0};
+    struct statreg_timeline_sink sink = {.commit = cancel_own_thread, .context = &seen};
+    timeline =
+        statreg_timeline_new(&(struct statreg_timeline_options){.sinks = &sink, .sink_count = 1});
+    pthread_t committer;
+    void *result;
+    assert_ok(pthread_create(&committer, NULL, commit_until_cancelled, NULL));
+    assert_ok(pthread_join(committer, &result));
+    assert_ptr_equal(result, PTHREAD_CANCELED);
+    assert_int_equal(seen.total, FIRST_RECORDS);
+    assert_ok(statreg_timeline_free(timeline));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_record_and_commit_at_once),
         cmocka_unit_test(a_sink_may_record),
         cmocka_unit_test(a_child_is_not_stuck_behind_its_parents_threads),
+        cmocka_unit_test(a_cancelled_thread_finishes_its_commit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,6 +28,14 @@ class Headers(ScratchTest):
             with self.subTest(compiler):
                 run(*strict(compiler), *mpi, "-fsyntax-only", *sources)
 
+    def test_a_timeline_sink_is_standard_and_may_leave_members_out(self):
+        source = self.scratch / "sink"
+        source.write_text("#include <statreg/timeline.h>\n"
+                          "struct statreg_timeline_sink sink = {.context = &sink};\n")
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                run(*strict(compiler), "-Wpedantic", "-fsyntax-only", source)
+
     def test_every_macro_is_clean_and_counts(self):
         for compiler in COMPILERS:
             with self.subTest(compiler):
