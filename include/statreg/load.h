@@ -20,7 +20,7 @@ STATREG_BEGIN_
 
 /* A log may be of any length. Each snapshot in it has at most STATREG_DEFAULT_KEY_LIMIT stats. */
 #define STATREG_LOAD_MAX_BYTES ((size_t)1 << 30)      /* of one snapshot's text */
-#define STATREG_LOAD_MAX_STAT_BYTES ((size_t)1 << 24) /* of one stat, or of any other member */
+#define STATREG_LOAD_MAX_STAT_BYTES ((size_t)1 << 24) /* of one stat or string */
 #define STATREG_LOAD_MAX_DEPTH 512                    /* of nested arrays and objects */
 
 /*

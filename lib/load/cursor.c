@@ -15,11 +15,12 @@ int srg_cursor_peek(struct srg_cursor *cursor)
 
 static bool overflows(const char *word, size_t length, size_t flags)
 {
-    json_error_t error;
+    json_error_t error = {0};
     json_t *value = json_loadb(word, length, JSON_DECODE_ANY | flags, &error);
     bool failed = !value;
     json_decref(value);
-    return failed && json_error_code(&error) == json_error_numeric_overflow;
+    return failed && (size_t)error.position == length &&
+           json_error_code(&error) == json_error_numeric_overflow;
 }
 
 /* Each spelling keeps the word's length, so places in messages stay true. */
@@ -85,7 +86,7 @@ static int refuse_value(struct srg_cursor *cursor, const json_error_t *error, si
 
 int srg_cursor_take(struct srg_cursor *cursor, size_t flags, json_t **value)
 {
-    json_error_t error;
+    json_error_t error = {0};
 
     srg_cursor_peek(cursor);
     size_t offered = MIN(cursor->size - cursor->at, STATREG_LOAD_MAX_STAT_BYTES);

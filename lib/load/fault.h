@@ -7,7 +7,7 @@
 
 enum {
     SRG_CAUSE_SIZE = 512,
-    SRG_MESSAGE_SIZE = 1024,
+    SRG_MESSAGE_SIZE = 2048,
 };
 
 struct srg_fault {
@@ -20,14 +20,6 @@ struct srg_fault {
 struct srg_place {
     size_t line, column;
 };
-
-static inline void srg_place_advance(struct srg_place *place, int byte)
-{
-    if (byte == '\n')
-        *place = (struct srg_place){place->line + 1, 1};
-    else
-        place->column += (byte & 0xc0) != 0x80;
-}
 
 __attribute__((cold, format(printf, 2, 3))) void srg_fault_say(struct srg_fault *fault,
                                                                const char *format, ...);

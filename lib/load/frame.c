@@ -2,6 +2,20 @@
 
 #include <statreg/load.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+static void advance(struct srg_place *place, const char *text, size_t size)
+{
+    for (const char *newline; (newline = memchr(text, '\n', size)); text = newline + 1) {
+        *place = (struct srg_place){place->line + 1, 1};
+        size -= (size_t)(newline + 1 - text);
+    }
+    size_t characters = 0;
+    for (size_t i = 0; i < size; i++)
+        characters += (text[i] & 0xc0) != 0x80;
+    place->column += characters;
+}
 
 /* Passes over what may come between snapshots, and gives the byte after that. */
 static int first_byte(struct srg_frame *frame, FILE *stream)
@@ -19,7 +33,7 @@ static int first_byte(struct srg_frame *frame, FILE *stream)
             return mark[0];
         if (frame->lost ? byte == '{' && frame->next.column == 1 : !srg_is_blank(byte))
             return byte;
-        srg_place_advance(&frame->next, byte);
+        advance(&frame->next, &(char){(char)byte}, 1);
     }
     return EOF;
 }
@@ -35,21 +49,41 @@ static bool grow(struct srg_frame *frame)
     return text;
 }
 
-/* An object anywhere else shows that the text was cut, long before the stream ends. */
-static bool may_follow(int last, int byte)
+/* A brace anywhere else shows that the text was cut, long before the stream ends. */
+static bool expects_value(const struct srg_frame *frame)
 {
-    return byte != '{' || last == '[' || last == ',' || last == ':';
+    size_t size = frame->size;
+    while (size > 0 && srg_is_blank(frame->text[size - 1]))
+        size--;
+    return size == 0 || strchr("[,:", frame->text[size - 1]);
+}
+
+/* Copies the bytes that change no depth and show no fault, and gives the first that it does not. */
+static int copy_plain(struct srg_frame *frame, FILE *stream)
+{
+    char *to = frame->text + frame->size, *end = frame->text + frame->room;
+    bool in_string = frame->scan.in_string;
+    int byte;
+
+    if (frame->scan.escaped)
+        return getc_unlocked(stream);
+    while ((byte = getc_unlocked(stream)) >= ' ' && to < end && !srg_is_bracket_or_escape(byte)) {
+        in_string ^= byte == '"';
+        *to++ = (char)byte;
+    }
+    frame->scan.in_string = in_string;
+    frame->size = (size_t)(to - frame->text);
+    return byte;
 }
 
 static enum srg_frame_end read_from(struct srg_frame *frame, int byte, FILE *stream)
 {
-    for (; byte != EOF; byte = getc_unlocked(stream)) {
-        bool misplaced = !may_follow(frame->last, byte) && !frame->scan.in_string;
-        if (misplaced && frame->next.column == 1) {
+    for (; byte != EOF; byte = copy_plain(frame, stream)) {
+        bool misplaced = byte == '{' && !frame->scan.in_string && !expects_value(frame);
+        if (misplaced && frame->text[frame->size - 1] == '\n') {
             ungetc(byte, stream);
-            return SRG_FRAME_BROKEN;
+            return SRG_FRAME_CUT;
         }
-        srg_place_advance(&frame->next, byte);
         if (frame->size == STATREG_LOAD_MAX_BYTES)
             return SRG_FRAME_TOO_LARGE;
         if (frame->size == frame->room && !grow(frame))
@@ -57,11 +91,7 @@ static enum srg_frame_end read_from(struct srg_frame *frame, int byte, FILE *str
         frame->text[frame->size++] = (char)byte;
         srg_scan_byte(&frame->scan, byte);
 
-        if (byte > ' ')
-            frame->last = byte;
-        else if (!srg_is_blank(byte))
-            return SRG_FRAME_BROKEN;
-        if (misplaced)
+        if (misplaced || (byte < ' ' && !srg_is_blank(byte)))
             return SRG_FRAME_BROKEN;
         if (frame->scan.depth == 0)
             return SRG_FRAME_WHOLE;
@@ -80,23 +110,23 @@ static enum srg_frame_end read_locked(struct srg_frame *frame, FILE *stream)
     if (byte == EOF)
         return SRG_FRAME_DRY;
     frame->start = frame->next;
-    frame->last = ',';
+    frame->first = byte;
     frame->lost = false;
     if (byte == '{')
         return read_from(frame, byte, stream);
-    frame->last = byte;
     frame->next.column++;
     return SRG_FRAME_FOREIGN;
 }
 
 enum srg_frame_end srg_frame_read(struct srg_frame *frame, FILE *stream)
 {
-    /* The compiler can keep a copy in registers, as no store into the text can change it. */
-    struct srg_frame copy = *frame;
+    size_t known = frame->size;
+
     flockfile(stream);
-    enum srg_frame_end end = read_locked(&copy, stream);
+    enum srg_frame_end end = read_locked(frame, stream);
     funlockfile(stream);
-    *frame = copy;
+    if (frame->size > known)
+        advance(&frame->next, frame->text + known, frame->size - known);
     return end;
 }
 
@@ -110,7 +140,7 @@ void srg_frame_restart(struct srg_frame *frame, bool refused)
 struct srg_place srg_frame_place(const struct srg_frame *frame, size_t offset)
 {
     struct srg_place place = frame->start;
-    for (size_t i = 0; i < offset && i < frame->size; i++)
-        srg_place_advance(&place, frame->text[i]);
+    if (frame->size > 0)
+        advance(&place, frame->text, MIN(offset, frame->size));
     return place;
 }

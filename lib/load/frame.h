@@ -9,7 +9,8 @@
 
 enum srg_frame_end {
     SRG_FRAME_WHOLE,   /* the brackets have closed */
-    SRG_FRAME_BROKEN,  /* they cannot: the last byte is wrong, or another snapshot follows */
+    SRG_FRAME_CUT,     /* they have not, and another object starts a line */
+    SRG_FRAME_BROKEN,  /* the last byte cannot be where it is */
     SRG_FRAME_DRY,     /* the stream has no more for now, or has failed */
     SRG_FRAME_FOREIGN, /* the first byte starts no object */
     SRG_FRAME_TOO_LARGE,
@@ -22,7 +23,7 @@ struct srg_frame {
     size_t size, room;
     struct srg_place start, next; /* of the text, and of the stream's next byte */
     struct srg_scan scan;
-    int last;       /* the text's last byte that is not blank */
+    int first;      /* byte, which a foreign text does not keep */
     int mark_bytes; /* of a byte order mark, seen so far */
     bool lost;      /* passing over the rest of a refused text */
 };

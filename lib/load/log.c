@@ -122,15 +122,15 @@ static int read_text(statreg_log *log, enum srg_frame_end end, statreg_snapshot 
         if (srg_read_document(&cursor, out) == 0)
             return 0;
         break;
-    case SRG_FRAME_BROKEN:
-        /* The wrong byte must not pass for the start of a word that was cut. */
-        if (log->frame.next.column > 1 && srg_cursor_check(&cursor) != 0)
-            break;
+    case SRG_FRAME_CUT:
         return (error = check_unfinished(log)) ? error : srg_log_refuse_cut(log);
+    case SRG_FRAME_BROKEN:
+        srg_cursor_check(&cursor);
+        break;
     case SRG_FRAME_DRY:
         return reach_end(log);
     case SRG_FRAME_FOREIGN:
-        srg_refuse(fault, "%s", name_foreign(log->frame.last));
+        srg_refuse(fault, "%s", name_foreign(log->frame.first));
         break;
     case SRG_FRAME_TOO_LARGE:
         srg_refuse_as(fault, -EFBIG, "the snapshot is larger than the limit of %zu MiB",

@@ -15,6 +15,12 @@ static inline bool srg_is_blank(int byte)
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
+/* A brace differs from a square bracket in one bit, and so does '|' from a backslash. */
+static inline bool srg_is_bracket_or_escape(int byte)
+{
+    return (unsigned)((byte | 0x20) - '{') <= '}' - '{';
+}
+
 /* No string holds a newline, so a stray quote misleads the scan for one line at most. */
 static inline void srg_scan_byte(struct srg_scan *scan, int byte)
 {

@@ -4,10 +4,14 @@
 #include <statreg/registry.h>
 #include <string.h>
 
+enum {
+    KEY_ROOM = STATREG_MAX_KEY + sizeof "\\n"
+};
+
 int srg_store_open(struct srg_store *store, struct srg_fault *fault)
 {
-    *store = (struct srg_store){statreg_registry_new(), json_object(), .fault = fault};
-    return store->registry && store->keys ? 0 : srg_out_of_memory(fault);
+    *store = (struct srg_store){.registry = statreg_registry_new(), .fault = fault};
+    return store->registry ? 0 : srg_out_of_memory(fault);
 }
 
 void srg_store_close(struct srg_store *store)
@@ -16,25 +20,58 @@ void srg_store_close(struct srg_store *store)
     json_decref(store->keys);
 }
 
-/* The registry has accepted the name and the labels, which are sorted, so their key fits. */
-static const char *spell_key(char key[STATREG_MAX_KEY + 1], const struct statreg_stat *stat)
+static char *append(const char *key, char *end, const char *text, bool escape)
+{
+    for (; *text && end - key <= STATREG_MAX_KEY; text++) {
+        if (escape && (*text == '"' || *text == '\\' || *text == '\n'))
+            *end++ = '\\';
+        *end++ = (char)(escape && *text == '\n' ? 'n' : *text);
+    }
+    return end;
+}
+
+/* The labels are sorted. What is spelt of a key that is too long is itself too long. */
+static void spell_key(char key[KEY_ROOM], const struct statreg_stat *stat)
 {
     const struct statreg_options *options = stat->options;
-    if (options->label_count == 0)
-        return stat->name;
+    char *end = append(key, key, stat->name, false);
 
-    char *end = stpcpy(key, stat->name);
     for (size_t i = 0; i < options->label_count; i++) {
-        end = stpcpy(stpcpy(stpcpy(end, i ? "," : "{"), options->labels[i].name), "=\"");
-        for (const char *from = options->labels[i].value; *from; from++) {
-            if (*from == '"' || *from == '\\' || *from == '\n')
-                *end++ = '\\';
-            *end++ = (char)(*from == '\n' ? 'n' : *from);
-        }
-        *end++ = '"';
+        end = append(key, end, i ? "," : "{", false);
+        end = append(key, end, options->labels[i].name, false);
+        end = append(key, end, "=\"", false);
+        end = append(key, end, options->labels[i].value, true);
+        end = append(key, end, i + 1 < options->label_count ? "\"" : "\"}", false);
     }
-    stpcpy(end, "}");
-    return key;
+    *end = '\0';
+}
+
+static bool gather_keys(struct srg_store *store)
+{
+    statreg_snapshot *so_far = statreg_snapshot_new();
+    struct statreg_stat stat;
+    bool done =
+        so_far && (store->keys = json_object()) && statreg_publish(store->registry, so_far, 0) == 0;
+
+    for (size_t i = 0; done && statreg_snapshot_at(so_far, i, &stat) == 0; i++)
+        done = json_object_set_new_nocheck(store->keys, stat.key, json_null()) == 0;
+    statreg_snapshot_free(so_far);
+    return done;
+}
+
+static int claim_key(struct srg_store *store, const char *key)
+{
+    if (!store->keys && strcmp(key, store->last_key) > 0) {
+        stpcpy(store->last_key, key);
+        return 0;
+    }
+    if (!store->keys && !gather_keys(store))
+        return srg_out_of_memory(store->fault);
+    if (json_object_get(store->keys, key))
+        return srg_refuse(store->fault, "the key appears twice");
+    return json_object_set_new_nocheck(store->keys, key, json_null()) == 0
+               ? 0
+               : srg_out_of_memory(store->fault);
 }
 
 /* The registry says only that figures contradict each other. */
@@ -66,32 +103,28 @@ static int refuse_stat(struct srg_store *store, const struct statreg_stat *stat,
     if (error == -ENOSPC)
         return srg_refuse_as(store->fault, -EFBIG, "there are more stats than the limit of %zu",
                              STATREG_DEFAULT_KEY_LIMIT);
-    if (error == -EPROTOTYPE)
-        return srg_refuse(store->fault, "the key appears twice");
     return srg_refuse(store->fault, "%s",
                       error == -EDOM ? contradiction_in(stat) : statreg_last_error());
 }
 
 int srg_store_add(struct srg_store *store, const struct statreg_stat *stat)
 {
-    char room[STATREG_MAX_KEY + 1];
+    char key[KEY_ROOM];
 
-    if (stat->min > stat->max || stat->real_min > stat->real_max)
-        return srg_refuse(store->fault, "\"min\" is above \"max\"");
-    int error = statreg_update_stat(store->registry, stat);
-    if (error)
-        return refuse_stat(store, stat, error);
-
-    const char *key = spell_key(room, stat);
+    spell_key(key, stat);
+    if (strlen(key) > STATREG_MAX_KEY)
+        return srg_refuse(store->fault, "the key, labels included, is longer than %d bytes",
+                          STATREG_MAX_KEY);
     if (stat->key && strcmp(stat->key, key) != 0)
         return srg_refuse(store->fault, "the key disagrees with \"name\" and \"labels\": %.120s",
                           key);
-    size_t known = json_object_size(store->keys);
-    if (json_object_set_new_nocheck(store->keys, key, json_null()) != 0)
-        return srg_out_of_memory(store->fault);
-    return json_object_size(store->keys) > known
-               ? 0
-               : srg_refuse(store->fault, "the key appears twice");
+    if (stat->min > stat->max || stat->real_min > stat->real_max)
+        return srg_refuse(store->fault, "\"min\" is above \"max\"");
+    int error = claim_key(store, key);
+    if (error)
+        return error;
+    error = statreg_update_stat(store->registry, stat);
+    return error ? refuse_stat(store, stat, error) : 0;
 }
 
 int srg_store_publish(struct srg_store *store, statreg_snapshot *out)

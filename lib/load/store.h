@@ -9,7 +9,9 @@
 
 struct srg_store {
     statreg_registry *registry;
-    json_t *keys; /* a set, since the registry would add up a repeated key */
+    /* The registry would add up a repeated key. There is no set of keys while they ascend. */
+    json_t *keys;
+    char last_key[STATREG_MAX_KEY + 1];
     struct statreg_snapshot_info info;
     struct srg_fault *fault;
 };

@@ -152,8 +152,6 @@ static int add_timer(struct reading *reading, struct srg_object node)
 
     __uint128_t ns = (__uint128_t)roundl(seconds * 1e9L);
     stat.sum = (struct statreg_int128){(uint64_t)ns, (int64_t)(ns >> 64)};
-    if (stat.count == 1 && ns <= INT64_MAX)
-        stat.min = stat.max = (int64_t)ns;
     if (reading->key_length == strlen(ROOT_KEY))
         reading->store->info.interval_ns = ns > UINT64_MAX ? UINT64_MAX : (uint64_t)ns;
     return srg_store_add(reading->store, &stat);

@@ -15,11 +15,19 @@ struct total {
     uint64_t interval_ns;
 };
 
+/* The registry is of no more use, so the stats can be tried one by one to name the culprit. */
 static int fail_at_last(const struct total *total, int error)
 {
     struct srg_fault fault = {0};
-    srg_fault_say(&fault, "the snapshot cannot be added to those before it: %s",
-                  statreg_last_error());
+    struct statreg_stat stat;
+
+    srg_fault_say(&fault, "%s", statreg_last_error());
+    for (size_t i = 0; error != -ENOMEM && statreg_snapshot_at(total->last, i, &stat) == 0; i++) {
+        if (statreg_update_stat(total->earlier, &stat) != 0) {
+            srg_fault_within(&fault, "\"%.120s\" does not fit the earlier snapshots", stat.key);
+            break;
+        }
+    }
     error = error == -ENOMEM ? error : error == -ENOSPC ? -EFBIG : -EBADMSG;
     return srg_load_fail(error, total->log->path, &total->last_start, fault.cause);
 }
