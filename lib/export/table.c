@@ -220,6 +220,8 @@ static void add_node(struct srg_grid *grid, const struct statreg_node *node, dou
     set_share(&row, SELF_SHARE, node->self, whole);
     set_count(&row, &calls);
     set_extremes(&row, &calls);
+    if (node->max == 0 && node->total > 0) /* an ML-Agents file has no extremes */
+        row.text[MIN] = row.text[MAX] = undefined;
     row.text[MARK] = node->parallel ? parallel : NULL;
     add_row(grid, &row);
 }
