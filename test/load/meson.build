@@ -2,4 +2,62 @@ if not jansson_dep.found()
   subdir_done()
 endif
 
-load_convert = executable('load-convert', 'convert.c', dependencies: statreg_load_dep)
+load_text = static_library('load-text', 'text.c', dependencies: test_deps)
+foreach name : ['version1', 'refusals', 'logs', 'timers', 'round_trip']
+  test(
+    'load-' + name,
+    executable(
+      'test-load-' + name,
+      name + '.c',
+      objects: load_text.extract_all_objects(recursive: false),
+      dependencies: [support_dep, any_stat_dep, statreg_load_dep],
+    ),
+    env: {'SAMPLES': meson.current_source_dir()},
+    timeout: 120,
+  )
+endforeach
+
+test(
+  'load-starved',
+  executable(
+    'test-load-starved',
+    'starved.c',
+    '../fault/starve.c',
+    include_directories: '../fault',
+    dependencies: [statreg_load_static_dep, wrapped_allocator_dep],
+  ),
+  suite: 'fault',
+  timeout: 120,
+)
+
+test(
+  'load-resaved',
+  find_program('/usr/bin/python3', 'python3'),
+  args: [
+    files('test_resaved.py'),
+    executable('load-convert', 'convert.c', dependencies: statreg_load_dep),
+  ],
+  suite: 'tools',
+  timeout: 120,
+)
+
+# libFuzzer comes with clang, and is of use with the sanitizers. The test is a short run of it.
+if cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
+  load_seeds = []
+  foreach name : ['version1', 'timers_python', 'timers_csharp']
+    load_seeds += meson.current_source_dir() / name + '.json'
+  endforeach
+  test(
+    'load-fuzz',
+    executable(
+      'load-fuzz',
+      'fuzz.c',
+      load_sources,
+      c_args: '-fsanitize=fuzzer',
+      link_args: '-fsanitize=fuzzer',
+      dependencies: [statreg_dep, jansson_dep, math_dep],
+    ),
+    args: ['-seed=1', '-runs=2000', '-seed_inputs=' + ','.join(load_seeds)],
+    timeout: 120,
+  )
+endif
