@@ -1,0 +1,26 @@
+if is_disabler(statreg_command)
+  subdir_done()
+endif
+
+view_worker = executable('view-worker', 'worker.c', dependencies: statreg_dep)
+view_environment = cli_environment + {
+  'WORKER': view_worker.full_path(),
+  'PYTHONPATH': '@0@/../cli:@0@/../support'.format(meson.current_source_dir()),
+}
+
+foreach name, suite : {
+  'report': [],
+  'page': ['tools'],
+  'top_keys': ['tools'],
+  'top_inputs': ['tools'],
+}
+  test(
+    'view-' + name.replace('_', '-'),
+    format_python,
+    args: files('test_@0@.py'.format(name)),
+    env: view_environment,
+    depends: cli_programs + view_worker,
+    suite: suite,
+    timeout: 400,
+  )
+endforeach

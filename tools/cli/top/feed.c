@@ -13,9 +13,8 @@
 #include "message.h"
 #include "top/source.h"
 
-enum {
-    PAUSE_MS = 100
-};
+/* In seconds. Between these, the thread rests for as long as it has worked. */
+static const double shortest_rest = 0.1, longest_rest = 1;
 
 /* The thread's own. */
 static struct {
@@ -45,13 +44,19 @@ bool is_same_time(struct timespec a, struct timespec b)
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-/* A flush cuts an interval short, so the period is the longest of the last few. */
 void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
                          const statreg_snapshot *before)
 {
+    /* After a clock is set back, new reports would land in old periods and never show. */
+    double setback = (double)statreg_snapshot_get_info(before)->time_ns / 1e9 -
+                     (double)statreg_snapshot_get_info(snapshot)->time_ns / 1e9;
+    if (setback > 1 + findings->status.period)
+        findings_forget_history(findings);
+
     double period = history_add_counts(findings->history, snapshot, before);
     if (period == 0)
         return;
+    /* A flush cuts an interval short, so the period is the longest of the last few. */
     findings->periods[findings->period_count++ % PERIODS_REMEMBERED] = period;
     for (size_t i = 0; i < PERIODS_REMEMBERED; i++)
         period = fmax(period, findings->periods[i]);
@@ -95,13 +100,15 @@ static void *follow(void *unused)
     struct findings *findings = &feed.findings;
     for (;;) {
         struct pollfd more = {.fd = -1, .events = POLLIN};
+        double start = seconds_running();
         if (input_is_directory(feed.operand))
             follow_workers(feed.workers, findings);
         else
             more.fd = follow_file(feed.file, findings);
         post_news(findings);
+        double rest = fmin(fmax(seconds_running() - start, shortest_rest), longest_rest);
         if (findings->status.condition != READING)
-            poll(&more, 1, PAUSE_MS);
+            poll(&more, 1, (int)(1000 * rest));
     }
     return unused;
 }

@@ -110,6 +110,13 @@ static void put_figure(long double value, const char *unit, const char *suffix, 
     put_right(text, width);
 }
 
+/* The last digits of a rate would only flicker. */
+static long double rough(long double rate)
+{
+    long double scale = rate == 0 ? 1 : fmaxl(1, powl(10, 2 - floorl(log10l(fabsl(rate)))));
+    return roundl(rate * scale) / scale;
+}
+
 static void put_trend(const struct row *row, int width)
 {
     static const char *const bars[TREND_LEVELS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
@@ -132,7 +139,7 @@ static void put_row_cell(const struct row *row, const struct statreg_stat *stat,
     bool counts = column == COUNT || (column == RATE && has_samples);
     const char *unit = counts ? NULL : stat->options->unit;
     if (column == RATE && !isnan(value))
-        put_figure(value, unit, "/s", width);
+        put_figure(rough(value), unit, "/s", width);
     else if (column == VALUE || !isnan(value))
         put_figure(value, unit, "", width);
 }

@@ -63,7 +63,9 @@ function withDetails(item) {
 function makeSections() {
   const parts = snapshot.stats.map(statItem).map(withDetails), items = parts.flat();
   const ofKinds = (...kinds) => items.filter(({kind}) => kinds.includes(kind));
-  const series = views.series.map(([index, part, values]) => ({...parts[index][part], values}));
+  const series = views.series
+    .map(([index, part, values]) => ({...parts[index][part], values}))
+    .filter(({values}) => values.some(value => value !== null));
   const histograms = ofKinds("histogram").filter(({stat}) => stat.count > 0);
   const names = views.names.map(stat => ({stat, key: stat.name, unit: "ns", text: searchable(stat.name)}));
   for (const node of views.paths)

@@ -75,7 +75,7 @@ function ownBucketsAxis({bounds, buckets, min, max}) {
     const bar = Math.max(edges.findIndex(edge => edge >= value), 1) - 1;
     return place(bar + (value - edges[bar]) / (edges[bar + 1] - edges[bar] || 1));
   };
-  const every = Math.ceil(edges.length / 6);
+  const every = Math.ceil(edges.length / 8);
   return {edges, x, ticks: edges.filter((_, i) => (i || first) && i % every === 0)};
 }
 
@@ -88,9 +88,9 @@ function linearAxis({min, max, unit}) {
   const width = Math.max(bucketWidth(max), 2 ** Math.ceil(Math.log2((max - min) / MOST_BARS)));
   const edges = multiples(width, min - 2 * width, max + 2 * width);
   const low = edges[0], high = edges.at(-1);
-  const ticks = multiples(roundStep(Math.max((high - low) / 5, 1), unit), Math.max(low, 0), high);
-  const place = linear(low, high, PLOT.left, PLOT.right);
-  return {edges, ticks, x: place, centre: width === 1 ? 0.5 : 0};
+  const step = roundStep(Math.max((high - low) / 6, 1), unit);
+  const ticks = multiples(step, Math.max(low + 1, 0), high);
+  return {edges, ticks, x: linear(low, high, PLOT.left, PLOT.right), centre: width === 1 ? 0.5 : 0};
 }
 
 function logarithmicAxis({min, max, unit}) {
@@ -128,10 +128,10 @@ function histogramCard({stat}) {
   }
   for (const tick of ticks)
     plot.label(x(tick - centre), shortFigure(tick, unit));
-  for (const [name, anchor] of [["p50", "end"], ["p99", "start"]]) {
+  for (const [name, dx] of [["p50", -13], ["p99", 13]]) {
     const at = x(stat[name] - centre);
-    plot.add("line", {class: "quantile", x1: at, x2: at, y1: PLOT.top - 4, y2: PLOT.bottom});
-    plot.add("text", {class: "quantile", x: at, y: PLOT.top - 7, "text-anchor": anchor}, name);
+    plot.add("line", {class: "quantile", x1: at, x2: at, y1: PLOT.top - 12, y2: PLOT.bottom});
+    plot.add("text", {class: "quantile", x: at, dx, y: PLOT.top - 4, "text-anchor": "middle"}, name);
   }
   plot.explain(bars.filter(bar => bar.count), ({low, high, count}) => {
     const ends = new Set([Math.max(low + 1, min), Math.min(high, max)].map(end => figure(end, unit)));

@@ -1,0 +1,42 @@
+"""Snapshots with chosen times, so that their rates are known."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+# No test runs for long enough to find a snapshot after this moment stale.
+START = int(time.time()) + 3600
+
+
+def snapshot(start, end, stats, reset=False):
+    """Times are seconds from START. A stat is a counter's value, or else its members."""
+    return json.dumps({
+        "format": "statreg", "version": 1, "time_ns": START * 10**9 + round(end * 1e9),
+        "interval_ns": round((end - start) * 1e9), "reset": reset,
+        "stats": [
+            {"key": key, **(stat if isinstance(stat, dict) else {"kind": "counter", "value": stat})}
+            for key, stat in sorted(stats.items())]}) + "\n"
+
+
+def interval(start, end, stats):
+    return snapshot(start, end, stats, reset=True)
+
+
+def gauge(value):
+    return {"kind": "gauge", "value": value}
+
+
+def detailed(**details):
+    return {"kind": "detailed", "value": sum(details.values()),
+            "details": [{"name": name, "value": value} for name, value in details.items()]}
+
+
+def replace(path, text):
+    Path("draft").write_text(text)
+    os.replace("draft", path)
+
+
+def append(path, text):
+    with open(path, "a") as file:
+        file.write(text)

@@ -1,0 +1,215 @@
+"""Uses the page of statreg report in Chromium, opened as a file."""
+
+import random
+import unittest
+from pathlib import Path
+
+import browser
+from command import CommandTest, rows
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+from snapshots import detailed, gauge, interval, replace
+
+TIMERS = ["timer load/parse 1000", "timer step/solve 6000", "timer step/parse 2000",
+          "timer step 1000"]
+
+
+class Page(CommandTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.driver = cls.enterClassContext(browser.browser())
+
+    def open(self, *arguments):
+        self.output("report", "-o", "page.html", *arguments)
+        self.driver.get(Path("page.html").absolute().as_uri())
+
+    def tearDown(self):
+        self.assertEqual(self.driver.get_log("browser"), [])
+        self.assertEqual(self.run_script("return performance.getEntriesByType('resource')"), [])
+
+    def run_script(self, *script):
+        return self.driver.execute_script(*script)
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def each(self, selector, expression):
+        return self.run_script(
+            "return [...document.querySelectorAll(arguments[0])]"
+            f".filter(node => node.getClientRects().length).map(node => {expression})", selector)
+
+    def texts(self, selector):
+        return [" ".join(text.split())
+                for text in self.each(selector, "node.innerText ?? node.textContent")]
+
+    def click(self, selector, text):
+        self.each(selector, "node")[self.texts(selector).index(text)].click()
+
+    def search(self, text):
+        self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, text)
+
+    def tip(self, node):
+        ActionChains(self.driver, duration=0).move_to_element(node).perform()
+        return self.find("#tip").text
+
+    def test_figures_are_those_of_the_table(self):
+        lines = [f"stddev {unit}-{value} unit={unit} {value} {value * 3} 0"
+                 for unit in ["ns", "us", "ms", "seconds", "bytes"]
+                 for value in [1, 333, 999, 1023, 999500, 3565159, 10**13]]
+        self.open(self.record("s", *lines))
+        self.assertEqual(self.texts("#samples th"),
+                         "key kind count sum mean stddev min max".split())
+        expected = []
+        for row in rows(self.output("show", "s"))[1:]:
+            key, total, symbol, count, *rest = row.split()
+            expected.append(" ".join([key, "stddev", count, total, symbol, *rest]))
+        self.assertEqual(self.texts("#samples tbody tr"), expected)
+
+    def test_big_integers_keep_their_digits_and_their_order(self):
+        most = 2**63 - 1
+        self.open(self.record(
+            "s", f"counter a {most - 1}", f"counter b unit=bytes {most}", f"gauge c {-most}",
+            "real_gauge d nan", "real_gauge e -inf", f"avg sum {most} {most} {most}"))
+        self.assertIn(f" {3 * most} ", self.texts("#samples tbody tr")[0])
+        self.click("#values th", "value")
+        self.assertEqual(self.texts("#values td:last-child"),
+                         [f"(8 EiB) {most}", str(most - 1), str(-most), "-Infinity", "NaN"])
+        self.click("#values th", "value")
+        self.assertEqual(self.texts("#values .name"), list("ecabd"))
+
+    def test_times_sort_across_units(self):
+        self.open(self.record("s", "avg a unit=ns 5000", "avg b unit=ms 1", "avg c unit=us 70"))
+        self.click("#samples th", "mean")
+        self.assertEqual(self.texts("#samples .name"), list("bca"))
+
+    def test_searching(self):
+        self.open(self.record("s", "counter io/Read 1", "counter net/read 2", "histogram io/wait 3",
+                              "detailed errors details=denied,gone 1:5", *TIMERS))
+        ActionChains(self.driver).send_keys("/", "read IO").perform()
+        self.assertEqual(self.texts("section .name"), ["io/Read"])
+        self.search("gone")
+        self.assertEqual(self.texts("tbody tr"), ["errors/gone detail 5"])
+        self.search("wait")
+        self.assertEqual(self.texts("nav a"), ["Samples", "Histograms"])
+        self.search("parse")
+        self.assertEqual(self.texts(".frame.found"), ["parse", "parse"])
+        self.assertIn("30.0%", self.find("#flame .note").text)
+        self.search("absent")
+        self.assertEqual(self.find("main").text, "Nothing matches the search.")
+
+    def test_zooming(self):
+        def shares():
+            return self.each(".frame", "[node.innerText, Math.round("
+                             "100 * node.offsetWidth / node.parentNode.offsetWidth)]")
+
+        self.open(self.record("s", *TIMERS))
+        whole = [["root", 100], ["load", 10], ["parse", 10], ["step", 90], ["parse", 20],
+                 ["solve", 60]]
+        self.assertEqual(shares(), whole)
+        self.assertEqual(self.tip(self.each(".frame", "node")[3]),
+                         "step\ntotal 9 us, 90.0% of the root\nself 1 us\n3 calls")
+        self.click(".frame", "step")
+        self.assertEqual(shares(), [["step", 100], ["parse", 22], ["solve", 67]])
+        self.click(".frame", "solve")
+        self.click(".trail button", "step")
+        self.assertEqual(shares()[0], ["step", 100])
+        ActionChains(self.driver).send_keys(Keys.ESCAPE).perform()
+        self.assertEqual(shares(), whole)
+
+    def test_thin_and_deep_frames_can_be_reached(self):
+        self.open(self.record("s", *(f"timer t{i} {1000 + i}" for i in range(2000)),
+                              "timer " + "/".join(f"d{i}" for i in range(60)) + " 1000000"))
+        self.click(".frame", "2000 more")
+        self.assertEqual(self.texts(".trail button"), ["root", "t1999"])
+        self.click(".trail button", "root")
+        self.click(".frame", "1 more")
+        self.assertEqual(self.texts(".frame")[-1], "d59")
+
+    def test_a_histogram_s_bars(self):
+        self.open(self.record("s", "histogram own unit=ms bounds=10,20,30 1 2 3 25 99"))
+        self.assertEqual([self.tip(bar) for bar in self.each(".bar", "node")], [
+            "1 ms to 10 ms\n3 samples, 60.0%", "21 ms to 30 ms\n1 sample, 20.0%",
+            "31 ms to 99 ms\n1 sample, 20.0%"])
+
+    def test_bars_hold_the_samples_that_they_claim(self):
+        samples = [int(random.Random(i).lognormvariate(6, 2)) for i in range(40)]
+        self.open(self.record("s", "histogram h " + " ".join(map(str, samples))))
+        counts = []
+        for bar in self.each(".bar", "node"):
+            ends, count = self.tip(bar).split("\n")
+            low, high = int(ends.split()[0]), int(ends.split()[-1])
+            counts.append(int(count.split()[0]))
+            self.assertEqual(counts[-1], sum(low <= sample <= high for sample in samples), ends)
+        self.assertEqual(sum(counts), len(samples))
+
+    def test_plots_of_extremes_stay_in_their_frames(self):
+        most = 2**63 - 1
+        self.record("s", "histogram zero 0", f"histogram top {most}", f"histogram all 0 {most}",
+                    "histogram small 1 200", f"histogram own bounds=0,{most - 1} 0 {most}",
+                    f"histogram open bounds=5 {most}", "histogram none")
+        replace("log", "".join(interval(i, i + 1, {
+            "wide": {"kind": "real_gauge", "value": 1.7e308 * (-1)**i}, "zero": gauge(0),
+            "tiny": {"kind": "real_gauge", "value": 5e-324}, "low": gauge(-3),
+            "nan": {"kind": "real_gauge", "value": None, "value_exact": "NaN"}}) for i in range(2)))
+        for name, plots in ("s", 6), ("log", 4):
+            self.open(name)
+            self.assertEqual(len(self.texts("figure")), plots)
+            for box in self.each(".bar, .curve, line", "node.getBBox()"):
+                self.assertTrue(50 <= box["x"] <= box["x"] + box["width"] <= 390, box)
+                self.assertTrue(0 <= box["y"] <= box["y"] + box["height"] <= 140, box)
+
+    def test_rates_over_time(self):
+        replace("s", "".join(interval(2 * i, 2 * i + 2, {
+            "errors": detailed(denied=n), "level": gauge(n),
+            "sent": {"kind": "counter", "value": 2048 * n, "unit": "bytes"},
+        }) for i, n in enumerate([2, 8, 4])))
+        self.open("s")
+        self.assertEqual(self.texts("#history figcaption"), [
+            "errors rate · peak 4/s · last 2/s", "errors/denied rate · peak 4/s · last 2/s",
+            "level value · peak 8 · last 4", "sent rate · peak 8 KiB/s · last 4 KiB/s"])
+        self.assertRegex(self.tip(self.find("#history svg")), r"^\d{4}-.* UTC\n4/s$")
+
+    def test_names_stay_text(self):
+        names = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>",
+                 "<!--<script>", "&amp;@VIEWS@@SCRIPT@", "\x1b[31m\u202e\n", "__proto__", "日本😀"]
+        one = {"count": 1, "sum": 5, "min": 5, "max": 5}
+        for name in names:
+            stats = {
+                name: {"kind": "counter", "value": 1, "help": name, "unit": name},
+                "d": detailed(**{name: 1}),
+                "h" + name: {"kind": "histogram", **one, "buckets": [{"index": 5, "count": 1}]},
+                "timer/" + name.replace("/", "%2F"): {"kind": "timer", **one, "parallel": False}}
+            replace("s", interval(0, 1, stats) + interval(1, 2, stats))
+            self.open("s", "--title", name)
+            shown = r"\u001b[31m\u202e\n" if "\n" in name else name
+            for place in "h1", "#values .name", "#values .note", "#history .name", ".frame":
+                self.assertIn(shown, self.texts(place))
+            self.assertIn("h" + shown, self.texts("#histograms .name"))
+            self.assertEqual(
+                self.run_script("return [document.scripts.length, document.images.length]"), [3, 0])
+
+    def test_many_stats(self):
+        stats = {f"k{i:05}": i + 1 for i in range(100000)}
+        replace("s", interval(0, 1, stats) + interval(1, 2, {}))
+        self.open("s")
+        self.assertLess(self.run_script("return document.querySelectorAll('*').length"), 1000)
+        self.click("#values th", "value")
+        self.click("#values .pager button", "›")
+        self.assertEqual(self.texts("#values .pager span"), ["51–100 of 100000"])
+        self.assertEqual(self.texts("#values .name")[0], "k99949")
+        self.search("k54321")
+        self.assertEqual(self.texts("section .name"), ["k54321", "k54321"])
+
+    def test_no_stats_in_light_and_dark(self):
+        self.open(self.record("s"))
+        self.assertEqual(self.find("main").text, "There are no stats.")
+        for scheme in "dark", "light":
+            self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+                "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+            text, page = (int(self.find("body").value_of_css_property(name)[5:].split(",")[0])
+                          for name in ("color", "background-color"))
+            self.assertGreater(text - page if scheme == "dark" else page - text, 150)
+
+
+if __name__ == "__main__":
+    unittest.main()

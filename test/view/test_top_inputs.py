@@ -1,0 +1,183 @@
+"""How statreg top follows a replaced file, a log, a pipe and a directory of workers."""
+
+import fcntl
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+from snapshots import append, gauge, interval, replace, snapshot
+from terminal import TopTest
+
+
+class Totals(TopTest):
+    def test_rates_and_restarts(self):
+        replace("s", snapshot(0, 10, {"n": 1000}))
+        self.top("s")
+        self.see("live", "n 1000 100/s")
+        for start, end, value, rate in [(0, 12, 1014, "7"), (0, 14, 1014, "0"),
+                                        (15, 17, 10, "5"), (15, 19, 14, "2"),
+                                        (16, 26, 10, "1"), (-50, -40, 30, "3")]:
+            replace("s", snapshot(start, end, {"n": value}))
+            self.see(f"n {value} {rate}/s")
+
+    def test_trouble_and_recovery(self):
+        self.top("s")
+        self.see("MISSING s: No such file or directory")
+        good = snapshot(0, 1, {"n": 1})
+        for text, sign in [("", "WAITING"), (good, "n 1 1/s"), ("[1, 2]\n", "UNREADABLE"),
+                           (good, "live"), (good[:50], "UNREADABLE"), (good, "live")]:
+            replace("s", text)
+            self.see(sign)
+        os.remove("s")
+        self.see("MISSING", "n 1 1/s")
+        replace("s", snapshot(0, 2, {"n": 6}))
+        self.see("live", "n 6 5/s")
+
+    def test_a_file_that_is_rewritten_in_place(self):
+        Path("s").write_text(snapshot(0, 1, {"n": 1}))
+        self.top("s")
+        self.see("n 1 1/s")
+        Path("s").write_text(snapshot(0, 2, {"n": 1001, "other": 1}))
+        self.see("live", "n 1001 1000/s")
+
+    def test_staleness_goes_by_the_period(self):
+        replace("s", interval(-5000, -4000, {"n": 1}))
+        self.top("s")
+        self.see("live last report", " min ago")
+        replace("s", "".join(interval(i, i + 1, {"n": 1}) for i in range(-4000, -3990)))
+        self.see("STALE")
+
+    def test_a_chosen_staleness(self):
+        replace("s", interval(-5000, -4000, {"n": 1}))
+        self.top("--stale=60", "s")
+        self.see("STALE")
+        append("s", interval(-4000, 0, {"n": 1}))
+        self.see("live")
+
+
+class Logs(TopTest):
+    def test_growth_and_rotation(self):
+        for i in range(100):
+            append("s", interval(i, i + 1, {"n": i % 8, "level": gauge(7 - i % 8)}))
+        self.top("s", width=160)
+        self.see("n 342 3/s ▁▂▃▄▅▆▇█▁▂▃▄▅▆▇█▁▂▃▄\n", "level 4 █▇▆▅▄▃▂▁█▇▆▅▄▃▂▁█▇▆▅\n")
+
+        line = interval(100, 102, {"n": 14})
+        append("s", line[:30])
+        self.see("cut short")
+        append("s", line[30:])
+        self.assertNotIn("cut short", self.see("n 356 7/s"))
+        append("s", "{nonsense}\n")
+        self.see("UNREADABLE", "s:102:")
+        append("s", interval(102, 103, {"n": 1}))
+        self.see("live", "s:102:", "n 357 1/s")
+
+        os.rename("s", "s.1")
+        append("s", interval(103, 104, {"n": 2}))
+        self.assertNotIn("s:102:", self.see("n 2 2/s", "▃▄█▂▃\n"))
+        os.truncate("s", 0)
+        append("s", interval(104, 105, {"n": 3}))
+        self.see("n 3 3/s", "▃▄█▂▃▄\n")
+
+    def test_a_clock_that_is_set_back(self):
+        replace("s", interval(500, 501, {"n": 5}) + interval(1, 2, {"n": 2}))
+        self.top("s")
+        self.see("n 7 2/s")
+
+    def test_a_key_that_changes_its_kind(self):
+        replace("s", interval(0, 1, {"n": 5}) + interval(1, 2, {"n": gauge(9)}))
+        self.top("s")
+        self.see("has changed its kind", "n 9 █")
+
+    def test_standard_input(self):
+        os.mkfifo("pipe")
+        self.top("-", before="cat pipe |")
+        with open("pipe", "w", buffering=1) as pipe:
+            self.see("WAITING")
+            pipe.write(interval(0, 1, {"n": 5}))
+            self.see("(standard input)", "n 5 5/s")
+            pipe.write(interval(1, 2, {"n": 2}))
+            self.see("n 7 2/s")
+
+
+class Workers(TopTest):
+    def setUp(self):
+        super().setUp()
+        os.mkdir("run")
+
+    def lock(self, pid):
+        lock = self.enterContext(open(f"run/{pid}-{0:016}.lock", "w"))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return lock
+
+    def report(self, pid, *arguments):
+        replace(f"run/{pid}-{0:016}.json", snapshot(*arguments))
+
+    def test_the_rates_of_staggered_workers_add_up(self):
+        self.report(9, -900, -800, {"n": 1000, "level": gauge(50)})
+        self.top("run")
+        self.see("ENDED", "n 1000")
+        locks = [self.lock(1), self.lock(2)]
+        for step in range(1, 5):
+            self.report(1, 0, 10 * step, {"n": 100 * step, "level": gauge(1)})
+            self.see(f"n {1000 + 130 * step - 30} ")
+            self.report(2, 4, 4 + 10 * step, {"n": 30 * step, "level": gauge(2)})
+            self.see(f"n {1000 + 130 * step} " + ("13/s" if step > 2 else ""))
+        self.see("2 workers", "live", "level 3")
+
+        locks[0].close()
+        self.see("1 worker ", "level 2", "n 1520 13/s")
+        os.remove(f"run/1-{0:016}.json")
+        self.see("n 1120 13/s")
+
+    def test_the_directory_is_left_as_it_was(self):
+        self.report(1, 0, 1, {"n": 1})
+        self.lock(1).close()
+        Path(f"run/1-{0:016}.json.{0:016}.tmp").touch()
+        Path(f"run/2-{0:016}.json").write_text("{")
+
+        def state():
+            return {path: path.stat().st_ctime_ns for path in [Path("run"), *Path().glob("run/*")]}
+
+        before = state()
+        self.top("run")
+        self.see("n 1", "/2-0000", "cut short")
+        self.quit()
+        self.assertEqual(state(), before)
+
+    def test_keys_work_while_a_read_is_stuck(self):
+        self.report(1, 0, 1, {"n": 1})
+        directory = os.open("run", os.O_RDONLY)
+        self.addCleanup(os.close, directory)
+        fcntl.flock(directory, fcntl.LOCK_EX)
+        self.top("run")
+        self.press("Tab")
+        self.see("READING", "timer tree")
+        self.quit()
+
+
+class Reporters(TopTest):
+    def follow(self, variable, target):
+        self.top(target)
+        environment = {**os.environ, variable: target, "STATREG_INTERVAL_MS": "30"}
+        with subprocess.Popen(os.environ["WORKER"], stdin=subprocess.PIPE, env=environment):
+            self.until(lambda screen: re.search(r"ticks +\d+ +[1-9][\d.]*/s +[▁-█]{3}", screen))
+        total = self.output("show", target).split()[-1]
+        self.see(f"ticks {total} ")
+
+    def test_a_file(self):
+        self.follow("STATREG_JSON_FILE", "s")
+
+    def test_a_log(self):
+        self.follow("STATREG_JSON_LINES", "s")
+
+    def test_a_directory(self):
+        os.mkdir("run")
+        self.follow("STATREG_DIRECTORY", "run")
+        self.see("ENDED")
+
+
+if __name__ == "__main__":
+    unittest.main()
