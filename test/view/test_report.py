@@ -61,6 +61,12 @@ class Rates(CommandTest):
         self.assertLess(max(lengths), 200)
         self.assertAlmostEqual(sum(a * b for a, b in zip(rates, lengths)), 120000, delta=1)
 
+    def test_a_gap_in_a_long_log_stays_empty(self):
+        times, series = self.history(
+            interval(i, i + 1, {"n": 1}) for i in [*range(3001), *range(4000, 20000)])
+        gap = series["n"].index(None)
+        self.assertEqual(times[gap:gap + 2], [3001, 4000])
+
     def test_many_stats_get_fewer_periods(self):
         lines = [interval(i, i + 1, {"n": 2}) for i in range(400)]
         lines.append(interval(400, 401, {"n": 2, **{f"k{i}": 1 for i in range(9000)}}))

@@ -135,24 +135,46 @@ static void forget_older_half(struct history *history)
     }
 }
 
-static void join_pairs(double *values, size_t count, bool keep_last)
+/* Numbers the runs of periods that fit in `longest`. A longer period, as a gap may be, is alone. */
+static size_t find_runs(const struct history *history, double longest, size_t runs[MOST_PERIODS])
 {
-    for (size_t i = 0; i < count; i += 2) {
-        double second = i + 1 < count ? values[i + 1] : NAN;
-        values[i / 2] = isnan(second) ? values[i] : keep_last ? second : values[i] + second;
+    size_t count = 0;
+    for (size_t i = 0, first = 0; i < history->count; i++) {
+        if (i == 0 || history->edges[i + 1] - history->edges[first] > longest) {
+            first = i;
+            count++;
+        }
+        runs[i] = count - 1;
+    }
+    return count;
+}
+
+static void join_runs(double *values, const size_t *runs, size_t count, bool keep_last)
+{
+    for (size_t i = 0; i < count; i++) {
+        double *joined = &values[runs[i]];
+        if (i == 0 || runs[i] != runs[i - 1])
+            *joined = values[i];
+        else if (!isnan(values[i]))
+            *joined = keep_last ? values[i] : *joined + values[i];
     }
 }
 
+/* Frees at least half of the capacity. */
 static void lengthen_periods(struct history *history)
 {
-    size_t count = history->count, joined = history->count = (count + 1) / 2;
-    join_pairs(history->covered, count, false);
-    join_pairs(history->edges + 1, count, true);
+    size_t runs[MOST_PERIODS], count = history->count, joined;
+    history->shortest = (history->edges[count] - history->edges[0]) / (double)history->capacity;
+    while ((joined = find_runs(history, 2 * history->shortest, runs)) > history->capacity / 2)
+        history->shortest *= 1.25;
+
+    history->count = joined;
+    join_runs(history->covered, runs, count, false);
+    join_runs(history->edges + 1, runs, count, true);
     for (struct series *series = history->series; series; series = series->next) {
-        join_pairs(series->values, count, series->gauge);
+        join_runs(series->values, runs, count, series->gauge);
         clear_from(history, series, joined);
     }
-    history->shortest = (history->edges[joined] - history->edges[0]) / (double)joined;
 }
 
 static void halve_capacity(struct history *history)
