@@ -59,6 +59,7 @@ typedef int statreg_log_visitor(void *context, const statreg_snapshot *snapshot)
  * the last one's, with the sum of those intervals. Gives -ENODATA if there is no snapshot.
  *
  * `visit`, unless NULL, sees each snapshot on the way. A result other than 0 ends the call.
+ * After that or a failure, the snapshots that were read are in no total.
  */
 STATREG_API int statreg_log_total(statreg_log *log, statreg_snapshot *out,
                                   statreg_log_visitor *visit, void *context);

@@ -30,16 +30,16 @@ test(
   timeout: 120,
 )
 
-test(
-  'load-resaved',
-  find_program('/usr/bin/python3', 'python3'),
-  args: [
-    files('test_resaved.py'),
-    executable('load-convert', 'convert.c', dependencies: statreg_load_dep),
-  ],
-  suite: 'tools',
-  timeout: 120,
-)
+load_convert = executable('load-convert', 'convert.c', dependencies: statreg_load_dep)
+foreach name : ['resaved', 'endless']
+  test(
+    'load-' + name,
+    find_program('/usr/bin/python3', 'python3'),
+    args: [files('test_@0@.py'.format(name)), load_convert],
+    suite: 'tools',
+    timeout: 120,
+  )
+endforeach
 
 # libFuzzer comes with clang, and is of use with the sanitizers. The test is a short run of it.
 if cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
