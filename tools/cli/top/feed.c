@@ -122,12 +122,13 @@ int feed_start(const char *operand, struct filter filter)
     feed.findings.history = history_new(true);
     feed.findings.total = allocated(statreg_snapshot_new());
 
+    if ((news.bell = eventfd(0, EFD_NONBLOCK)) < 0)
+        return -errno;
     pthread_t thread;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    news.bell = eventfd(0, EFD_NONBLOCK);
-    int error = news.bell < 0 ? errno : pthread_create(&thread, NULL, follow, NULL);
+    int error = pthread_create(&thread, NULL, follow, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
         return -error;

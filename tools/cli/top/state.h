@@ -30,7 +30,7 @@ struct state {
 };
 
 /* `is_function` tells a KEY_ code of curses from a character. */
-void press_key(struct state *state, wint_t key, bool is_function);
+void press_key(struct state *state, wint_t code, bool is_function);
 
 void draw_screen(struct state *state);
 void draw_table(struct state *state);

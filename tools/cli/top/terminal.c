@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <term.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -57,6 +58,16 @@ static void restore(void)
         endwin();
 }
 
+static bool is_fit_type(void)
+{
+    const char *type = getenv("TERM");
+    if (setupterm(NULL, STDOUT_FILENO, &(int){0}) != OK)
+        return complain("top does not know the terminal type TERM='%s'", type ? type : "");
+    bool fit = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return fit || complain("top needs to move the cursor, which TERM='%s' cannot", type);
+}
+
 bool terminal_open(void)
 {
     /* Standard input may be the data. */
@@ -67,15 +78,11 @@ bool terminal_open(void)
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
         return complain("top needs the locale C.UTF-8");
 
-    const char *type = getenv("TERM");
+    if (!is_fit_type())
+        return false;
     catch_ending_signals();
-    if (!newterm(NULL, stdout, keyboard))
-        return complain("top does not know the terminal type TERM='%s'", type ? type : "");
+    allocated(newterm(NULL, stdout, keyboard));
     atexit(restore);
-    if (!tigetstr("cup")) {
-        restore();
-        return complain("top needs to move the cursor, which TERM='%s' cannot", type);
-    }
     cbreak();
     noecho();
     keypad(stdscr, TRUE);

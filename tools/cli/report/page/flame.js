@@ -2,8 +2,8 @@
 
 const FRAME_HEIGHT = 24, MOST_LEVELS = 40, THINNEST_SHARE = 0.002;
 
-// Takes nodes in depth-first order. Children that ran on several threads can outweigh their parent's
-// total, so a node's width is its `weight`: the self time of everything under it, and its own.
+// Takes nodes in depth-first order. Children that ran on several threads can outweigh their
+// parent's total, so a node's width is its `weight`: its self time and that of all under it.
 function linkNodes(nodes) {
   const path = [];
   for (const node of nodes) {
@@ -49,7 +49,8 @@ class Flame extends Section {
       any ||= node.found;
     }
     this.frames.classList.toggle("searching", any);
-    this.note.textContent = any ? `The matches hold ${percent(weight / this.root.weight)} of the time.`
+    this.note.textContent = any
+      ? `The matches hold ${percent(weight / this.root.weight)} of the time.`
       : "Click a frame to zoom in, and a name above or Escape to zoom out.";
     this.draw();
     return any || words.length === 0;
@@ -72,11 +73,11 @@ class Flame extends Section {
 
   // `left` and `width` are shares of the whole width.
   addFrame(label, level, left, width) {
-    const frame = this.frames.appendChild(html("button", {class: "frame"}, width > 0.02 ? label : ""));
-    frame.ariaLabel = label;
-    Object.assign(frame.style,
-                  {top: FRAME_HEIGHT * level + "px", left: 100 * left + "%", width: 100 * width + "%"});
-    return frame;
+    const frame = html("button", {class: "frame", "aria-label": label}, width > 0.02 ? label : "");
+    frame.style.top = FRAME_HEIGHT * level + "px";
+    frame.style.left = 100 * left + "%";
+    frame.style.width = 100 * width + "%";
+    return this.frames.appendChild(frame);
   }
 
   // Returns how many levels are in use.
@@ -114,8 +115,8 @@ class Flame extends Section {
     frame.classList.add("rest");
     frame.classList.toggle("found", found.length > 0);
     frame.tip = `${label}, ${figure(weight, "ns")} in all`;
-    frame.onclick = () => this.zoom(
-      (found.length ? found : nodes).reduce((best, node) => node.weight > best.weight ? node : best));
+    frame.onclick = () => this.zoom((found.length ? found : nodes)
+      .reduce((best, node) => node.weight > best.weight ? node : best));
     return level + 1;
   }
 }

@@ -62,7 +62,8 @@ class Cards extends PagedSection {
   draw(items) {
     this.grid.replaceChildren(...items.map(item => {
       const {note, plot} = this.card(item);
-      return html("figure", {class: "panel"}, html("figcaption", {}, ...named(item.key, note)), plot);
+      const caption = html("figcaption", {}, ...named(item.key, note));
+      return html("figure", {class: "panel"}, caption, plot);
     }));
   }
 }
@@ -72,7 +73,7 @@ function named(name, note) {
   return note ? [...lines, html("div", {class: "note"}, visible(note))] : lines;
 }
 
-// A column has a `title`, an item's `value` to sort by, and what to `show`. Unused ones are left out.
+// A column has a `title`, an item's `value` to sort by, and what to `show`. Unused ones go.
 class Table extends PagedSection {
   constructor(id, title, items, allColumns) {
     const head = html("tr"), rows = html("tbody");

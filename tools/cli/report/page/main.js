@@ -13,7 +13,8 @@ function figureColumn(member, title = member) {
     },
     show: ({stat, unit}) => {
       const value = exact(stat, member), text = figure(value, unit);
-      return text && text !== "-" ? html("span", {title: `${value} ${visible(unit ?? "")}`}, text) : text;
+      const isDefined = value !== undefined && value !== null;
+      return isDefined ? html("span", {title: `${value} ${visible(unit ?? "")}`}, text) : text;
     },
   };
 }
@@ -42,7 +43,8 @@ const OTHER_UNIT = textColumn("unit", ({unit}) => UNITS.has(unit) ? undefined : 
 // A total keeps its digits, with its readable form beside it.
 const VALUE = {
   ...figureColumn("value"),
-  show: item => item.kind.endsWith("gauge") || !UNITS.has(item.unit) ? figureColumn("value").show(item)
+  show: item => item.kind.endsWith("gauge") || !UNITS.has(item.unit)
+    ? figureColumn("value").show(item)
     : [html("span", {class: "note"}, `(${figure(item.stat.value, item.unit)}) `),
        String(exact(item.stat, "value"))],
 };
@@ -67,7 +69,8 @@ function makeSections() {
     .map(([index, part, values]) => ({...parts[index][part], values}))
     .filter(({values}) => values.some(value => value !== null));
   const histograms = ofKinds("histogram").filter(({stat}) => stat.count > 0);
-  const names = views.names.map(stat => ({stat, key: stat.name, unit: "ns", text: searchable(stat.name)}));
+  const names = views.names
+    .map(stat => ({stat, key: stat.name, unit: "ns", text: searchable(stat.name)}));
   for (const node of views.paths)
     node.text = searchable(node.name);
 
@@ -113,8 +116,9 @@ function showHeader() {
   };
   document.title = `${visible(views.title)} · statreg report`;
   document.querySelector("h1").append(visible(views.title));
-  for (const [name, value] of Object.entries(facts).filter(([, known]) => known))
-    document.getElementById("facts").append(html("div", {}, html("dt", {}, name), html("dd", {}, value)));
+  document.getElementById("facts").append(...Object.entries(facts)
+    .filter(([, value]) => value)
+    .map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 
 function showSections(sections) {

@@ -111,7 +111,8 @@ function logarithmicAxis({min, max, unit}) {
 
 function histogramCard({stat}) {
   const {unit, min, max, bounds} = stat;
-  const axis = bounds ? ownBucketsAxis : max > Math.max(30 * min, 128) ? logarithmicAxis : linearAxis;
+  const isWide = max > Math.max(30 * min, 128);
+  const axis = bounds ? ownBucketsAxis : isWide ? logarithmicAxis : linearAxis;
   const {edges, ticks, x, centre = 0} = axis(stat);
   const bars = edges.slice(1).map((high, i) =>
     ({low: edges[i], high, left: x(edges[i]), right: x(high), count: 0n}));
@@ -131,11 +132,11 @@ function histogramCard({stat}) {
   for (const [name, dx] of [["p50", -13], ["p99", 13]]) {
     const at = x(stat[name] - centre);
     plot.add("line", {class: "quantile", x1: at, x2: at, y1: PLOT.top - 12, y2: PLOT.bottom});
-    plot.add("text", {class: "quantile", x: at, dx, y: PLOT.top - 4, "text-anchor": "middle"}, name);
+    plot.add("text", {class: "quantile", x: at, dx, y: PLOT.top - 4}, name);
   }
   plot.explain(bars.filter(bar => bar.count), ({low, high, count}) => {
-    const ends = new Set([Math.max(low + 1, min), Math.min(high, max)].map(end => figure(end, unit)));
-    return `${[...ends].join(" to ")}\n${counted(count, "sample")}, ` +
+    const ends = [Math.max(low + 1, min), Math.min(high, max)].map(end => figure(end, unit));
+    return `${[...new Set(ends)].join(" to ")}\n${counted(count, "sample")}, ` +
            percent(Number(count) / stat.count);
   });
 

@@ -1,4 +1,4 @@
-// Figures and names as the table for terminals shows them. Data enters the page as text nodes alone.
+// Figures and names as the library's table shows them. Data enters the page as text nodes alone.
 
 const TIME = {symbols: ["ns", "us", "ms", "s"], step: 1000};
 const UNITS = new Map([
