@@ -45,7 +45,7 @@ struct statreg_http_options {
 /*
  * Listens, and starts one thread, which has every signal blocked. The server has a cumulative
  * reader of its own. Port 0 takes any free port. `options` may be NULL; `registry` is NULL if and
- * only if there is a `fill`. A failure also sets errno, to EADDRINUSE for example.
+ * only if there is a `fill`. A port that is taken gives -EADDRINUSE.
  */
 STATREG_API statreg_http *statreg_http_start(statreg_registry *registry, int port,
                                              const struct statreg_http_options *options);

@@ -37,7 +37,7 @@ STATREG_API int statreg_load(const char *path, FILE *stream, statreg_snapshot *o
 /* Holds one snapshot's text at a time. Only one thread at a time may use a log. */
 typedef struct statreg_log statreg_log;
 
-/* `path` and `stream` are as for statreg_load. It reads nothing yet. A failure also sets errno. */
+/* `path` and `stream` are as for statreg_load. It reads nothing yet. */
 STATREG_API statreg_log *statreg_log_open(const char *path, FILE *stream);
 /* Closes the file if the log opened it. NULL is left alone. */
 STATREG_API void statreg_log_close(statreg_log *log);

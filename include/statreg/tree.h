@@ -22,7 +22,7 @@ enum statreg_view {
 };
 
 /* Times are in ns. Later versions may add members at the end. */
-struct statreg_node {
+struct statreg_tree_node {
     const char *name; /* as the program gave it; "root" at depth 0 */
     size_t depth;
     uint64_t count;
@@ -41,7 +41,7 @@ STATREG_API statreg_tree *statreg_tree_new(const statreg_snapshot *snapshot,
 STATREG_API void statreg_tree_free(statreg_tree *tree);
 
 /* The root has index 0. NULL past the last node, which ends a loop and is no error. */
-STATREG_API const struct statreg_node *statreg_tree_at(const statreg_tree *tree, size_t index);
+STATREG_API const struct statreg_tree_node *statreg_tree_at(const statreg_tree *tree, size_t index);
 
 STATREG_END_
 

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/kind.h"
+#include "core/reserved.h"
 #include "core/text.h"
 
 const struct statreg_options srg_no_options;
@@ -74,8 +75,8 @@ int srg_options_check(enum statreg_kind kind, const char *name,
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (texts[i] && *texts[i] && (error = srg_check_text(texts[i])))
             return error;
-    if (memcmp(options->reserved, srg_no_options.reserved, sizeof options->reserved) != 0)
-        return srg_fail(-EINVAL, "an option is set that this version of statreg does not know");
+    if (SRG_HAS_RESERVED(options))
+        return srg_unknown_option();
     if (!options->group != !options->field ||
         (options->field &&
          (!*options->group || !*options->field || !ends_in_field(name, options->field))))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/reserved.h"
 #include "core/text.h"
 
 static int copy_patterns(statreg_reader *reader, const char *const *patterns, size_t count)
@@ -37,9 +38,8 @@ void srg_reader_destroy(statreg_reader *reader)
 statreg_reader *statreg_reader_new(statreg_registry *registry,
                                    const struct statreg_reader_options *options)
 {
-    static const struct statreg_reader_options none;
-    if (options && memcmp(options->reserved, none.reserved, sizeof none.reserved) != 0) {
-        srg_fail(-EINVAL, "an option is set that this version of statreg does not know");
+    if (options && SRG_HAS_RESERVED(options)) {
+        srg_unknown_option();
         return NULL;
     }
     statreg_reader *reader = registry ? calloc(1, sizeof *reader) : NULL;

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/kind.h"
 #include "core/registry.h"
+#include "core/reserved.h"
 
 struct addition {
     struct statreg_entry *entry;
@@ -38,7 +39,7 @@ static int prepare(statreg_registry *registry, struct statreg_stat stat, struct 
 {
     if (!statreg_kind_name(stat.kind))
         return srg_fail(-EINVAL, "the stat is of a kind that this version does not know");
-    if (memcmp(stat.reserved, (struct statreg_stat){0}.reserved, sizeof stat.reserved) != 0)
+    if (SRG_HAS_RESERVED(&stat))
         return srg_fail(-EINVAL, "the stat has a figure that this version does not know");
     if (!stat.options)
         stat.options = &srg_no_options;

@@ -199,7 +199,7 @@ static void set_share(struct row *row, enum column column, double part, double w
     set_text(row, column, srg_format_share(row->scratch[column], part, whole));
 }
 
-static void add_node(struct srg_grid *grid, const struct statreg_node *node, double whole,
+static void add_node(struct srg_grid *grid, const struct statreg_tree_node *node, double whole,
                      bool indented)
 {
     char scratch[COLUMNS][SRG_NUMBER_MAX], numbered[SRG_NUMBER_MAX + STATREG_MAX_KEY];
@@ -239,7 +239,7 @@ struct listing {
 
 static void add_rows(struct srg_grid *grid, const struct listing *listing)
 {
-    const struct statreg_node *root = statreg_tree_at(listing->tree, 0), *node;
+    const struct statreg_tree_node *root = statreg_tree_at(listing->tree, 0), *node;
     struct statreg_stat stat;
 
     for (size_t i = 0; root && (node = statreg_tree_at(listing->tree, i)); i++)

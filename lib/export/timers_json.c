@@ -85,7 +85,7 @@ static void put_members(struct srg_output *out, const statreg_snapshot *snapshot
     }
 }
 
-static void put_figures(struct srg_output *out, const struct statreg_node *node)
+static void put_figures(struct srg_output *out, const struct statreg_tree_node *node)
 {
     srg_put(out, "\"total\":");
     srg_put_double(out, node->total / 1e9);
@@ -108,7 +108,7 @@ static void close_nodes(struct srg_output *out, size_t from, size_t to)
 int srg_write_timers_json(struct srg_output *out, const statreg_snapshot *snapshot)
 {
     double interval = (double)statreg_snapshot_get_info(snapshot)->interval_ns;
-    const struct statreg_node bare_root = {.total = interval, .self = interval}, *node;
+    const struct statreg_tree_node bare_root = {.total = interval, .self = interval}, *node;
     size_t depth = 0;
     statreg_tree tree;
 

@@ -78,7 +78,7 @@ static void add_time(__int128_t *total, __int128_t time)
     *total = time > LONGEST_TIME - *total ? LONGEST_TIME : *total + time;
 }
 
-static void add_calls(struct statreg_node *node, const struct statreg_node *more)
+static void add_calls(struct statreg_tree_node *node, const struct statreg_tree_node *more)
 {
     node->parallel |= more->parallel;
     if (more->count == 0)
@@ -97,10 +97,10 @@ static void add_stat(struct srg_tree_node *node, const statreg_snapshot *snapsho
     statreg_snapshot_at(snapshot, index, &stat);
     node->stat = index;
     add_time(&node->total, MAX(srg_from_int128(stat.sum), 0));
-    add_calls(&node->shown, &(struct statreg_node){.count = stat.count,
-                                                   .min = stat.min,
-                                                   .max = stat.max,
-                                                   .parallel = stat.parallel});
+    add_calls(&node->shown, &(struct statreg_tree_node){.count = stat.count,
+                                                        .min = stat.min,
+                                                        .max = stat.max,
+                                                        .parallel = stat.parallel});
 }
 
 static bool add_node(statreg_tree *tree, size_t parent, const char *path, const char *name)
@@ -285,7 +285,7 @@ void statreg_tree_free(statreg_tree *tree)
     free(tree);
 }
 
-const struct statreg_node *statreg_tree_at(const statreg_tree *tree, size_t index)
+const struct statreg_tree_node *statreg_tree_at(const statreg_tree *tree, size_t index)
 {
     return tree && index < tree->count ? &tree->nodes[index].shown : NULL;
 }

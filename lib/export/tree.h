@@ -8,7 +8,7 @@
 #define SRG_ROOT_NAME "root"
 
 struct srg_tree_node {
-    struct statreg_node shown;
+    struct statreg_tree_node shown;
     __int128_t total, self;
     const char *path; /* the names from depth 1 down to this node, each ending in NUL */
     size_t parent;

@@ -141,14 +141,13 @@ static int open_source(statreg_http *server, statreg_registry *registry,
     if (options->fill)
         return 0;
 
-    errno = 0;
     server->reader = statreg_reader_new(registry, &(struct statreg_reader_options){
                                                       .patterns = options->patterns,
                                                       .pattern_count = options->pattern_count,
                                                       .cumulative = true,
                                                   });
     if (!server->reader)
-        return errno == ENOMEM ? -ENOMEM : -EINVAL;
+        return statreg_last_error_code();
     server->source.fill = publish;
     server->source.context = server->reader;
     return 0;
@@ -217,7 +216,7 @@ statreg_http *statreg_http_start(statreg_registry *registry, int port,
 
     statreg_http *server = malloc(sizeof *server);
     if (!server) {
-        errno = -statreg_fail(-ENOMEM, "out of memory");
+        statreg_fail(-ENOMEM, "out of memory");
         return NULL;
     }
     *server = (statreg_http){.listener = -1, .port = port, .stop_event = -1, .process = getpid()};
@@ -233,7 +232,6 @@ statreg_http *statreg_http_start(statreg_registry *registry, int port,
         error = start_thread(server);
     if (error) {
         destroy(server);
-        errno = -error;
         return NULL;
     }
     return server;

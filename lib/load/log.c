@@ -12,7 +12,6 @@ static statreg_log *fail_to_open(int error, const char *path)
         srg_load_fail(-error, path, NULL, strerror(error));
     else
         statreg_fail(-error, "the path is NULL");
-    errno = error;
     return NULL;
 }
 

@@ -112,7 +112,7 @@ int statreg_load(const char *path, FILE *stream, statreg_snapshot *out, const ch
         *warning = NULL;
     statreg_log *log = statreg_log_open(path, stream);
     if (!log)
-        return -errno;
+        return statreg_last_error_code();
     int error = statreg_log_total(log, out, NULL, NULL);
     if (!error && warning && statreg_log_warning(log))
         *warning = memcpy(kept, log->warning, sizeof kept);

@@ -123,7 +123,7 @@ TEST(a_callback_fills_the_snapshot_of_each_request)
     do {                                                                                    \
         assert_null(                                                                        \
             statreg_http_start(source, port, &(struct statreg_http_options){__VA_ARGS__})); \
-        assert_int_equal(errno, error);                                                     \
+        assert_int_equal(statreg_last_error_code(), -(error));                              \
         assert_has(statreg_last_error(), reason);                                           \
     } while (0)
 

@@ -28,7 +28,7 @@ static void assert_view(enum statreg_view view, const char *expected)
 {
     publish(0);
     statreg_tree *tree = statreg_tree_new(snapshot, view);
-    const struct statreg_node *node;
+    const struct statreg_tree_node *node;
     FILE *stream = open_text();
 
     assert_non_null(tree);

@@ -7,10 +7,10 @@
 
 #include "arguments.h"
 #include "command.h"
+#include "copy.h"
 #include "input.h"
 #include "message.h"
 #include "order.h"
-#include "total.h"
 
 /* clang-format off */
 static const char help[] =
@@ -96,22 +96,12 @@ static int show_in_order(const statreg_snapshot *snapshot, const struct request 
     return output_status(error);
 }
 
-static bool apply_filter(statreg_snapshot *snapshot, const char *name, const struct filter *filter)
-{
-    static const struct gauge_rules one_source;
-    struct total *total = total_new(&one_source);
-    bool whole = total_add_all(total, name, snapshot, filter);
-    total_publish(total, snapshot);
-    total_free(total);
-    return whole;
-}
-
-static int show(statreg_snapshot *snapshot, const char *name, const struct request *request)
+static int show(statreg_snapshot *snapshot, const struct request *request)
 {
     if (request->ordered)
         return show_in_order(snapshot, request);
-    if (request->filter.count && !apply_filter(snapshot, name, &request->filter))
-        return EXIT_TROUBLE;
+    if (request->filter.count)
+        copy_stats(snapshot, snapshot, &request->filter);
     return output_status(statreg_snapshot_write(snapshot, request->format, stdout));
 }
 
@@ -121,7 +111,7 @@ int show_main(int argc, char **argv)
     read_options(&request, argc, argv);
 
     statreg_snapshot *snapshot = read_input(argv[optind]);
-    int status = snapshot ? show(snapshot, input_name(argv[optind]), &request) : EXIT_TROUBLE;
+    int status = snapshot ? show(snapshot, &request) : EXIT_TROUBLE;
     statreg_snapshot_free(snapshot);
     filter_clear(&request.filter);
     return status;

@@ -40,7 +40,7 @@ static void put_string(const char *text, FILE *stream)
 static void put_tree(const statreg_snapshot *total, enum statreg_view view, FILE *stream)
 {
     statreg_tree *tree = allocated(statreg_tree_new(total, view));
-    const struct statreg_node *node;
+    const struct statreg_tree_node *node;
 
     putc('[', stream);
     for (size_t i = 0; (node = statreg_tree_at(tree, i)); i++) {

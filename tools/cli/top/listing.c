@@ -27,7 +27,7 @@ long double row_figure(const struct row *row, const struct statreg_stat *stat, e
     return figure_value(stat, sum ? FIGURE_SUM : column_figures[column]);
 }
 
-long double node_figure(const struct statreg_node *node, enum column column)
+long double node_figure(const struct statreg_tree_node *node, enum column column)
 {
     switch (column) {
     case TOTAL:
@@ -97,8 +97,8 @@ static int by_parent(const void *left, const void *right, void *context)
     if (ranking->parents[a] != ranking->parents[b])
         return ranking->parents[a] < ranking->parents[b] ? -1 : 1;
 
-    const struct statreg_node *x = statreg_tree_at(ranking->tree, a);
-    const struct statreg_node *y = statreg_tree_at(ranking->tree, b);
+    const struct statreg_tree_node *x = statreg_tree_at(ranking->tree, a);
+    const struct statreg_tree_node *y = statreg_tree_at(ranking->tree, b);
     struct sort sort = ranking->sort;
     int order =
         compare_figures(node_figure(x, sort.column), node_figure(y, sort.column), sort.reverse);

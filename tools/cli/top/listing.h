@@ -49,6 +49,6 @@ void list_lines(struct listing *listing, const struct frame *frame, enum view vi
 
 /* The figure that a column has for a line; NaN if it has none. */
 long double row_figure(const struct row *row, const struct statreg_stat *stat, enum column column);
-long double node_figure(const struct statreg_node *node, enum column column);
+long double node_figure(const struct statreg_tree_node *node, enum column column);
 
 #endif

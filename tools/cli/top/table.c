@@ -144,7 +144,7 @@ static void put_row_cell(const struct row *row, const struct statreg_stat *stat,
         put_figure(value, unit, "", width);
 }
 
-static void put_node_cell(const struct statreg_node *node, double whole, enum column column,
+static void put_node_cell(const struct statreg_tree_node *node, double whole, enum column column,
                           int width)
 {
     long double value = node_figure(node, column);
@@ -174,7 +174,7 @@ static size_t put_name(const char *name, size_t depth, size_t pan, int width)
 static size_t draw_line(const struct state *state, const struct layout *layout, int y, size_t index)
 {
     const statreg_tree *tree = tree_of(state->frame, state->view);
-    const struct statreg_node *node = tree ? statreg_tree_at(tree, index) : NULL;
+    const struct statreg_tree_node *node = tree ? statreg_tree_at(tree, index) : NULL;
     const struct row *row = &state->frame->rows[node ? 0 : index];
     struct statreg_stat stat;
     const char *name;
