@@ -7,16 +7,14 @@
 
 #include "script.hpp"
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 
 namespace bench
 {
-
-using Clock = std::chrono::steady_clock;
 
 /* Figures added over all stats. Those that a kind lacks are 0. */
 struct Totals {
@@ -61,6 +59,16 @@ class Fixture
     virtual void publish() = 0;
     /* What the last publish read, or nothing if the fixture records nothing. */
     virtual std::optional<Totals> published() const = 0;
+
+    /* Frees what was published, for good. The row "memory" leaves out what a caller owns. */
+    virtual void free_published()
+    {
+    }
+
+    virtual size_t handle_bytes() const
+    {
+        return 0;
+    }
 };
 
 template <typename Concrete> std::unique_ptr<Fixture> make(Shape shape)
@@ -112,6 +120,10 @@ struct Row {
     const char *unit;
     std::vector<Line> (*prepare)(const Row &, Shape);
     unsigned threads = 0; /* 0 for every thread count of the run */
+    /* Each round of a line gets a new process, so `prepare` must leave all work to the rounds. */
+    bool fresh = false;
+    /* Cuts each round into this many shorter ones, to tell apart lines that differ little. */
+    unsigned slices = 1;
 };
 
 /* All that was enrolled, in the order of the files in meson.build. */
@@ -128,6 +140,15 @@ template <typename Item> struct Enrol {
             enrolled<Item>().push_back(item);
     }
 };
+
+inline const Offer &find_offer(std::string_view contender, std::string_view work,
+                               const std::vector<Offer> &offers = enrolled<Offer>())
+{
+    for (const Offer &offer : offers)
+        if (offer.contender == contender && offer.work == work)
+            return offer;
+    throw std::logic_error(std::string(contender) + " does not offer " + std::string(work));
+}
 
 } // namespace bench
 

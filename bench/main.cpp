@@ -1,4 +1,5 @@
 /* statreg-bench: chooses rows, and measures each with its lines interleaved. */
+#include "process.hpp"
 #include "report.hpp"
 #include "soak.hpp"
 #include "trial.hpp"
@@ -29,9 +30,22 @@ Measure statreg beside other ways to keep statistics, and check everyone's total
   -l, --list          list the rows
   -h, --help          show this help
 
-The publish and scrape rows always have two writers. A scrape is a publish, and its Prometheus text
-written to new memory. The exit status is 1 if statreg's totals were wrong and 2 after any other
-error. A missed goal does not change it.
+A row such as counter/hot times one update on one thread. The others ignore --threads:
+
+  publish, scrape  a publish; for a scrape, also its Prometheus text written to new memory
+  trace-export     one event on its way from the ring to Chrome's JSON
+  memory           heap bytes for each counter, less the caller's handles and snapshot
+                   group: as a STAT_GROUP of one field; snapshot: what the snapshot adds
+  plugin/*         an update; plugin: from a library that was loaded with dlopen
+  code/*           bytes that a STAT_EVENT adds to a function's usual path; cold: all the rest
+  first-update/*   a thread's first update, on a new lane; reused: on that of an exited thread
+  tail/*           the 99.99th percentile of an update, which includes the floor that "timer" shows
+                   loop: while another processor publishes without a pause
+  lanes/*          a publish, after that many threads have each updated every stat
+  sqlite           a point query with a counter, a histogram and a scope around it
+
+The exit status is 1 if statreg's totals were wrong and 2 after any other error. A missed goal does
+not change it.
 )";
 
 constexpr size_t quick_stats = 200;
@@ -150,13 +164,14 @@ LineResult summarise(const Label &label, std::vector<Sample> &samples)
 
 RowResult measure(const Row &row, Shape shape, const Method &method)
 {
-    std::vector<Line> lines = row.prepare(row, shape);
+    std::vector<Line> lines = row.fresh ? in_fresh_processes(row, shape) : row.prepare(row, shape);
+    auto time = Clock::duration(std::chrono::milliseconds(method.round_ms)) / row.slices;
     std::vector<std::vector<Sample>> samples(lines.size());
     /* Each round starts one line later, so that a drift in the machine's speed favours none. */
-    for (unsigned round = 0; round < method.rounds; round++) {
+    for (unsigned round = 0; round < method.rounds * row.slices; round++) {
         for (size_t turn = 0; turn < lines.size(); turn++) {
             size_t i = (round + turn) % lines.size();
-            samples[i].push_back(lines[i].round(std::chrono::milliseconds(method.round_ms)));
+            samples[i].push_back(lines[i].round(time));
         }
     }
     RowResult result{&row, shape, {}};
@@ -206,6 +221,8 @@ bool run(const Options &options, const std::vector<const Row *> &rows)
 int main(int argc, char **argv)
 {
     try {
+        if (bench::serve_fresh_round(argc, argv))
+            return 0;
         bench::Options options = bench::parse_options(argc, argv);
         std::vector<const bench::Row *> rows = bench::choose_rows(options.patterns);
         bool exact = true;

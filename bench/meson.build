@@ -11,6 +11,11 @@ bench_sources = files(
   'rows/update.cpp',
   'rows/publish.cpp',
   'rows/export.cpp',
+  'rows/lanes.cpp',
+  'rows/plugin.cpp',
+  'rows/first_update.cpp',
+  'rows/tail.cpp',
+  'rows/code.cpp',
 )
 bench_deps = [statreg_dep]
 
@@ -20,13 +25,40 @@ if prometheus_cpp_dep.found()
   bench_deps += prometheus_cpp_dep
 endif
 
+# Where a loop this short falls in a cache line would otherwise affect its time.
+aligned_loops = meson.get_compiler('cpp').get_supported_arguments('-falign-loops=64')
+
+if cc.has_function('mallinfo2')
+  bench_sources += files('rows/memory.cpp')
+endif
+
+sqlite_dep = dependency('sqlite3', required: false)
+if sqlite_dep.found()
+  bench_sources += files('database.cpp', 'rows/sqlite.cpp')
+  bench_deps += sqlite_dep
+  if prometheus_cpp_dep.found()
+    bench_sources += files('contenders/prometheus_sqlite.cpp')
+  endif
+endif
+
+bench_plugin = shared_module(
+  'statreg-bench-plugin',
+  files('contenders/statreg.cpp', 'plugin.cpp', 'script.cpp'),
+  name_prefix: '',
+  cpp_args: aligned_loops,
+  dependencies: statreg_dep,
+  gnu_symbol_visibility: 'hidden',
+  override_options: 'cpp_std=c++20',
+)
+
 statreg_bench = executable(
   'statreg-bench',
   bench_sources,
-  files('goals.cpp', 'main.cpp', 'report.cpp', 'script.cpp', 'soak.cpp', 'trial.cpp'),
-  # Where a loop this short falls in a cache line would otherwise affect its time.
-  cpp_args: meson.get_compiler('cpp').get_supported_arguments('-falign-loops=64'),
-  dependencies: bench_deps,
+  files('goals.cpp', 'main.cpp', 'process.cpp', 'report.cpp', 'script.cpp', 'soak.cpp',
+        'trial.cpp'),
+  cpp_args: aligned_loops,
+  dependencies: [bench_deps, cc.find_library('dl', required: false)],
+  link_depends: bench_plugin,
   override_options: 'cpp_std=c++20',
 )
 

@@ -1,7 +1,8 @@
-/* The precomputed updates that every contender replays, and the one loop that replays them. */
+/* The precomputed updates that every contender replays, and the loops that replay them. */
 #ifndef BENCH_SCRIPT_HPP
 #define BENCH_SCRIPT_HPP
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -10,6 +11,8 @@
 
 namespace bench
 {
+
+using Clock = std::chrono::steady_clock;
 
 inline constexpr const char *detail_names[] = {"timeout", "refused", "reset", "other"};
 inline constexpr size_t detail_count = std::size(detail_names);
@@ -50,11 +53,28 @@ template <bool hot, typename Stat, typename Update>
     }
 }
 
+/* While this is set, the thread's replays put each step's time there, a clock read included. */
+inline thread_local Clock::duration *step_times = nullptr;
+
+template <typename Stat, typename Update>
+[[gnu::noinline, gnu::flatten]] void replay_timed(Stat *stats, const Step *block, Update update,
+                                                  Clock::duration *times)
+{
+    for (size_t i = 0; i < block_steps; i++) {
+        Step step = block[i];
+        auto start = Clock::now();
+        update(stats[step.stat], step);
+        times[i] = Clock::now() - start;
+    }
+}
+
 /* Calls update(stat, step) for each step of a block. */
 template <typename Stats, typename Update>
 void replay(Stats &stats, const Step *block, Update update)
 {
-    if (stats.size() == 1)
+    if (step_times)
+        replay_timed(stats.data(), block, update, step_times);
+    else if (stats.size() == 1)
         replay_loop<true>(stats.data(), block, update);
     else
         replay_loop<false>(stats.data(), block, update);

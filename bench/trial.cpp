@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <future>
+#include <map>
 #include <numeric>
 #include <sched.h>
 #include <system_error>
@@ -13,6 +14,8 @@ namespace bench
 {
 namespace
 {
+
+using Nanoseconds = std::chrono::duration<double, std::nano>;
 
 constexpr Clock::duration publish_period = std::chrono::milliseconds(10);
 
@@ -36,7 +39,7 @@ Totals effect(std::string_view work, const Step &step)
 {
     if (work == "avg" || work == "stddev")
         return {.count = 1, .sum = step.value};
-    if (work == "histogram")
+    if (work == "histogram" || work == "sqlite")
         return {.count = 1, .sum = step.value, .bins = 1};
     if (work == "detailed")
         return {.sum = step.value, .bins = step.value};
@@ -101,16 +104,96 @@ Sample Trial::time_publishes(Clock::duration time)
     unsigned publishes = 0;
     auto end = Clock::now() + time;
     do {
-        with_writers([](unsigned, const std::atomic<bool> &stop) { stop.wait(false); },
-                     [&] {
-                         auto start = Clock::now();
-                         fixture_->publish();
-                         spent += Clock::now() - start;
-                     });
+        with_writers(nullptr, [&] {
+            auto start = Clock::now();
+            fixture_->publish();
+            spent += Clock::now() - start;
+        });
         tally();
         publishes++;
     } while (Clock::now() < end);
     return {spent.count() / publishes, settle()};
+}
+
+Sample Trial::time_tail(Clock::duration time, double share, bool publishing)
+{
+    std::map<Clock::duration, uint64_t> counts;
+    uint64_t updates = 0;
+    with_writers(
+        [&](unsigned, const std::atomic<bool> &stop) {
+            std::vector<Clock::duration> times(block_steps);
+            do {
+                write_timed(updates / block_steps % blocks_, times);
+                for (Clock::duration one : times)
+                    counts[one]++;
+                updates += block_steps;
+            } while (!stop);
+        },
+        [&] {
+            auto end = Clock::now() + time;
+            auto publisher = [&] {
+                pin(1);
+                do {
+                    fixture_->publish();
+                    tally();
+                } while (Clock::now() < end);
+            };
+            if (publishing)
+                std::async(std::launch::async, publisher).get();
+            std::this_thread::sleep_until(end);
+        });
+    fixture_->publish();
+    tally();
+
+    auto tail = counts.begin();
+    for (uint64_t within = tail->second;
+         static_cast<double>(within) < share * static_cast<double>(updates);)
+        within += (++tail)->second;
+    return {Nanoseconds(tail->first).count(), settle()};
+}
+
+Sample Trial::time_first_updates(unsigned threads, bool overlap)
+{
+    std::vector<Clock::duration> firsts;
+    {
+        std::vector<std::jthread> writers;
+        /* Destroyed before the writers are joined, which lets them go even after an error. */
+        std::promise<void> leave;
+        std::shared_future<void> left = leave.get_future();
+        for (unsigned i = 0; i < threads; i++) {
+            std::packaged_task<Clock::duration()> first([this] {
+                pin(0);
+                /* This also has malloc set the thread up, which any thread pays for once. */
+                std::vector<Clock::duration> times(block_steps);
+                write_timed(0, times);
+                return times[0];
+            });
+            std::future<Clock::duration> done = first.get_future();
+            writers.emplace_back([first = std::move(first), left, overlap]() mutable {
+                first();
+                if (overlap)
+                    left.wait();
+            });
+            firsts.push_back(done.get());
+            if (!overlap)
+                writers.clear();
+        }
+    }
+    fixture_->publish();
+    tally();
+    std::ranges::sort(firsts);
+    return {Nanoseconds(firsts[threads / 2]).count(), settle()};
+}
+
+Sample Trial::inspect(const std::function<double(Fixture &)> &measure)
+{
+    double value = 0;
+    with_writers(nullptr, [&] {
+        fixture_->publish();
+        tally();
+        value = measure(*fixture_);
+    });
+    return {value, settle()};
 }
 
 void Trial::with_writers(const std::function<void(unsigned, const std::atomic<bool> &)> &work,
@@ -128,8 +211,9 @@ void Trial::with_writers(const std::function<void(unsigned, const std::atomic<bo
             return;
         }
         warm[thread].set_value();
-        go.wait(false);
-        work(thread, stop);
+        (work ? go : stop).wait(false);
+        if (work)
+            work(thread, stop);
     };
     auto raise = [](std::atomic<bool> &flag) {
         flag = true;
@@ -142,7 +226,8 @@ void Trial::with_writers(const std::function<void(unsigned, const std::atomic<bo
             writers.emplace_back(writer, thread);
         for (auto &promise : warm)
             promise.get_future().get();
-        raise(go);
+        if (work)
+            raise(go);
         meanwhile();
     } catch (...) {
         raise(stop);
@@ -158,6 +243,14 @@ void Trial::write_script(unsigned thread)
         fixture_->write(thread, &script_[block * block_steps]);
         replays_[block]++;
     }
+}
+
+void Trial::write_timed(size_t block, std::vector<Clock::duration> &times)
+{
+    step_times = times.data();
+    fixture_->write(0, &script_[block * block_steps]);
+    step_times = nullptr;
+    replays_[block]++;
 }
 
 uint64_t Trial::write_until(unsigned thread, const std::atomic<bool> &stop)
@@ -224,6 +317,13 @@ Verdict Trial::settle()
     seen_.reset();
     std::fill(replays_.begin(), replays_.end(), 0);
     return verdict;
+}
+
+Line update_line(const Offer &offer, Shape shape, std::string_view variant)
+{
+    auto trial = std::make_shared<Trial>(offer, shape);
+    return {{offer.contender, variant},
+            [trial](auto time) { return trial->time_updates(time, false); }};
 }
 
 } // namespace bench

@@ -26,14 +26,32 @@ class Trial
     /* Microseconds for a publish, each after every writer has updated every stat. */
     Sample time_publishes(Clock::duration time);
 
+    /*
+     * The nanoseconds that `share` of one writer's updates stay within. If `publishing`, the next
+     * processor meanwhile publishes without a pause.
+     */
+    Sample time_tail(Clock::duration time, double share, bool publishing);
+
+    /*
+     * The median nanoseconds for the first update of a thread, over `threads` that start one at a
+     * time. If they `overlap`, none exits before the last is done.
+     */
+    Sample time_first_updates(unsigned threads, bool overlap);
+
+    /* Measures the fixture after a publish, while writers that updated every stat are alive. */
+    Sample inspect(const std::function<double(Fixture &)> &measure);
+
   private:
     /*
      * Has each pinned writer replay the whole script, so that no first touch is timed, and then
      * runs work(thread, stop) on them all. `stop` is set once `meanwhile` ends on this thread.
+     * With no work, the writers sleep until then.
      */
     void with_writers(const std::function<void(unsigned, const std::atomic<bool> &)> &work,
                       const std::function<void()> &meanwhile);
     void write_script(unsigned thread);
+    /* Replays a block as the first writer, and times each step. */
+    void write_timed(size_t block, std::vector<Clock::duration> &times);
     /* Replays blocks until told to stop, and returns how many. */
     uint64_t write_until(unsigned thread, const std::atomic<bool> &stop);
     void publish_until(Clock::time_point end);
@@ -52,6 +70,9 @@ class Trial
     bool cumulative_;
     Totals earlier_; /* what a cumulative fixture last published */
 };
+
+/* A line that times the offer's updates, with no publisher. */
+Line update_line(const Offer &offer, Shape shape, std::string_view variant = "");
 
 } // namespace bench
 

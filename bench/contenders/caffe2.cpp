@@ -57,6 +57,11 @@ class Registry : public Fixture
         return totals;
     }
 
+    void free_published() override
+    {
+        exported_ = std::vector<Exported>();
+    }
+
   private:
     struct Exported {
         std::string key;
@@ -174,6 +179,11 @@ template <typename Stat> class Stats : public Registry
         replay(stats_, block, [](Stat &stat, const Step &step) { stat.record(step); });
     }
 
+    size_t handle_bytes() const override
+    {
+        return stats_.size() * sizeof(Stat);
+    }
+
   private:
     std::vector<Stat> stats_;
 };
@@ -203,6 +213,7 @@ const Enrol<Offer> offers{
     {"caffe2-style", "gauge", make<Stats<Gauge>>},
     {"caffe2-style", "duration", make<Stats<Duration>>},
     {"caffe2-style", "by-name", make<ByName>},
+    {"caffe2-style", "memory", make<Stats<Counter>>},
 };
 
 } // namespace

@@ -1,38 +1,14 @@
 /* statreg as a program uses it: the macros, and the shared library. */
 #include "exposition.hpp"
-
-#include <statreg/statreg.h>
+#include "statreg_fixture.hpp"
 
 #include <array>
 #include <atomic>
 #include <cstdlib>
-#include <stdexcept>
 #include <utility>
 
 namespace bench
 {
-
-STAT_GROUP(counter_group, STAT_EXPORTED(events));
-STAT_GROUP(avg_group, STAT_AVG_EXPORTED(events));
-STAT_GROUP(stddev_group, STAT_STDDEV_EXPORTED(events));
-STAT_GROUP(detailed_group,
-           STAT_DETAILED_EXPORTED(events, .details = detail_names, .detail_count = detail_count));
-STAT_GROUP(histogram_group, STAT_HISTOGRAM_EXPORTED(events));
-STAT_GROUP(gauge_group, STAT_STATIC(events));
-
-/* clang would make each of these a call, which no other contender pays for. */
-struct Event {
-    template <typename Group>
-    [[gnu::always_inline]] void operator()(const Group &group, const Step &step) const
-    {
-        STAT_EVENT(group, events, step.value);
-    }
-
-    [[gnu::always_inline]] void operator()(const detailed_group &group, const Step &step) const
-    {
-        STAT_EVENT(group, events, step.value, step.detail);
-    }
-};
 
 struct Duration {
     [[gnu::always_inline]] void operator()(const avg_group &group, const Step &) const
@@ -51,84 +27,39 @@ struct Scope {
 namespace
 {
 
-void require(bool succeeded)
-{
-    if (!succeeded)
-        throw std::runtime_error(statreg_last_error());
-}
-
-class Registry : public Fixture
+class Handles : public StatregFixture
 {
   public:
-    Registry()
+    explicit Handles(Shape shape) : counters_(shape.stats)
     {
-        require(registry_ && snapshot_);
+        auto counter = counters_.begin();
+        for (const std::string &key : key_names(shape.stats))
+            require(statreg_counter_open(&*counter++, registry(), key.c_str(), nullptr) == 0);
     }
 
-    void publish() override
+    ~Handles() override
     {
-        require(statreg_publish(registry(), snapshot_.get(), STATREG_RESET) == 0);
-    }
-
-    std::optional<Totals> published() const override
-    {
-        Totals totals;
-        statreg_stat stat;
-        for (size_t i = 0; statreg_snapshot_at(snapshot_.get(), i, &stat) == 0; i++) {
-            if (std::string_view(stat.key).starts_with("statreg/"))
-                continue;
-            totals.count += stat.count;
-            totals.sum += static_cast<uint64_t>(stat.value) + stat.sum.low;
-            for (size_t bin = 0; bin < stat.bin_count; bin++)
-                totals.bins += stat.bins[bin];
-        }
-        return totals;
-    }
-
-  protected:
-    statreg_registry *registry() const
-    {
-        return registry_.get();
-    }
-
-    statreg_snapshot *snapshot() const
-    {
-        return snapshot_.get();
-    }
-
-  private:
-    std::unique_ptr<statreg_registry, void (*)(statreg_registry *)> registry_{
-        statreg_registry_new(), statreg_registry_free};
-    std::unique_ptr<statreg_snapshot, void (*)(statreg_snapshot *)> snapshot_{
-        statreg_snapshot_new(), statreg_snapshot_free};
-};
-
-template <typename Group, auto init, auto release, typename Update = Event>
-class Groups : public Registry
-{
-  public:
-    explicit Groups(Shape shape) : groups_(shape.stats)
-    {
-        for (size_t i = 0; i < shape.stats; i++)
-            require(init(&groups_[i], registry(), instance_name(i).c_str(), nullptr, 0) == 0);
-    }
-
-    ~Groups() override
-    {
-        for (Group &group : groups_)
-            release(&group);
+        for (statreg_counter &counter : counters_)
+            statreg_release(&counter.handle);
     }
 
     void write(unsigned, const Step *block) override
     {
-        replay(groups_, block, Update{});
+        replay(counters_, block, [](const statreg_counter &counter, const Step &step) {
+            statreg_counter_add(&counter, step.value);
+        });
+    }
+
+    size_t handle_bytes() const override
+    {
+        return counters_.size() * sizeof(statreg_counter);
     }
 
   private:
-    std::vector<Group> groups_;
+    std::vector<statreg_counter> counters_;
 };
 
-class ByName : public Registry
+class ByName : public StatregFixture
 {
   public:
     explicit ByName(Shape shape) : keys_(key_names(shape.stats))
@@ -148,7 +79,7 @@ class ByName : public Registry
 };
 
 /* Scopes always record in the global registry. Each step is one scope, two levels down. */
-class Scopes : public Registry
+class Scopes : public StatregFixture
 {
   public:
     explicit Scopes(Shape)
@@ -169,9 +100,7 @@ class Scopes : public Registry
 
     std::optional<Totals> published() const override
     {
-        statreg_stat stat{};
-        statreg_snapshot_find(snapshot(), "timer/step/solve", &stat);
-        return Totals{.count = stat.count};
+        return Totals{.count = find("timer/step/solve").count};
     }
 };
 
@@ -219,8 +148,6 @@ template <bool on> class RecordedScopes : public Scopes
     uint64_t surplus_ = 0;
 };
 
-#define GROUP(kind) kind##_group, kind##_group_init_in, kind##_group_release
-
 class Scrape : public Groups<GROUP(counter)>
 {
   public:
@@ -265,6 +192,7 @@ const Enrol<Offer> offers{
     {subject, "traced-scope", make<RecordedScopes<true>>},
     {subject, "stopped-scope", make<RecordedScopes<false>>},
     {subject, "by-name", make<ByName>},
+    {subject, "memory", make<Handles>},
     {.contender = subject, .work = "scrape", .make = make<Scrape>, .cumulative = true},
 };
 

@@ -1,10 +1,7 @@
 /* The cost of an event on its way from the ring to Chrome's JSON, in memory. */
-#include "bench.hpp"
-
-#include <statreg/statreg.h>
+#include "statreg_fixture.hpp"
 
 #include <cstdio>
-#include <stdexcept>
 
 namespace bench
 {
@@ -13,12 +10,6 @@ namespace
 
 constexpr size_t events_per_turn = 8;
 constexpr size_t most_bytes_per_event = 256;
-
-void require(bool succeeded)
-{
-    if (!succeeded)
-        throw std::runtime_error(statreg_last_error());
-}
 
 /* Four spans, a flow's two ends, a counter and an instant. */
 void record_turn(size_t turn)
