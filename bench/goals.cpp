@@ -55,6 +55,7 @@ constexpr Goal goals[] = {
     {"goal", "publish", 2, beats, caffe2, 15},
     {"goal", "publish", 2, within, {subject, "tenth"}, 15},
     {"goal", "scrape", 2, beats, prometheus, 10},
+    {"goal", "memory", 2, takes, {subject}, 150},
     {"goal", "*", 0, slows_to, {subject, "live"}, 1.03},
 };
 

@@ -66,6 +66,16 @@ template <typename Metric, auto build, void (Metric::*update)(double)> class Ser
         return totals;
     }
 
+    void free_published() override
+    {
+        collected_.clear();
+    }
+
+    size_t handle_bytes() const override
+    {
+        return series_.capacity() * sizeof(void *);
+    }
+
   protected:
     std::vector<prometheus::MetricFamily> collect() const
     {
@@ -107,6 +117,7 @@ const Enrol<Offer> offers{
     {.contender = name, .work = "counter", .make = make<Counters>, .cumulative = true},
     {.contender = name, .work = "gauge", .make = make<Gauges>},
     {.contender = name, .work = "histogram", .make = make<Histograms>, .cumulative = true},
+    {.contender = name, .work = "memory", .make = make<Counters>, .cumulative = true},
     {.contender = name, .work = "scrape", .make = make<Scrape>, .cumulative = true},
 };
 
