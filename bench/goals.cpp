@@ -16,7 +16,6 @@ enum Relation {
 };
 
 struct Goal {
-    const char *level;
     const char *rows; /* an fnmatch(3) pattern */
     unsigned threads; /* 0 for any */
     Relation relation;
@@ -24,39 +23,35 @@ struct Goal {
     double bound;
 };
 
-constexpr Label caffe2{"caffe2-style"}, prometheus{"prometheus-cpp"};
+constexpr Label caffe2{"caffe2-style"}, prometheus{"prometheus-cpp"},
+    opentelemetry{"opentelemetry"};
 
 constexpr Goal goals[] = {
-    {"minimum", "counter/hot", 1, beats, caffe2, 2},
-    {"minimum", "counter/hot", 2, beats, caffe2, 6},
-    {"minimum", "avg/hot", 1, beats, caffe2, 1.6},
-    {"minimum", "avg/hot", 2, beats, caffe2, 8},
-    {"minimum", "stddev/hot", 1, beats, caffe2, 2.5},
-    {"minimum", "stddev/hot", 2, beats, caffe2, 15},
-    {"minimum", "scope/nested", 0, within, {"cycle-reads"}, 1.35},
-    {"minimum", "scope/stopped", 0, within, {"cycle-reads"}, 1.35},
-    {"minimum", "scope/traced", 0, within, {"cycle-reads"}, 1.6},
-    {"goal", "counter/hot", 1, beats, caffe2, 2.7},
-    {"goal", "counter/hot", 2, beats, caffe2, 10},
-    {"goal", "counter/*", 0, within, {"thread-local"}, 2.5},
-    {"goal", "avg/hot", 1, beats, caffe2, 2.2},
-    {"goal", "avg/hot", 2, beats, caffe2, 12},
-    {"goal", "stddev/hot", 1, beats, caffe2, 3.3},
-    {"goal", "stddev/hot", 2, beats, caffe2, 30},
-    {"goal", "histogram/hot", 1, beats, prometheus, 8},
-    {"goal", "histogram/hot", 2, beats, prometheus, 30},
-    {"goal", "by-name/*", 1, beats, caffe2, 1.3},
-    {"goal", "by-name/*", 2, beats, caffe2, 5},
-    {"goal", "duration/*", 0, within, {"cycle-reads"}, 1.15},
-    {"goal", "scope/nested", 0, within, {"cycle-reads"}, 1.25},
-    {"goal", "scope/stopped", 0, within, {"cycle-reads"}, 1.25},
-    {"goal", "scope/traced", 0, within, {"cycle-reads"}, 1.4},
-    {"goal", "trace-export", 0, takes, {subject}, 333}, /* 3 million events a second */
-    {"goal", "publish", 2, beats, caffe2, 15},
-    {"goal", "publish", 2, within, {subject, "tenth"}, 15},
-    {"goal", "scrape", 2, beats, prometheus, 10},
-    {"goal", "memory", 2, takes, {subject}, 150},
-    {"goal", "*", 0, slows_to, {subject, "live"}, 1.03},
+    {"counter/hot", 1, beats, caffe2, 2.7},
+    {"counter/hot", 2, beats, caffe2, 10},
+    {"counter/hot", 0, beats, {"folly"}, 3},
+    {"counter/hot", 0, beats, {"tbb"}, 3},
+    {"counter/*", 0, within, {"thread-local"}, 2.5},
+    {"avg/hot", 1, beats, caffe2, 2.2},
+    {"avg/hot", 2, beats, caffe2, 12},
+    {"stddev/hot", 1, beats, caffe2, 3.3},
+    {"stddev/hot", 2, beats, caffe2, 30},
+    {"histogram/hot", 1, beats, prometheus, 11},
+    {"histogram/hot", 2, beats, prometheus, 50},
+    {"histogram/hot", 1, beats, opentelemetry, 11},
+    {"histogram/hot", 2, beats, opentelemetry, 50},
+    {"by-name/*", 1, beats, caffe2, 1.3},
+    {"by-name/*", 2, beats, caffe2, 5},
+    {"duration/*", 0, within, {"cycle-reads"}, 1.15},
+    {"scope/nested", 0, within, {"cycle-reads"}, 1.25},
+    {"scope/stopped", 0, within, {"cycle-reads"}, 1.25},
+    {"scope/traced", 0, within, {"cycle-reads"}, 1.4},
+    {"trace-export", 0, takes, {subject}, 333}, /* 3 million events a second */
+    {"publish", 2, beats, caffe2, 15},
+    {"publish", 2, within, {subject, "tenth"}, 15},
+    {"scrape", 2, beats, prometheus, 20},
+    {"memory", 2, takes, {subject}, 150},
+    {"*", 0, slows_to, {subject, "live"}, 1.03},
 };
 
 } // namespace
@@ -72,14 +67,13 @@ void judge(RowResult &result)
             if (other.label != goal.other)
                 continue;
             if (goal.relation == takes) {
-                other.goals.push_back(
-                    {goal.level, other.label, {}, false, goal.bound, other.median});
+                other.goals.push_back({other.label, {}, false, goal.bound, other.median});
                 continue;
             }
             const LineResult &over = goal.relation == within ? *ours : other;
             const LineResult &under = goal.relation == within ? other : *ours;
-            other.goals.push_back({goal.level, over.label, under.label, goal.relation == beats,
-                                   goal.bound, over.median / under.median});
+            other.goals.push_back({over.label, under.label, goal.relation == beats, goal.bound,
+                                   over.median / under.median});
         }
     }
 }

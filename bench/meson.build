@@ -25,8 +25,43 @@ if prometheus_cpp_dep.found()
   bench_deps += prometheus_cpp_dep
 endif
 
+tbb_dep = dependency('tbb', required: false)
+if tbb_dep.found()
+  bench_sources += files('contenders/tbb.cpp')
+  bench_deps += tbb_dep
+endif
+
 # Where a loop this short falls in a cache line would otherwise affect its time.
 aligned_loops = meson.get_compiler('cpp').get_supported_arguments('-falign-loops=64')
+
+# A library of their own keeps these peers' headers and flags from every other contender.
+peers = get_option('bench_peers')
+if peers != ''
+  if not import('fs').is_absolute(peers)
+    error('bench_peers must be an absolute path, not', peers)
+  endif
+  peer_libs = []
+  # They need the libstdc++ that they came with, which is newer than the system's.
+  foreach name : ['folly', 'glog', 'fmt', 'opentelemetry_metrics', 'opentelemetry_resources',
+                  'opentelemetry_common', 'stdc++']
+    peer_libs += peers / 'lib' / 'lib@0@.so'.format(name)
+    if not import('fs').exists(peer_libs[-1])
+      error(peer_libs[-1], 'is missing; run tools/peers', peers)
+    endif
+  endforeach
+  bench_deps += declare_dependency(
+    link_whole: static_library(
+      'peers',
+      files('contenders/folly.cpp', 'contenders/opentelemetry.cpp'),
+      cpp_args: [aligned_loops, '-isystem' + peers / 'include', '-DNDEBUG',
+                 '-DGLOG_USE_GLOG_EXPORT', '-DOPENTELEMETRY_ABI_VERSION_NO=1'],
+      # Code for a shared library would reach folly's thread-local variables more slowly.
+      pic: false,
+      override_options: 'cpp_std=c++20',
+    ),
+    link_args: [peer_libs, '-Wl,-rpath,' + peers / 'lib'],
+  )
+endif
 
 if cc.has_function('mallinfo2')
   bench_sources += files('rows/memory.cpp')

@@ -30,6 +30,25 @@ double ratio(const RowResult &result, const LineResult &line)
     return line.median / (ours ? ours : &result.lines.front())->median;
 }
 
+/* How a line's contender did when it was reset while its writers ran, or why it never was. */
+const char *live_reset(const RowResult &result, const LineResult &line)
+{
+    for (const Offer &offer : enrolled<Offer>()) {
+        if (offer.contender != line.label.contender || offer.work != result.row->work)
+            continue;
+        /* statreg is cumulative by choice, in works that have no reset. */
+        if (offer.cumulative)
+            return offer.contender == std::string_view(subject) ? "untested" : "cannot reset";
+        if (!offer.live)
+            return "no live read";
+    }
+    /* No reset touches a gauge, and only its last value is checked. */
+    if (result.row->work == "gauge")
+        return "untested";
+    const LineResult *live = result.find({line.label.contender, "live"});
+    return live && live->totals != Verdict::unchecked ? verdict_name(live->totals) : "untested";
+}
+
 template <typename Item, typename Print>
 void print_list(const std::vector<Item> &items, Print print)
 {
@@ -49,8 +68,8 @@ void print_processors()
 
 void print_json_goal(const Outcome &goal)
 {
-    std::printf(R"({"level":"%s","over":"%s","under":"%s","%s":%g,"ratio":%g,"met":%s})",
-                goal.level, text(goal.over).c_str(), text(goal.under).c_str(),
+    std::printf(R"({"over":"%s","under":"%s","%s":%g,"ratio":%g,"met":%s})",
+                text(goal.over).c_str(), text(goal.under).c_str(),
                 goal.at_least ? "at_least" : "at_most", goal.bound, goal.ratio,
                 goal.met() ? "true" : "false");
 }
@@ -63,10 +82,10 @@ void print_json_row(const RowResult &result)
     print_list(result.lines, [&](const LineResult &line) {
         std::printf("\n "
                     R"({"contender":"%s","variant":"%s","median":%g,"min":%g,"max":%g,)"
-                    R"("ratio":%g,"totals":"%s","goals":)",
+                    R"("ratio":%g,"totals":"%s","live_reset":"%s","goals":)",
                     std::string(line.label.contender).c_str(),
                     std::string(line.label.variant).c_str(), line.median, line.min, line.max,
-                    ratio(result, line), verdict_name(line.totals));
+                    ratio(result, line), verdict_name(line.totals), live_reset(result, line));
         print_list(line.goals, print_json_goal);
         std::printf("}");
     });
@@ -85,9 +104,11 @@ void print_table_heading(const Method &method)
                 "ratio: the median over statreg's under the same condition\n"
                 "live:  a publisher reads 100 times a second, on a writer's processor if none is "
                 "spare\n"
-                "tenth: a tenth of the stats\n\n"
-                "  %-20s %13s %8s %9s  %s\n",
-                "contender", "median", "spread", "ratio", "totals");
+                "tenth: a tenth of the stats\n"
+                "totals: whether what this line read was what its writers wrote\n"
+                "live reset: the same for the contender, when reset while its writers ran\n\n"
+                "  %-23s %13s %8s %9s  %-9s  %s\n",
+                "contender", "median", "spread", "ratio", "totals", "live reset");
 }
 
 void print_table_row(const RowResult &result)
@@ -96,11 +117,12 @@ void print_table_row(const RowResult &result)
                 result.shape.stats == 1 ? "" : "s", result.shape.threads,
                 result.shape.threads == 1 ? "" : "s");
     for (const LineResult &line : result.lines) {
-        std::printf("  %-20s %10.2f %s %7.0f%% %8.2fx  %s", text(line.label).c_str(), line.median,
-                    result.row->unit, 100 * (line.max - line.min) / line.median,
-                    ratio(result, line), verdict_name(line.totals));
+        std::printf("  %-23s %10.2f %-2s %7.0f%% %8.2fx  %-9s  %-*s", text(line.label).c_str(),
+                    line.median, result.row->unit, 100 * (line.max - line.min) / line.median,
+                    ratio(result, line), verdict_name(line.totals), line.goals.empty() ? 0 : 12,
+                    live_reset(result, line));
         for (const Outcome &goal : line.goals) {
-            std::printf("  [%s ", goal.level);
+            std::printf("  [goal ");
             if (goal.at_least)
                 std::printf(">= %gx", goal.bound);
             else if (goal.under.contender.empty())

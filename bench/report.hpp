@@ -10,7 +10,6 @@ namespace bench
 /* A goal and how a run did. `ratio` is the median of `over` divided by that of `under`, if there is
  * one. */
 struct Outcome {
-    const char *level; /* "minimum" or "goal" */
     Label over, under;
     bool at_least;
     double bound, ratio;

@@ -1,4 +1,8 @@
-/* prometheus-cpp at its fastest: each series is added to its family once, and its address kept. */
+/*
+ * prometheus-cpp at its fastest: each series is added to its family once, and its address kept.
+ * It has no way to read and reset in one step, so it is only read.
+ */
+#include "boundaries.hpp"
 #include "exposition.hpp"
 
 #include <prometheus/counter.h>
@@ -6,8 +10,6 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
-
-#include <cmath>
 
 namespace bench
 {
@@ -17,15 +19,6 @@ namespace
 using prometheus::Counter;
 using prometheus::Gauge;
 using prometheus::Histogram;
-
-/* Those that statreg exposes. The script's values fall in the first twelve. */
-Histogram::BucketBoundaries powers_of_two()
-{
-    Histogram::BucketBoundaries bounds(40);
-    for (size_t i = 1; i < bounds.size(); i++)
-        bounds[i] = std::exp2(i - 1);
-    return bounds;
-}
 
 template <typename Metric, auto build, void (Metric::*update)(double)> class Series : public Fixture
 {
