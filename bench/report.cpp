@@ -100,7 +100,7 @@ void print_table_heading(const Method &method)
                 method.round_ms);
     print_processors();
     std::printf("\n"
-                "A time is for one update on one thread, one publish, or one exported event.\n"
+                "--help says what each row measures.\n"
                 "ratio: the median over statreg's under the same condition\n"
                 "live:  a publisher reads 100 times a second, on a writer's processor if none is "
                 "spare\n"
