@@ -17,6 +17,11 @@
 #ifndef STATREG_BASE_H
 #define STATREG_BASE_H
 
+#if !defined(__linux__) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || \
+    !(defined(__x86_64__) || defined(__aarch64__))
+#error "statreg supports 64-bit little-endian Linux on x86-64 and AArch64"
+#endif
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
