@@ -90,15 +90,15 @@ static struct statreg_cell_ *new_cell(struct srg_column *column)
 
 struct statreg_cell_ *srg_cell_of(const struct srg_state *state, bool slow)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(state->column->position, 0);
+    uint64_t *word = srg_lane_cell(state->column->position);
+    struct statreg_cell_ *cell = !word   ? NULL
+                                 : *word ? statreg_cell_in_(*word)
+                                         : new_cell(state->column);
     if (!cell) {
-        struct statreg_cell_ **pointer = srg_lane_cell(state->column->position);
-        if (!pointer || !(cell = *pointer ? *pointer : new_cell(state->column))) {
-            srg_drop(state->registry, SRG_DROP_NO_MEMORY, 1);
-            return NULL;
-        }
-        *pointer = cell;
+        srg_drop(state->registry, SRG_DROP_NO_MEMORY, 1);
+        return NULL;
     }
+    *word = (uintptr_t)cell + statreg_live_offset_(cell) / 8;
     statreg_leave_(cell);
     if (__atomic_load_n(&cell->live, __ATOMIC_RELAXED) & SRG_CELL_UNUSED) {
         __atomic_fetch_and(&cell->live, ~(SRG_CELL_UNUSED | SRG_CELL_SLOW), __ATOMIC_RELAXED);
@@ -193,7 +193,7 @@ void srg_banks_after_fork(void)
 {
     for (const struct srg_column *column = first_column(); column; column = column->next) {
         for (struct statreg_cell_ *cell = srg_first_cell(column); cell; cell = cell->next) {
-            if (cell->opened && cell != statreg_cell_at_(column->position, 0))
+            if (cell->opened && cell != srg_own_cell(column->position))
                 cell->opened = 0; /* that scope will never end */
             if (cell->busy) {
                 srg_drop(column->registry, SRG_DROP_FORK,

@@ -13,13 +13,20 @@ enum {
     CACHE_LINE = 64
 };
 
+static struct srg_array no_array;
+
+#define NO_ARRAYS                      \
+    {                                  \
+        no_array.words, no_array.words \
+    }
+
 /* Inlined updates name this in assembly, where link-time optimisation does not see the use. */
 #ifdef __GLIBC__
 STATREG_API __attribute__((used, tls_model("initial-exec")))
 #else
 STATREG_API
 #endif
-__thread struct srg_thread statreg_thread_;
+__thread struct srg_thread statreg_thread_ = {.view.arrays = NO_ARRAYS};
 
 static struct srg_lane *all_lanes;
 static SRG_STACK(spare_lanes);
@@ -47,6 +54,7 @@ static struct srg_lane *new_lane(void)
     if (!lane)
         return NULL;
     memset(lane, 0, sizeof *lane);
+    lane->counters = lane->cells = &no_array;
     srg_epoch_register(&lane->epoch);
     while (!__atomic_compare_exchange_n(&all_lanes, &lane->next, lane, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
@@ -54,16 +62,31 @@ static struct srg_lane *new_lane(void)
     return lane;
 }
 
+/* Volatile, so that no inlined update's assembly is moved ahead of these stores. */
+static void show_in(volatile struct statreg_arrays_ *arrays, const struct srg_lane *lane)
+{
+    arrays->counters = (lane ? lane->counters : &no_array)->words;
+    arrays->cells = (lane ? lane->cells : &no_array)->words;
+}
+
 static void show_lane(struct srg_lane *lane)
 {
     struct srg_thread *thread = srg_this_thread();
     thread->lane = lane;
-    thread->view.cells = lane->cells;
-    thread->view.cell_limit = lane->cell_limit;
-    if (lane->counters) {
-        thread->view.counters = lane->counters->words;
-        thread->view.counter_limit = lane->counters->limit;
-    }
+    show_in(&thread->view.arrays, lane);
+    if (thread->mirror)
+        show_in(thread->mirror, lane);
+}
+
+void srg_lane_mirror(intptr_t offset)
+{
+#if defined(__GLIBC__) && defined(__x86_64__)
+    struct srg_thread *thread = srg_this_thread();
+    thread->mirror = (struct statreg_arrays_ *)((char *)thread - statreg_view_offset_() + offset);
+    show_lane(thread->lane);
+#else
+    (void)offset;
+#endif
 }
 
 /* A later destructor that records takes a lane again, and so has this one run again. */
@@ -72,7 +95,9 @@ static void leave_lane(void *lane)
     struct srg_thread *thread = srg_this_thread();
     if (thread->before_exit)
         thread->before_exit(thread);
-    *thread = (struct srg_thread){.source = thread->source, .name = thread->name};
+    show_lane(NULL);
+    *thread = (struct srg_thread){
+        .view.arrays = NO_ARRAYS, .source = thread->source, .name = thread->name};
     srg_stack_push(&spare_lanes, &((struct srg_lane *)lane)->spare);
 }
 
@@ -90,64 +115,52 @@ struct srg_lane *srg_lane_acquire(void)
     return lane;
 }
 
-static size_t limit_beyond(size_t position, size_t limit)
+static uint64_t *word_of(struct srg_lane *lane, struct srg_array **array, size_t position,
+                         size_t limit)
 {
+    struct srg_array *old = *array;
+    if (position < old->limit)
+        return &old->words[position];
+
     while (limit <= position)
         limit *= 2;
-    return limit;
+    struct srg_array *grown = calloc(1, sizeof *grown + limit * sizeof(uint64_t) + CACHE_LINE);
+    if (!grown)
+        return NULL;
+    grown->limit = limit;
+    memcpy(grown->words, old->words, old->limit * sizeof(uint64_t));
+    /* Release: pairs with srg_lanes_sum. */
+    __atomic_store_n(array, grown, __ATOMIC_RELEASE);
+    show_lane(lane);
+    if (old != &no_array)
+        srg_retire_block(&old->retired);
+    return &grown->words[position];
 }
 
 uint64_t *srg_lane_counter(size_t position)
 {
     struct srg_lane *lane = srg_this_lane();
-    if (!lane)
-        return NULL;
-    struct srg_counters *old = lane->counters;
-    if (old && position < old->limit)
-        return &old->words[position];
-
-    size_t limit = limit_beyond(position, SRG_BLOCK_SIZE);
-    struct srg_counters *grown = calloc(1, sizeof *grown + limit * sizeof(uint64_t) + CACHE_LINE);
-    if (!grown)
-        return NULL;
-    grown->limit = limit;
-    if (old)
-        memcpy(grown->words, old->words, old->limit * sizeof(uint64_t));
-    /* Release: pairs with srg_lanes_sum. */
-    __atomic_store_n(&lane->counters, grown, __ATOMIC_RELEASE);
-    show_lane(lane);
-    if (old)
-        srg_retire_block(&old->retired);
-    return &grown->words[position];
+    return lane ? word_of(lane, &lane->counters, position, SRG_BLOCK_SIZE) : NULL;
 }
 
-struct statreg_cell_ **srg_lane_cell(size_t position)
+uint64_t *srg_lane_cell(size_t position)
 {
     struct srg_lane *lane = srg_this_lane();
-    if (!lane)
-        return NULL;
-    if (position >= lane->cell_limit) {
-        size_t limit = limit_beyond(position, FIRST_CELL_LIMIT);
-        struct statreg_cell_ **old = lane->cells, **grown = calloc(limit, sizeof(void *));
-        if (!grown)
-            return NULL;
-        if (old)
-            memcpy(grown, old, lane->cell_limit * sizeof(void *));
-        /* Release, twice: a fork may copy the lane between any two of these steps. */
-        __atomic_store_n(&lane->cells, grown, __ATOMIC_RELEASE);
-        __atomic_store_n(&lane->cell_limit, limit, __ATOMIC_RELEASE);
-        show_lane(lane);
-        free(old);
-    }
-    return &lane->cells[position];
+    return lane ? word_of(lane, &lane->cells, position, FIRST_CELL_LIMIT) : NULL;
+}
+
+struct statreg_cell_ *srg_own_cell(size_t position)
+{
+    const uint64_t *cells = srg_this_thread()->view.arrays.cells;
+    return position < cells[-1] ? statreg_cell_in_(cells[position]) : NULL;
 }
 
 void srg_lanes_sum(size_t position, size_t count, uint64_t *sums)
 {
     for (const struct srg_lane *lane = first_lane(); lane; lane = lane->next) {
-        /* Acquire: pairs with srg_lane_counter, which filled the array first. */
-        const struct srg_counters *counters = __atomic_load_n(&lane->counters, __ATOMIC_ACQUIRE);
-        if (counters && position < counters->limit)
+        /* Acquire: pairs with word_of, which filled the array first. */
+        const struct srg_array *counters = __atomic_load_n(&lane->counters, __ATOMIC_ACQUIRE);
+        if (position < counters->limit)
             srg_add_live_words(sums, &counters->words[position], count);
     }
 }

@@ -12,10 +12,10 @@
 #include "core/tally.h"
 
 /* The owner replaces this with a longer copy; others read it under the publish lock or an epoch. */
-struct srg_counters {
+struct srg_array {
     ck_epoch_entry_t retired;
-    size_t limit;
     uint64_t padding[5]; /* keeps the words off the cache line of the allocation before */
+    uint64_t limit;
     uint64_t words[];
 };
 
@@ -23,15 +23,14 @@ struct srg_lane {
     ck_epoch_record_t epoch;
     ck_stack_entry_t spare;
     struct srg_lane *next;
-    struct srg_counters *counters;
-    struct statreg_cell_ **cells;
-    size_t cell_limit;
+    struct srg_array *counters, *cells;
     struct statreg_node_ *root; /* of its scopes */
     struct srg_ring *ring;
 };
 
 struct srg_thread {
     struct statreg_lane_view_ view;
+    struct statreg_arrays_ *mirror; /* the executable's copy of the view's, once it is known */
     struct srg_lane *lane;
     const char *last_error;
     int last_error_code;
@@ -65,9 +64,15 @@ static inline struct srg_lane *srg_this_lane(void)
     return STATREG_LIKELY_(lane) ? lane : srg_lane_acquire();
 }
 
-/* This thread's word or cell pointer at a position, or NULL if its lane cannot grow that far. */
+/* This thread's word at a position, or NULL if its lane cannot grow that far. */
 uint64_t *srg_lane_counter(size_t position);
-struct statreg_cell_ **srg_lane_cell(size_t position);
+uint64_t *srg_lane_cell(size_t position);
+
+/* This thread's cell, or NULL before its first touch. */
+struct statreg_cell_ *srg_own_cell(size_t position);
+
+/* Keeps the mirror at that offset from the thread pointer up to date, until the lane is left. */
+void srg_lane_mirror(intptr_t offset);
 
 /* Adds every lane's counters from `position` on to `sums`. The range lies within one block. */
 void srg_lanes_sum(size_t position, size_t count, uint64_t *sums);

@@ -7,9 +7,12 @@
 #include "core/lane.h"
 #include "core/registry.h"
 
-void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, uint64_t index)
+void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, uint64_t index,
+                            intptr_t mirror_offset)
 {
     const struct statreg_entry *entry = handle->entry_;
+    if (mirror_offset && !srg_this_thread()->mirror)
+        srg_lane_mirror(mirror_offset);
     if (entry)
         srg_kinds[entry->kind]->record(entry, value, index);
 }

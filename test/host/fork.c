@@ -170,12 +170,13 @@ static pthread_barrier_t barrier;
 /* Stops inside its fourth update, with the sum written and the count not yet. */
 static void *stall_in_an_update(void *unused)
 {
-    uint64_t offset;
     for (int i = 0; i < 3; i++)
         STAT_EVENT(stats, batch, 7);
-    struct statreg_cell_ *cell = statreg_cell_at_(stats.batch.handle.position_, 0);
+    struct statreg_cell_ *cell =
+        statreg_cell_in_(statreg_cell_word_(stats.batch.handle.position_, 0));
     require(cell);
-    statreg_enter_(cell, &offset);
+    uint64_t offset = statreg_live_offset_(cell);
+    statreg_enter_(cell, offset);
     statreg_bank_at_(cell, offset)->sum += 7;
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);

@@ -72,7 +72,7 @@ static void *record_and_show_cell(void *unused)
 {
     (void)unused;
     record();
-    return statreg_cell_at_(life.sizes.handle.position_, 0);
+    return statreg_cell_in_(statreg_cell_word_(life.sizes.handle.position_, 0));
 }
 
 /* The library's destructor has given this thread's lane away. Two writers must not share it. */

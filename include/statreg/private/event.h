@@ -67,7 +67,7 @@ STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed
     if (STATREG_LIKELY_(
             statreg_try_kind_(timed->kind, timed->handle, gate, value, (uint64_t)more[0])))
         return;
-    statreg_record_slowly_(timed->handle, value, (uint64_t)more[0]);
+    statreg_record_slowly_(timed->handle, value, (uint64_t)more[0], statreg_mirror_offset_());
     if (gate)
         timed->fire(statreg_probe_name_(timed->group), statreg_probe_total_(timed->handle), ns,
                     more[0], more[1], more[2], more[3], more[4]);
@@ -143,7 +143,8 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
         if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(statreg_self_->field),     \
                                                  statreg_handle_, STATREG_GATE_(field),      \
                                                  statreg_word_, statreg_detail_))) {         \
-            statreg_record_slowly_(statreg_handle_, statreg_word_, statreg_detail_);         \
+            statreg_record_slowly_(statreg_handle_, statreg_word_, statreg_detail_,          \
+                                   statreg_mirror_offset_());                                \
             if (STATREG_GATE_(field))                                                        \
                 STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),   \
                               statreg_probe_total_(statreg_handle_),                         \

@@ -6,11 +6,7 @@
 #define STATREG_PRIVATE_LANE_H
 
 #include <statreg/base.h>
-
-#if !defined(__linux__) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || \
-    !(defined(__x86_64__) || defined(__aarch64__))
-#error "statreg supports 64-bit little-endian Linux on x86-64 and AArch64"
-#endif
+#include <statreg/private/preprocessor.h>
 
 /* Only ever inlined. Where the name is public, the library exports a function of that name. */
 #define STATREG_INLINE_ extern __inline__ __attribute__((gnu_inline, always_inline))
@@ -54,12 +50,22 @@ struct statreg_gauge_words_ {
     uint64_t updated;
 };
 
-/* A thread's view of its lane, indexed by a handle's position. A new thread's limits are 0. */
-struct statreg_lane_view_ {
-    uint64_t counter_limit;
+/*
+ * A lane's arrays, indexed by a handle's position. The word before each is its length, which is 0
+ * for a new thread. A word of `cells` is 0, or a cell's address plus an eighth of the offset of the
+ * bank that the thread last found live: the bank's address then waits for no load from the cell.
+ */
+struct statreg_arrays_ {
     uint64_t *counters;
-    uint64_t cell_limit;
-    struct statreg_cell_ **cells;
+    uint64_t *cells;
+};
+
+enum {
+    STATREG_BANK_HINT_ = 63
+};
+
+struct statreg_lane_view_ {
+    struct statreg_arrays_ arrays;
     struct statreg_node_ *scope; /* the innermost; NULL sends begin and end to the slow path */
 };
 
@@ -85,18 +91,32 @@ STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
     return (struct statreg_lane_view_ *)(thread + statreg_view_offset_());
 }
 
-/* Sets `result` to the view's `array` if `position` is below its `limit`, and tells whether. */
-#define STATREG_VIEW_ARRAY_(result, array, limit, position)                      \
-    __extension__({                                                              \
-        intptr_t offset_ = statreg_view_offset_();                               \
-        bool inside_;                                                            \
-        __asm__ __volatile__("movq %%fs:%c4(%2), %1\n\tcmpq %%fs:%c5(%2), %3"    \
-                             : "=@ccb"(inside_), "=&r"(result)                   \
-                             : "r"(offset_), "r"(position),                      \
-                               "i"(offsetof(struct statreg_lane_view_, array)),  \
-                               "i"(offsetof(struct statreg_lane_view_, limit))); \
-        inside_;                                                                 \
-    })
+#if defined(__PIC__) && !defined(__PIE__)
+
+#define STATREG_LOAD_ARRAY_(result, array)              \
+    __asm__ __volatile__("movq %%fs:%c2(%1), %0"        \
+                         : "=r"(result)                 \
+                         : "r"(statreg_view_offset_()), \
+                           "i"(offsetof(struct statreg_arrays_, array)))
+
+#else
+
+/*
+ * An executable has a mirror of the arrays, at an offset that the linker knows. That saves the load
+ * of the view's offset, which the others wait for. Its slow path shows the library the mirror.
+ */
+#define STATREG_DEFINE_MIRROR_                                                        \
+    STATREG_ONCE_("statreg_no_array_", ".rodata.statreg_no_array_", "a", ".quad 0\n") \
+    STATREG_ONCE_("statreg_mirror_", ".tdata.statreg_mirror_", "awT",                 \
+                  ".quad statreg_no_array_ + 8, statreg_no_array_ + 8\n")
+
+#define STATREG_LOAD_ARRAY_(result, array)                                    \
+    __asm__ __inline__ __volatile__(STATREG_DEFINE_MIRROR_                    \
+                                    "movq %%fs:statreg_mirror_@tpoff+%c1, %0" \
+                                    : "=r"(result)                            \
+                                    : "i"(offsetof(struct statreg_arrays_, array)))
+
+#endif
 
 #else
 
@@ -114,14 +134,20 @@ STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
 #endif
 }
 
-#define STATREG_VIEW_ARRAY_(result, array, limit, position)         \
-    __extension__({                                                 \
-        struct statreg_lane_view_ *view_ = statreg_view_address_(); \
-        (result) = view_->array;                                    \
-        (position) < view_->limit;                                  \
-    })
+#define STATREG_LOAD_ARRAY_(result, array) ((result) = statreg_view_address_()->arrays.array)
 
 #endif
+
+/* From the thread pointer; 0 if this module has no mirror. */
+STATREG_INLINE_ intptr_t statreg_mirror_offset_(void)
+{
+    intptr_t offset = 0;
+#ifdef STATREG_DEFINE_MIRROR_
+    __asm__ __inline__ __volatile__(STATREG_DEFINE_MIRROR_ "movq $statreg_mirror_@tpoff, %0"
+                                    : "=r"(offset));
+#endif
+    return offset;
+}
 
 /* An unlocked add to a word that only this thread writes and that a publisher may read. */
 STATREG_INLINE_ void statreg_bump_(uint64_t *word, uint64_t n)
@@ -133,26 +159,45 @@ STATREG_INLINE_ void statreg_bump_(uint64_t *word, uint64_t n)
 #endif
 }
 
-/* This thread's cell, or NULL before its first touch. */
-STATREG_INLINE_ struct statreg_cell_ *statreg_cell_at_(uint64_t position, uint64_t gate)
+/* This thread's word of `cells`, or 0 before its first touch. */
+STATREG_INLINE_ uint64_t statreg_cell_word_(uint64_t position, uint64_t gate)
 {
-    struct statreg_cell_ **cells;
-    if (STATREG_UNLIKELY_(!STATREG_VIEW_ARRAY_(cells, cells, cell_limit, position | gate)))
-        return NULL;
-    return cells[position];
+    uint64_t *cells;
+    STATREG_LOAD_ARRAY_(cells, cells);
+    return STATREG_LIKELY_((position | gate) < cells[-1]) ? cells[position] : 0;
 }
 
-/* Marks the live bank busy. Fails after a flip or under a detour flag; the slow path retries. */
-STATREG_INLINE_ bool statreg_enter_(struct statreg_cell_ *cell, uint64_t *offset)
+STATREG_INLINE_ struct statreg_cell_ *statreg_cell_in_(uint64_t word)
 {
-    typedef uint32_t __attribute__((may_alias)) low_half;
-    *offset = __atomic_load_n((low_half *)&cell->live, __ATOMIC_RELAXED);
+    return (struct statreg_cell_ *)(word & ~(uint64_t)STATREG_BANK_HINT_);
+}
+
+STATREG_INLINE_ uint64_t statreg_offset_in_(uint64_t word)
+{
+    return (word & STATREG_BANK_HINT_) * 8;
+}
+
+STATREG_INLINE_ uint64_t statreg_live_offset_(const struct statreg_cell_ *cell)
+{
+    return (uint32_t)__atomic_load_n(&cell->live, __ATOMIC_RELAXED);
+}
+
+/* Marks a bank busy. Fails if it is not live, or under a detour flag; the slow path retries. */
+STATREG_INLINE_ bool statreg_enter_(struct statreg_cell_ *cell, uint64_t offset)
+{
     /* Release: a publisher that reads this instead of statreg_leave_'s 0 sees as much. */
-    __atomic_store_n(&cell->busy, *offset, __ATOMIC_RELEASE);
-    /* Orders the store before the reload. The publisher's membarrier makes it a full fence. */
+    __atomic_store_n(&cell->busy, offset, __ATOMIC_RELEASE);
+    /* Orders the store before the load. The publisher's membarrier makes it a full fence. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     /* Acquire: pairs with the flip, which follows the emptying of this bank. */
-    return __atomic_load_n(&cell->live, __ATOMIC_ACQUIRE) == *offset;
+    return __atomic_load_n(&cell->live, __ATOMIC_ACQUIRE) == offset;
+}
+
+/* A stale hint must mark nothing: the mark would keep a held-back bank from its publisher. */
+STATREG_INLINE_ bool statreg_enter_at_hint_(struct statreg_cell_ *cell, uint64_t offset)
+{
+    return STATREG_LIKELY_(__atomic_load_n(&cell->live, __ATOMIC_RELAXED) == offset) &&
+           statreg_enter_(cell, offset);
 }
 
 STATREG_INLINE_ void statreg_leave_(struct statreg_cell_ *cell)

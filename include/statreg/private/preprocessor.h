@@ -8,6 +8,12 @@
 #define STATREG_SECOND_(...) STATREG_SECOND_NOW_(__VA_ARGS__)
 #define STATREG_SECOND_NOW_(first, second, ...) second
 
+/* Assembly that defines a hidden symbol once in a module, however many files hold it. */
+#define STATREG_ONCE_(symbol, section, flags, body)                                              \
+    ".ifndef " symbol "\n.pushsection " section ",\"" flags "G\",%%progbits," symbol ",comdat\n" \
+    ".balign 8\n" STATREG_LABEL_(symbol) body ".popsection\n.endif\n"
+#define STATREG_LABEL_(symbol) ".weak " symbol "\n.hidden " symbol "\n" symbol ":\n"
+
 /* How many arguments follow the first, up to 12. */
 #define STATREG_MORE_(...) \
     STATREG_MORE_NOW_(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, )

@@ -29,12 +29,6 @@
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* Assembly that defines a hidden symbol once in a module, however many files hold it. */
-#define STATREG_ONCE_(symbol, section, flags, body)                                              \
-    ".ifndef " symbol "\n.pushsection " section ",\"" flags "G\",%%progbits," symbol ",comdat\n" \
-    ".balign 8\n" STATREG_LABEL_(symbol) body ".popsection\n.endif\n"
-#define STATREG_LABEL_(symbol) ".weak " symbol "\n.hidden " symbol "\n" symbol ":\n"
-
 /* Only assembly names these symbols: in an anonymous namespace C++ could not declare them. */
 #if defined(__x86_64__)
 #define STATREG_ADDRESS_OF_(symbol) "leaq " symbol "(%%rip), %0"

@@ -105,9 +105,10 @@ STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
                                            const struct statreg_node_ *node)
 {
     struct statreg_cell_ *cell = node->cell;
-    uint64_t opened = __atomic_load_n(&cell->opened, __ATOMIC_RELAXED), offset;
+    uint64_t opened = __atomic_load_n(&cell->opened, __ATOMIC_RELAXED);
+    uint64_t offset = statreg_live_offset_(cell);
     int64_t ns;
-    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
+    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!statreg_enter_(cell, offset)))
         return -1;
     ns = (int64_t)(statreg_now() + 1 - opened);
     if (STATREG_UNLIKELY_(ns < 0))

@@ -12,7 +12,8 @@
 STATREG_BEGIN_
 
 STATREG_API __attribute__((cold)) void statreg_record_slowly_(const struct statreg_handle *handle,
-                                                              int64_t value, uint64_t index);
+                                                              int64_t value, uint64_t index,
+                                                              intptr_t mirror_offset);
 
 STATREG_INLINE_ void statreg_bank_add_(struct statreg_bank_ *bank, int64_t value)
 {
@@ -34,12 +35,20 @@ STATREG_INLINE_ void statreg_bank_widen_(struct statreg_bank_ *bank, int64_t val
 STATREG_INLINE_ void statreg_bank_square_(struct statreg_bank_ *bank, int64_t value)
 {
     __uint128_t square = (__uint128_t)((__int128_t)value * value);
+    bool carry;
+#if defined(__x86_64__)
+    __asm__("addq %3, %0\n\tadcq %4, %1"
+            : "+m"(bank->squares[0]), "+m"(bank->squares[1]), "=@ccc"(carry)
+            : "r"((uint64_t)square), "r"((uint64_t)(square >> 64)));
+#else
     uint64_t low;
     /* The square's high word is at most 2^62, so adding the carry to it cannot wrap. */
     uint64_t high =
         (uint64_t)(square >> 64) + __builtin_add_overflow(bank->squares[0], (uint64_t)square, &low);
     bank->squares[0] = low;
-    if (STATREG_UNLIKELY_(__builtin_add_overflow(bank->squares[1], high, &bank->squares[1])))
+    carry = __builtin_add_overflow(bank->squares[1], high, &bank->squares[1]);
+#endif
+    if (STATREG_UNLIKELY_(carry))
         bank->squares[2]++;
 }
 
@@ -69,7 +78,8 @@ STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, u
 {
     uint64_t position = handle->position_, *counters;
     (void)index;
-    if (STATREG_UNLIKELY_(!STATREG_VIEW_ARRAY_(counters, counters, counter_limit, position | gate)))
+    STATREG_LOAD_ARRAY_(counters, counters);
+    if (STATREG_UNLIKELY_((position | gate) >= counters[-1]))
         return false;
     statreg_bump_(&counters[position], (uint64_t)value);
     return true;
@@ -78,10 +88,11 @@ STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, u
 STATREG_INLINE_ bool statreg_try_avg_(const struct statreg_handle *handle, uint64_t gate,
                                       int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
-    uint64_t offset;
+    uint64_t word = statreg_cell_word_(handle->position_, gate);
+    struct statreg_cell_ *cell = statreg_cell_in_(word);
+    uint64_t offset = statreg_offset_in_(word);
     (void)index;
-    if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
+    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
         return false;
     statreg_bank_add_(statreg_bank_at_(cell, offset), value);
     statreg_leave_(cell);
@@ -91,10 +102,11 @@ STATREG_INLINE_ bool statreg_try_avg_(const struct statreg_handle *handle, uint6
 STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, uint64_t gate,
                                          int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
-    uint64_t offset;
+    uint64_t word = statreg_cell_word_(handle->position_, gate);
+    struct statreg_cell_ *cell = statreg_cell_in_(word);
+    uint64_t offset = statreg_offset_in_(word);
     (void)index;
-    if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
+    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
         return false;
     statreg_bank_add_(statreg_bank_at_(cell, offset), value);
     statreg_bank_square_(statreg_bank_at_(cell, offset), value);
@@ -106,10 +118,11 @@ STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, ui
 STATREG_INLINE_ bool statreg_try_histogram_(const struct statreg_handle *handle, uint64_t gate,
                                             int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
-    uint64_t offset, *page;
-    if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(value < 0) ||
-        STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
+    uint64_t word = statreg_cell_word_(handle->position_, gate);
+    struct statreg_cell_ *cell = statreg_cell_in_(word);
+    uint64_t offset = statreg_offset_in_(word), *page;
+    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(value < 0) ||
+        STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
         return false;
     index = statreg_bucket_of_(value, statreg_log2_((uint64_t)value | 64));
     page = statreg_pages_(cell)[index / STATREG_PAGE_BINS_];
@@ -126,10 +139,11 @@ STATREG_INLINE_ bool statreg_try_histogram_(const struct statreg_handle *handle,
 STATREG_INLINE_ bool statreg_try_detailed_(const struct statreg_handle *handle, uint64_t gate,
                                            int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = statreg_cell_at_(handle->position_, gate);
-    uint64_t offset;
-    if (STATREG_UNLIKELY_(!cell) || STATREG_UNLIKELY_(index >= cell->detail_count) ||
-        STATREG_UNLIKELY_(!statreg_enter_(cell, &offset)))
+    uint64_t word = statreg_cell_word_(handle->position_, gate);
+    struct statreg_cell_ *cell = statreg_cell_in_(word);
+    uint64_t offset = statreg_offset_in_(word);
+    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(index >= cell->detail_count) ||
+        STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
         return false;
     *statreg_bin_at_(statreg_pages_(cell)[index / STATREG_PAGE_BINS_], offset, index) +=
         (uint64_t)value;
@@ -164,10 +178,10 @@ STATREG_INLINE_ int64_t statreg_real_bits_(double real)
     return bits;
 }
 
-#define STATREG_UPDATE_(kind, stat, value, index)                                        \
-    do {                                                                                 \
-        if (STATREG_UNLIKELY_(!statreg_try_##kind##_(&(stat)->handle, 0, value, index))) \
-            statreg_record_slowly_(&(stat)->handle, value, index);                       \
+#define STATREG_UPDATE_(kind, stat, value, index)                                            \
+    do {                                                                                     \
+        if (STATREG_UNLIKELY_(!statreg_try_##kind##_(&(stat)->handle, 0, value, index)))     \
+            statreg_record_slowly_(&(stat)->handle, value, index, statreg_mirror_offset_()); \
     } while (0)
 
 /* The library defines this as nothing in one file, to give each update a real symbol. */
