@@ -29,7 +29,7 @@ static size_t bytes_to_record(int64_t low, int64_t high)
 TEST(any_three_decades_take_at_most_16_kib)
 {
     size_t most = bytes_to_record(0, 1000);
-    for (int64_t power = 2; power <= INT64_MAX / 1000; power *= 2) {
+    for (int64_t power = 2; power <= INT64_MAX / 2000; power *= 2) {
         const int64_t lows[] = {power, power + 1, power + power / 2 + power / 4};
         for (size_t i = 0; i < COUNT_OF(lows); i++) {
             size_t bytes = bytes_to_record(lows[i], lows[i] * 1000);
