@@ -64,9 +64,14 @@ static struct srg_block *new_block(void)
         spare_blocks = block->next;
     } else if (next_position != 0 && (block = calloc(1, sizeof *block))) {
         block->position = next_position;
-        next_position += SRG_BLOCK_SIZE;
+        __atomic_store_n(&next_position, next_position + SRG_BLOCK_SIZE, __ATOMIC_RELAXED);
     }
     return block;
+}
+
+uint32_t srg_blocks_end(void)
+{
+    return __atomic_load_n(&next_position, __ATOMIC_RELAXED);
 }
 
 /* SRG_BLOCK_SIZE if the block is full. */

@@ -50,6 +50,9 @@ void srg_blocks_give_back(struct srg_blocks *blocks, struct srg_block *block, ui
 /* Leaves the blocks to other registries, under both locks. */
 void srg_blocks_free(struct srg_blocks *blocks);
 
+/* The position after the last block of any registry. Needs no lock, so it is only a hint. */
+uint32_t srg_blocks_end(void);
+
 /* The totals of `count` counters from `position` on, under the publish lock or an epoch. */
 void srg_block_totals(const struct srg_block *block, uint32_t position, size_t count,
                       uint64_t *totals);

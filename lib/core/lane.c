@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/block.h"
 #include "core/process.h"
@@ -115,15 +116,24 @@ struct srg_lane *srg_lane_acquire(void)
     return lane;
 }
 
+/* Doubles, but stops at the positions that exist if that still grows the array by half. */
+static size_t next_limit(size_t old_limit, size_t position, size_t step, size_t existing)
+{
+    size_t doubled = step;
+    while (doubled <= position)
+        doubled *= 2;
+    size_t enough = MAX(MAX(existing, position + 1), old_limit + old_limit / 2);
+    return MIN(doubled, roundup(enough, step));
+}
+
 static uint64_t *word_of(struct srg_lane *lane, struct srg_array **array, size_t position,
-                         size_t limit)
+                         size_t step, size_t existing)
 {
     struct srg_array *old = *array;
     if (position < old->limit)
         return &old->words[position];
 
-    while (limit <= position)
-        limit *= 2;
+    size_t limit = next_limit(old->limit, position, step, existing);
     struct srg_array *grown = calloc(1, sizeof *grown + limit * sizeof(uint64_t) + CACHE_LINE);
     if (!grown)
         return NULL;
@@ -140,13 +150,13 @@ static uint64_t *word_of(struct srg_lane *lane, struct srg_array **array, size_t
 uint64_t *srg_lane_counter(size_t position)
 {
     struct srg_lane *lane = srg_this_lane();
-    return lane ? word_of(lane, &lane->counters, position, SRG_BLOCK_SIZE) : NULL;
+    return lane ? word_of(lane, &lane->counters, position, SRG_BLOCK_SIZE, srg_blocks_end()) : NULL;
 }
 
 uint64_t *srg_lane_cell(size_t position)
 {
     struct srg_lane *lane = srg_this_lane();
-    return lane ? word_of(lane, &lane->cells, position, FIRST_CELL_LIMIT) : NULL;
+    return lane ? word_of(lane, &lane->cells, position, FIRST_CELL_LIMIT, UINT32_MAX) : NULL;
 }
 
 struct statreg_cell_ *srg_own_cell(size_t position)
