@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <mutex>
 #include <numeric>
@@ -60,6 +61,8 @@ struct Avg : Counter {
     void record(const Step &step)
     {
         Counter::record(step);
+        /* Keeps gcc from joining the two adds into one vector add, which is slower. */
+        std::atomic_signal_fence(std::memory_order_seq_cst);
         count++;
     }
 
