@@ -23,6 +23,7 @@ core_sources += files(
   'record.c',
   'registry.c',
   'release.c',
+  'shortcut.c',
   'snapshot.c',
   'state.c',
   'table.c',

@@ -7,6 +7,7 @@
 #include "core/bank.h"
 #include "core/error.h"
 #include "core/kind.h"
+#include "core/shortcut.h"
 
 static statreg_registry global;
 
@@ -62,6 +63,7 @@ void statreg_registry_free(statreg_registry *registry)
 
     srg_catalog_replace(&registry->catalog, NULL);
     srg_table_free(&registry->table);
+    srg_shortcuts_free(registry->shortcuts);
     srg_recent_abouts_free(&registry->abouts);
     free(registry->fresh);
     free(registry);

@@ -45,6 +45,7 @@ struct srg_census {
 struct statreg_registry {
     /* Read by every lookup, so apart from what changes more often. */
     struct srg_table table;
+    struct srg_shortcuts *shortcuts;
     char padding[64];
 
     /* Under the keys lock. */

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "core/lane.h"
+#include "core/shortcut.h"
 #include "kinds/kinds.h"
 
 static void record(const struct statreg_entry *entry, int64_t value, uint64_t index)
@@ -46,30 +47,28 @@ int statreg_counter_open(statreg_counter *counter, statreg_registry *registry, c
     return srg_open_handle(&counter->handle, registry, STATREG_COUNTER, name, options, 0);
 }
 
-/* The usual case of an add by name, which needs no checks: the key passed them when it was made. */
-static struct statreg_entry *find_pinned(statreg_registry *registry, const char *key)
+static __attribute__((noinline)) int open_and_add(statreg_registry *registry, const char *key,
+                                                  int64_t n)
 {
-    struct srg_lane *lane = srg_this_thread()->lane;
-    if (!lane || !registry || !key)
-        return NULL;
-    size_t length = strnlen(key, STATREG_MAX_KEY + 1);
-    srg_epoch_begin(&lane->epoch);
-    struct statreg_entry *entry = srg_table_find(&registry->table, key, length);
-    /* Acquire: as in join_owners. */
-    if (entry && (entry->kind != STATREG_COUNTER || (entry->about && entry->about->name) ||
-                  !(__atomic_load_n(&entry->owners, __ATOMIC_ACQUIRE) & SRG_PINNED)))
-        entry = NULL;
-    srg_epoch_end(&lane->epoch);
-    return entry;
+    struct statreg_entry *entry;
+    int error = srg_open(registry, STATREG_COUNTER, key, NULL, SRG_PIN, &entry);
+    if (error)
+        return error;
+    statreg_counter_add(&(statreg_counter){{entry->position, entry}}, n);
+    srg_shortcut_make(&registry->shortcuts, entry);
+    return 0;
 }
 
 int statreg_add(statreg_registry *registry, const char *key, int64_t n)
 {
-    struct statreg_entry *entry = find_pinned(registry, key);
-    int error = entry ? 0 : srg_open(registry, STATREG_COUNTER, key, NULL, SRG_PIN, &entry);
-    if (!error)
-        statreg_counter_add(&(statreg_counter){{entry->position, entry}}, n);
-    return error;
+    const struct srg_shortcut *found =
+        registry && key
+            ? srg_shortcut_find(&registry->shortcuts, key, strnlen(key, STATREG_MAX_KEY + 1))
+            : NULL;
+    if (!found)
+        return open_and_add(registry, key, n);
+    statreg_counter_add(&(statreg_counter){{found->position, found->entry}}, n);
+    return 0;
 }
 
 int statreg_slot_get(statreg_registry *registry, const char *key, statreg_slot **slot)

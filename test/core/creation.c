@@ -3,7 +3,8 @@
 
 enum {
     THREADS = 8,
-    KEYS = 200
+    KEYS = 200,
+    ROUNDS = 5
 };
 
 #ifdef COLLIDING_HASH
@@ -64,6 +65,27 @@ TEST(threads_that_create_a_key_at_once_share_it)
 #endif
 }
 
+static void add_to_prefixes(void *context, size_t thread)
+{
+    const char *longest = context;
+    (void)thread;
+    for (int round = 0; round < ROUNDS; round++)
+        for (int length = KEYS; length > 0; length--)
+            statreg_add(registry, longest + KEYS - length, length);
+}
+
+/* Later rounds take the shortcuts, while slower threads still make them. */
+TEST(keys_that_start_alike_are_added_to_apart)
+{
+    char longest[KEYS + 1] = "";
+    memset(longest, 'k', KEYS);
+    run_threads(THREADS, add_to_prefixes, assert_no_key_repeats, longest);
+    publish(0);
+    assert_int_equal(statreg_snapshot_count(snapshot), KEYS);
+    for (int length = 1; length <= KEYS; length++)
+        assert_flat(longest + KEYS - length, THREADS * ROUNDS * length);
+}
+
 static void add_labelled(struct statreg_label first, struct statreg_label second, int64_t n)
 {
     const struct statreg_label labels[] = {first, second};
@@ -88,6 +110,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(threads_that_create_a_key_at_once_share_it),
+        WITH_FIXTURE(keys_that_start_alike_are_added_to_apart),
         WITH_FIXTURE(label_values_do_not_run_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
