@@ -1,8 +1,6 @@
 #include "soak.hpp"
 
-#include "bench.hpp"
-
-#include <statreg/statreg.h>
+#include "statreg_fixture.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,7 +10,6 @@
 #include <fstream>
 #include <future>
 #include <map>
-#include <numeric>
 #include <random>
 #include <stdexcept>
 #include <thread>
@@ -36,17 +33,11 @@ STAT_GROUP(soak_stats, STAT_EXPORTED(bytes), STAT_AVG_EXPORTED(batch), STAT_STDD
            STAT_HISTOGRAM_EXPORTED(size),
            STAT_DETAILED_EXPORTED(outcome, .details = outcomes, .detail_count = 2));
 
-void check(int error)
-{
-    if (error)
-        throw std::runtime_error(statreg_last_error());
-}
-
 template <typename Object> using Owned = std::unique_ptr<Object, void (*)(Object *)>;
 
 template <typename Object> Owned<Object> own(Object *object, void (*free)(Object *))
 {
-    check(object == nullptr);
+    require(object != nullptr);
     return {object, free};
 }
 
@@ -55,7 +46,7 @@ struct Group {
 
     Group(statreg_registry *registry, const std::string &instance)
     {
-        check(soak_stats_init_in(&stats, registry, instance.c_str(), nullptr, 0));
+        require(soak_stats_init_in(&stats, registry, instance.c_str(), nullptr, 0) == 0);
     }
     Group(const Group &) = delete;
     Group &operator=(const Group &) = delete;
@@ -109,14 +100,14 @@ class Auditor
           reader(options ? statreg_reader_new(registry, options) : nullptr),
           cumulative(options && options->cumulative)
     {
-        check(options && !reader);
+        require(!options || reader);
     }
 
     void read()
     {
         unsigned flags = cumulative ? 0 : STATREG_RESET;
-        check(reader ? statreg_reader_publish(reader, snapshot.get(), flags)
-                     : statreg_publish(registry, snapshot.get(), flags));
+        require((reader ? statreg_reader_publish(reader, snapshot.get(), flags)
+                        : statreg_publish(registry, snapshot.get(), flags)) == 0);
         publishes++;
         std::map<std::string, Totals> shown;
         statreg_stat stat;
@@ -157,8 +148,7 @@ class Auditor
 
     Totals figures_of(const statreg_stat &stat)
     {
-        Totals totals = {stat.count, stat.sum.low + static_cast<uint64_t>(stat.value),
-                         std::accumulate(stat.bins, stat.bins + stat.bin_count, uint64_t{0})};
+        Totals totals = totals_of(stat);
         if ((stat.kind == STATREG_HISTOGRAM && totals.bins != totals.count) ||
             (stat.kind == STATREG_DETAILED && totals.bins != totals.sum))
             fault = "a stat's parts did not add up";

@@ -6,6 +6,8 @@
 
 #include <statreg/statreg.h>
 
+#include <numeric>
+
 namespace bench
 {
 
@@ -40,6 +42,12 @@ inline void require(bool succeeded)
         throw std::runtime_error(statreg_last_error());
 }
 
+inline Totals totals_of(const statreg_stat &stat)
+{
+    return {stat.count, stat.sum.low + static_cast<uint64_t>(stat.value),
+            std::accumulate(stat.bins, stat.bins + stat.bin_count, uint64_t{0})};
+}
+
 /* A registry of its own, published with reset. */
 class StatregFixture : public Fixture
 {
@@ -58,14 +66,9 @@ class StatregFixture : public Fixture
     {
         Totals totals;
         statreg_stat stat;
-        for (size_t i = 0; statreg_snapshot_at(snapshot_.get(), i, &stat) == 0; i++) {
-            if (std::string_view(stat.key).starts_with("statreg/"))
-                continue;
-            totals.count += stat.count;
-            totals.sum += static_cast<uint64_t>(stat.value) + stat.sum.low;
-            for (size_t bin = 0; bin < stat.bin_count; bin++)
-                totals.bins += stat.bins[bin];
-        }
+        for (size_t i = 0; statreg_snapshot_at(snapshot_.get(), i, &stat) == 0; i++)
+            if (!std::string_view(stat.key).starts_with("statreg/"))
+                totals.add(totals_of(stat));
         return totals;
     }
 

@@ -52,7 +52,7 @@ pkgconfig.generate(
   libraries_private: stay_loaded,
 )
 
-# The add-ons use the public API alone. A project that wraps this one gets only those it asks for.
+# The add-ons link the public API alone. A project that wraps this one gets only those it asks for.
 add_ons = ['http', 'mpi', 'load']
 foreach add_on : add_ons
   if get_option(add_on).enabled() or not meson.is_subproject()

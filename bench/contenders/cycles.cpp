@@ -1,7 +1,5 @@
 /* The floor for a duration or a scope: two bare reads of the cycle counter, recorded nowhere. */
-#include "bench.hpp"
-
-#include <array>
+#include "floor.hpp"
 
 namespace bench
 {
@@ -19,31 +17,13 @@ uint64_t cycles()
 #endif
 }
 
-class Reads : public Fixture
+void read_twice()
 {
-  public:
-    explicit Reads(Shape)
-    {
-    }
+    uint64_t start = cycles();
+    __asm__ __volatile__("" : : "r"(cycles() - start));
+}
 
-    void write(unsigned, const Step *block) override
-    {
-        std::array<char, 1> no_stat{};
-        replay(no_stat, block, [](char, const Step &) {
-            uint64_t start = cycles();
-            __asm__ __volatile__("" : : "r"(cycles() - start));
-        });
-    }
-
-    void publish() override
-    {
-    }
-
-    std::optional<Totals> published() const override
-    {
-        return std::nullopt;
-    }
-};
+using Reads = Floor<read_twice>;
 
 const Enrol<Offer> offers{
     {"cycle-reads", "duration", make<Reads>, false},

@@ -1,6 +1,5 @@
 /* The time and bytes of each collective call, with the same 1,000 regions on every rank. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <statreg/mpi.h>
 #include <statreg/statreg.h>

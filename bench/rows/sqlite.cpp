@@ -3,8 +3,6 @@
 #include "statreg_fixture.hpp"
 #include "trial.hpp"
 
-#include <utility>
-
 namespace bench
 {
 namespace

@@ -1,7 +1,6 @@
 /* The slowest updates, with no publisher and with one that never pauses. */
+#include "floor.hpp"
 #include "trial.hpp"
-
-#include <array>
 
 namespace bench
 {
@@ -11,34 +10,15 @@ namespace
 constexpr double share = 0.9999;
 
 /* The floor: what the clock and the machine's interrupts make of no update at all. */
-class Nothing : public Fixture
+void nothing()
 {
-  public:
-    explicit Nothing(Shape)
-    {
-    }
-
-    void write(unsigned, const Step *block) override
-    {
-        std::array<char, 1> no_stat{};
-        replay(no_stat, block, [](char, const Step &) {});
-    }
-
-    void publish() override
-    {
-    }
-
-    std::optional<Totals> published() const override
-    {
-        return std::nullopt;
-    }
-};
+}
 
 std::vector<Line> prepare(const Row &row, Shape shape)
 {
     std::vector<Line> lines;
     for (const Offer &offer : {find_offer(subject, row.work), find_offer("mutex", row.work),
-                               Offer{"timer", row.work, make<Nothing>}}) {
+                               Offer{"timer", row.work, make<Floor<nothing>>}}) {
         auto trial = std::make_shared<Trial>(offer, shape);
         for (bool loop : {false, true})
             lines.push_back({{offer.contender, loop ? "loop" : ""},

@@ -12,7 +12,8 @@
  * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
  *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
  *   reaches each run of 64 buckets, and a detailed stat when more details have been named.
- * - Members named `reserved` must be zero. Names that end in an underscore are private.
+ * - Members named `reserved` must be zero. Names that end in an underscore are private, and so is
+ *   all else that only the headers in private/ name.
  */
 #ifndef STATREG_BASE_H
 #define STATREG_BASE_H
@@ -52,7 +53,10 @@ typedef struct statreg_snapshot statreg_snapshot;
 /* The version of the library in use, such as "1.0.0". */
 STATREG_API const char *statreg_version(void);
 
-/* Why this thread's last failing call failed; "" if none has. Valid until its next call. */
+/*
+ * Why this thread's last failing call failed; "" if none has. Valid until its next call, which, as
+ * with errno, may change it even on success.
+ */
 STATREG_API const char *statreg_last_error(void);
 /* That call's -errno; 0 if none has failed. */
 STATREG_API int statreg_last_error_code(void);

@@ -63,7 +63,8 @@
  * Wait-free, but not async-signal-safe.
  *
  * It is also the USDT probe statreg:<field>. The probe's arguments are the instance name, the
- * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits.
+ * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits. A real gauge's total
+ * and value are the bits of doubles.
  */
 #define STAT_EVENT(group, ...) STATREG_EVENT_(group, __VA_ARGS__)
 

@@ -81,7 +81,8 @@ STATREG_API void statreg_release(struct statreg_handle *handle);
 
 /*
  * Names a detailed stat's indexes. A later call may repeat the list or extend it; one that renames
- * an index, repeats a name or collides with a flat key gives -EEXIST.
+ * an index, repeats a name or collides with a flat key gives -EEXIST, and a handle that is not open
+ * -EBADF. STATREG_DISABLE removes the call, as it does the group's fields.
  */
 STATREG_API int statreg_set_details(const statreg_detailed *detailed, const char *const names[],
                                     size_t count);

@@ -19,7 +19,7 @@ STATREG_BEGIN_
 #define STATREG_MAX_PIPELINE_NAME 128  /* bytes in the name of a pipeline, node or stream */
 #define STATREG_MAX_PIPELINE_SIZE 4096 /* nodes; and streams */
 #define STATREG_MAX_CONSUMERS 256      /* of one stream */
-#define STATREG_MAX_HISTORY 65536
+#define STATREG_MAX_STREAM_HISTORY 65536
 #define STATREG_MAX_NODE_THREADS 256 /* a node's count of threads stops here */
 
 struct statreg_stream {

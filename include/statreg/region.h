@@ -1,5 +1,5 @@
 /*
- * A region is a labelled timer with a warm-up count and work units. Its label is its key. The first
+ * A region is a named timer with a warm-up count and work units. Its name is its key. The first
  * `warmup` samples, over all threads, are only counted. Opening it again may raise that target.
  */
 #ifndef STATREG_REGION_H
@@ -12,14 +12,14 @@
 STATREG_BEGIN_
 
 STATREG_API int statreg_region_open(statreg_region *region, statreg_registry *registry,
-                                    const char *label, const struct statreg_options *options);
+                                    const char *name, const struct statreg_options *options);
 
 /*
  * Finds or creates a region, which then stays for the life of the registry. Lock-free once it
  * exists. Do not release the handle. It is never NULL: after a failure it is harmless.
  */
 STATREG_API const statreg_region *statreg_region_named(statreg_registry *registry,
-                                                       const char *label);
+                                                       const char *name);
 
 /*
  * A duration measured elsewhere. One that is negative, not finite or beyond 2^63 ns counts only in
@@ -28,7 +28,7 @@ STATREG_API const statreg_region *statreg_region_named(statreg_registry *registr
 STATREG_API void statreg_region_record(const statreg_region *region, int64_t ns);
 STATREG_API void statreg_region_record_seconds(const statreg_region *region, double seconds);
 
-/* Work counts during the warm-up too. Wait-free. */
+/* Work counts during the warm-up too, but not while the profile is paused. Wait-free. */
 STATREG_API void statreg_region_add_work(const statreg_region *region, uint64_t units);
 
 /* Times the rest of the block for a `const statreg_region *`. It is a declaration. */

@@ -18,7 +18,7 @@ enum statreg_sink_type {
     STATREG_SINK_TRACE_LOG,    /* writes the recorder's events to `target`.0.json and so on */
 };
 
-#define STATREG_MAX_WRITES_PER_FILE 100
+#define STATREG_MAX_WRITES_PER_FILE 100 /* a sink that asks for more gives -EINVAL */
 
 /* A sink ignores the members that its type does not use. */
 struct statreg_sink {
@@ -33,7 +33,10 @@ struct statreg_sink {
     int (*callback)(void *context, const statreg_snapshot *snapshot) STATREG_OPTIONAL_;
     void *context STATREG_OPTIONAL_;
 
-    /* A trace log moves to its next file after so many writes, and reuses the oldest. */
+    /*
+     * A trace log moves to its next file after so many writes, and reuses the oldest. "%p" in its
+     * target stands for the process id.
+     */
     uint32_t writes_per_file STATREG_OPTIONAL_; /* 0 means 10 */
     uint32_t file_count STATREG_OPTIONAL_;      /* 0 means 2 */
 

@@ -13,7 +13,7 @@
 STATREG_BEGIN_
 
 /* Deeper scopes, and those with a name that no key can hold, count in statreg/dropped/scopes. */
-#define STATREG_MAX_DEPTH 128
+#define STATREG_MAX_SCOPE_DEPTH 128
 
 /*
  * Times the rest of the block, until it is left by any way out but longjmp. It is a declaration.

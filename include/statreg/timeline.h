@@ -19,9 +19,9 @@ STATREG_BEGIN_
 
 typedef struct statreg_timeline statreg_timeline;
 
-/* A label's id has STATREG_LABEL_BIT. Others count from 1 in each process; 0 means none. */
+/* A label's id has the bit below. Others count from 1 in each process; 0 means none. */
 typedef uint64_t statreg_id;
-#define STATREG_LABEL_BIT (UINT64_C(1) << 63)
+#define STATREG_TIMELINE_LABEL_BIT (UINT64_C(1) << 63)
 
 enum statreg_link_type {
     STATREG_LINK_RETENTION, /* the head keeps the tail */
@@ -115,7 +115,7 @@ STATREG_API int statreg_timeline_free(statreg_timeline *timeline);
 STATREG_API int statreg_timeline_commit(statreg_timeline *timeline);
 
 /* The same in every process and build. No lock, and no record. 0 if `text` is not a valid name. */
-STATREG_API statreg_id statreg_label_id(const char *text);
+STATREG_API statreg_id statreg_timeline_label_id(const char *text);
 
 /* Each label and each event class is recorded once, however often it is asked for. */
 STATREG_API statreg_id statreg_timeline_label(statreg_timeline *timeline, const char *text);

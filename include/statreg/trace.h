@@ -100,7 +100,9 @@ STATREG_API int statreg_device_calibrate(statreg_device *device, uint64_t ticks,
 
 /*
  * Records a finished span in the caller's ring. Each end is placed on the line through the pairs
- * on either side of it, or else the nearest two. Gives -EAGAIN before the first pair.
+ * on either side of it, or else the nearest two. Gives -EAGAIN before the first pair, -EINVAL if
+ * the span ends before it starts, and -ERANGE if it falls outside statreg_now's range. While such
+ * spans are not being recorded, it does nothing and gives 0.
  */
 STATREG_API int statreg_device_span(statreg_device *device, const char *name, uint64_t start_ticks,
                                     uint64_t end_ticks);

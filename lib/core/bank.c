@@ -16,6 +16,8 @@
  * or the publisher knows that the writer is in the old one. W3 restrains only the compiler: P2 is
  * membarrier(2), which runs a real fence on the writer's processor, once for all cells.
  *
+ * An inlined W1 only confirms the bank that the lane's hint names, or else takes the slow path.
+ *
  * Nobody waits for a stalled thread. A bank that was held back is merged by a later publish, and
  * its cell is not flipped until then.
  *

@@ -39,6 +39,7 @@ void srg_block_totals(const struct srg_block *block, uint32_t position, size_t c
 
 bool srg_block_reserve_origins(struct srg_block *block)
 {
+    /* Release: pairs with srg_block_totals. */
     if (!block->origins)
         __atomic_store_n(&block->origins, calloc(SRG_BLOCK_SIZE, sizeof *block->origins),
                          __ATOMIC_RELEASE);

@@ -48,6 +48,7 @@ struct srg_column *srg_column_take(statreg_registry *registry, bool has_bins)
         column->position = next_position++;
         column->has_bins = has_bins;
         column->next = all_columns;
+        /* Release: pairs with first_column. */
         __atomic_store_n(&all_columns, column, __ATOMIC_RELEASE);
     }
     column->registry = registry;
@@ -82,6 +83,7 @@ static struct statreg_cell_ *new_cell(struct srg_column *column)
     srg_bank_empty(column, cell, SRG_SECOND_BANK);
     cell->live =
         SRG_FIRST_BANK | SRG_CELL_UNUSED | __atomic_load_n(&new_cell_flags, __ATOMIC_RELAXED);
+    /* Release: pairs with srg_first_cell. */
     while (!__atomic_compare_exchange_n(&column->cells, &cell->next, cell, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
         continue;
@@ -118,6 +120,7 @@ bool srg_cell_reserve_bin(const struct srg_state *state, struct statreg_cell_ *c
         return false;
     }
     memset(page, 0, 2 * (size_t)BANK_BINS_SIZE);
+    /* Release: pairs with page_at. */
     __atomic_store_n(&statreg_pages_(cell)[number], page, __ATOMIC_RELEASE);
     return true;
 }

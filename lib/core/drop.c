@@ -1,6 +1,5 @@
 #include "core/drop.h"
 
-#include "core/error.h"
 #include "core/registry.h"
 
 static const struct {

@@ -24,7 +24,7 @@ struct statreg_family {
     enum statreg_kind kind;
     size_t label_count;
     uint64_t warmup;
-    struct srg_about *about; /* its first label_count labels lack their values */
+    struct srg_about *about; /* its first label_count labels have a stand-in value */
     struct member *members;  /* under the keys lock */
     char name[];
 };
@@ -125,7 +125,7 @@ static int open_member(const statreg_family *family, const char *const values[],
     }
     options.labels = labels;
     options.warmup = family->warmup;
-    return srg_open_handle(handle, family->registry, family->kind, family->name, &options, 0);
+    return srg_open_handle(handle, family->registry, family->kind, family->name, &options);
 }
 
 static const struct statreg_handle *refuse(const statreg_family *family)

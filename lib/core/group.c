@@ -34,7 +34,7 @@ static int open_field(const struct opening *opening)
     int error = srg_prepend_labels(&options, opening->labels, opening->label_count, labels);
     return error ? error
                  : srg_open_handle(opening->handle, opening->registry,
-                                   (enum statreg_kind)opening->field.kind, name, &options, 0);
+                                   (enum statreg_kind)opening->field.kind, name, &options);
 }
 
 static void note_error(struct opening *opening, int error)

@@ -57,6 +57,7 @@ static struct srg_lane *new_lane(void)
     memset(lane, 0, sizeof *lane);
     lane->counters = lane->cells = &no_array;
     srg_epoch_register(&lane->epoch);
+    /* Release: pairs with first_lane. */
     while (!__atomic_compare_exchange_n(&all_lanes, &lane->next, lane, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
         continue;
@@ -142,7 +143,7 @@ static uint64_t *word_of(struct srg_lane *lane, struct srg_array **array, size_t
     /* Release: pairs with srg_lanes_sum. */
     __atomic_store_n(array, grown, __ATOMIC_RELEASE);
     show_lane(lane);
-    if (old != &no_array)
+    if (old->limit)
         srg_retire_block(&old->retired);
     return &grown->words[position];
 }

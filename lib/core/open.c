@@ -208,11 +208,10 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
 }
 
 int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
-                    enum statreg_kind kind, const char *name, const struct statreg_options *options,
-                    unsigned flags)
+                    enum statreg_kind kind, const char *name, const struct statreg_options *options)
 {
     struct statreg_entry *entry;
-    int error = srg_open(registry, kind, name, options, flags, &entry);
+    int error = srg_open(registry, kind, name, options, 0, &entry);
     *handle = (struct statreg_handle){.entry_ = entry};
     if (error)
         return error;

@@ -87,8 +87,8 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
              const struct statreg_options *options, unsigned flags, struct statreg_entry **entry);
 /* The same, for a handle, which is zeroed on failure. */
 int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
-                    enum statreg_kind kind, const char *name, const struct statreg_options *options,
-                    unsigned flags);
+                    enum statreg_kind kind, const char *name,
+                    const struct statreg_options *options);
 /* Ends that ownership. Outside the locks. */
 void srg_disown(struct statreg_entry *entry);
 

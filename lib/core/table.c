@@ -64,6 +64,7 @@ bool srg_table_put(struct srg_table *table, const char *key)
         if (!ck_hs_init(&table->set, CK_HS_MODE_SPMC | CK_HS_MODE_OBJECT, hash_key, same_key,
                         &allocator, FIRST_CAPACITY, 0))
             return false;
+        /* Release: pairs with srg_table_get. */
         __atomic_store_n(&table->ready, true, __ATOMIC_RELEASE);
     }
     SRG_HAND_OVER(key);

@@ -57,7 +57,7 @@ static statreg_watch *add_watch(statreg_registry *registry, enum statreg_kind ki
         return NULL;
     }
     statreg_watch *watch = malloc(sizeof *watch);
-    if ((watch ? srg_open_handle(&pattern.gauge.handle, registry, kind, name, options, 0)
+    if ((watch ? srg_open_handle(&pattern.gauge.handle, registry, kind, name, options)
                : srg_no_memory()) != 0) {
         free(watch);
         return NULL;

@@ -8,6 +8,7 @@
 #include "core/wide.h"
 #include "export/page.h"
 #include "export/writers.h"
+#include "kinds/kinds.h"
 
 enum {
     DEFAULT_BOUNDS = 40 /* 0, then the powers of two: each ends an automatic bucket */
@@ -175,10 +176,7 @@ static void put_buckets(struct srg_output *out, const struct srg_series *series,
 
     for (size_t i = 0; i < count; i++) {
         int64_t bound = bounds ? bounds[i] : (INT64_C(1) << i) / 2;
-        size_t last =
-            bounds
-                ? i
-                : statreg_bucket_of_(bound, 63 - (uint64_t)__builtin_clzll((uint64_t)bound | 64));
+        size_t last = bounds ? i : srg_automatic_bucket(bound);
         for (; bin < stat->bin_count && stat->first_bin + bin <= last; bin++)
             so_far += stat->bins[bin];
         /* Readers hold a bound as a double, which might not tell this one from the next. */

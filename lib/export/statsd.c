@@ -143,7 +143,7 @@ static void put_range(const struct series *series)
 static void put_gauge_updates(const struct series *series)
 {
     if (series->stat->options->range)
-        put_count(series, "__count", (int64_t)series->stat->count);
+        put_unsigned_count(series, "__count", series->stat->count);
     put_range(series);
 }
 

@@ -67,7 +67,7 @@ const struct srg_kind srg_avg_kind = {
 int statreg_avg_open(statreg_avg *avg, statreg_registry *registry, const char *name,
                      const struct statreg_options *options)
 {
-    return srg_open_handle(&avg->handle, registry, STATREG_AVG, name, options, 0);
+    return srg_open_handle(&avg->handle, registry, STATREG_AVG, name, options);
 }
 
 static bool has_sum(const struct statreg_stat *stat)

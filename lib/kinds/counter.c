@@ -44,7 +44,7 @@ const struct srg_kind srg_counter_kind = {
 int statreg_counter_open(statreg_counter *counter, statreg_registry *registry, const char *name,
                          const struct statreg_options *options)
 {
-    return srg_open_handle(&counter->handle, registry, STATREG_COUNTER, name, options, 0);
+    return srg_open_handle(&counter->handle, registry, STATREG_COUNTER, name, options);
 }
 
 static __attribute__((noinline)) int open_and_add(statreg_registry *registry, const char *key,

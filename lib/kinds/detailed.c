@@ -58,5 +58,5 @@ const struct srg_kind srg_detailed_kind = {
 int statreg_detailed_open(statreg_detailed *detailed, statreg_registry *registry, const char *name,
                           const struct statreg_options *options)
 {
-    return srg_open_handle(&detailed->handle, registry, STATREG_DETAILED, name, options, 0);
+    return srg_open_handle(&detailed->handle, registry, STATREG_DETAILED, name, options);
 }

@@ -151,11 +151,11 @@ const struct srg_kind srg_real_gauge_kind = {
 int statreg_gauge_open(statreg_gauge *gauge, statreg_registry *registry, const char *name,
                        const struct statreg_options *options)
 {
-    return srg_open_handle(&gauge->handle, registry, STATREG_GAUGE, name, options, 0);
+    return srg_open_handle(&gauge->handle, registry, STATREG_GAUGE, name, options);
 }
 
 int statreg_real_gauge_open(statreg_real_gauge *gauge, statreg_registry *registry, const char *name,
                             const struct statreg_options *options)
 {
-    return srg_open_handle(&gauge->handle, registry, STATREG_REAL_GAUGE, name, options, 0);
+    return srg_open_handle(&gauge->handle, registry, STATREG_REAL_GAUGE, name, options);
 }

@@ -24,7 +24,7 @@ static size_t bucket_of(const struct statreg_options *options, int64_t value)
     if (options->bucket_count)
         return MIN((size_t)(value / options->bucket_width), options->bucket_count - 1);
     if (options->bound_count == 0)
-        return statreg_bucket_of_(value, 63 - (uint64_t)__builtin_clzll((uint64_t)value | 64));
+        return srg_automatic_bucket(value);
     size_t low = 0;
     for (size_t high = options->bound_count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -101,7 +101,7 @@ const struct srg_kind srg_histogram_kind = {
 int statreg_histogram_open(statreg_histogram *histogram, statreg_registry *registry,
                            const char *name, const struct statreg_options *options)
 {
-    return srg_open_handle(&histogram->handle, registry, STATREG_HISTOGRAM, name, options, 0);
+    return srg_open_handle(&histogram->handle, registry, STATREG_HISTOGRAM, name, options);
 }
 
 double statreg_stat_quantile(const struct statreg_stat *stat, double q)

@@ -20,6 +20,11 @@ bool srg_sum_flat_value(const struct statreg_stat *stat, size_t index, int64_t *
 void srg_describe_spread(const struct srg_figures *figures, struct statreg_stat *stat);
 bool srg_absorb_spread(const struct statreg_stat *stat, struct srg_figures *figures);
 
+static inline size_t srg_automatic_bucket(int64_t value)
+{
+    return statreg_bucket_of_(value, 63 - (uint64_t)__builtin_clzll((uint64_t)value | 64));
+}
+
 static inline void srg_describe_bins(const struct srg_figures *figures, struct statreg_stat *stat)
 {
     stat->bins = figures->tally.bins;

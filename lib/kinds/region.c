@@ -1,6 +1,6 @@
 /*
- * A region has no squares, so those words of a bank hold its work (128 bits) and its warm-ups. The
- * state's words hold the warm-ups taken and their target: once they meet, writers only read them.
+ * A region has no squares, so those words of a bank hold its work (128 bits) and its warm-ups. Its
+ * state holds the warm-ups taken and their target: once they meet, writers only read them.
  */
 #include <math.h>
 #include <statreg/region.h>
@@ -65,7 +65,7 @@ void statreg_region_record_seconds(const statreg_region *region, double seconds)
 void statreg_region_leave_(const struct statreg_visit_ *visit)
 {
     const struct statreg_entry *entry = visit->region->handle.entry_;
-    if (!entry)
+    if (!entry || statreg_switches_() & STATREG_PAUSED_)
         return;
     uint64_t ns = srg_between(entry->state->registry, visit->start, statreg_now());
     record(entry, (int64_t)ns, 0);
@@ -136,17 +136,17 @@ const struct srg_kind srg_region_kind = {
     .flat_value = flat_value,
 };
 
-int statreg_region_open(statreg_region *region, statreg_registry *registry, const char *label,
+int statreg_region_open(statreg_region *region, statreg_registry *registry, const char *name,
                         const struct statreg_options *options)
 {
-    return srg_open_handle(&region->handle, registry, STATREG_REGION, label, options, 0);
+    return srg_open_handle(&region->handle, registry, STATREG_REGION, name, options);
 }
 
-const statreg_region *statreg_region_named(statreg_registry *registry, const char *label)
+const statreg_region *statreg_region_named(statreg_registry *registry, const char *name)
 {
     static const statreg_region harmless;
     struct statreg_entry *entry;
-    return srg_open(registry, STATREG_REGION, label, NULL, SRG_PIN, &entry) == 0
+    return srg_open(registry, STATREG_REGION, name, NULL, SRG_PIN, &entry) == 0
                ? (const statreg_region *)&entry->state->handle
                : &harmless;
 }

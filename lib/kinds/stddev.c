@@ -113,7 +113,7 @@ const struct srg_kind srg_stddev_kind = {
 int statreg_stddev_open(statreg_stddev *stddev, statreg_registry *registry, const char *name,
                         const struct statreg_options *options)
 {
-    return srg_open_handle(&stddev->handle, registry, STATREG_STDDEV, name, options, 0);
+    return srg_open_handle(&stddev->handle, registry, STATREG_STDDEV, name, options);
 }
 
 double statreg_stat_variance(const struct statreg_stat *stat)

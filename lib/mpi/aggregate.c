@@ -2,7 +2,6 @@
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "core/array.h"

@@ -39,7 +39,7 @@ static void open_key(struct opener *opener, struct statreg_handle *handle, enum 
         options.bucket_count = opener->declared->bucket_count;
     }
     if (!opener->error)
-        opener->error = srg_open_handle(handle, opener->registry, kind, name, &options, 0);
+        opener->error = srg_open_handle(handle, opener->registry, kind, name, &options);
 }
 
 static int64_t count_threads(void *context)

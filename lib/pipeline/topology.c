@@ -100,7 +100,7 @@ static int declare_streams(statreg_pipeline *pipeline, const struct statreg_stre
                             &stream->producer);
         if (error)
             return error;
-        if (declared->history > STATREG_MAX_HISTORY)
+        if (declared->history > STATREG_MAX_STREAM_HISTORY)
             return refuse("stream", stream->name, "has a history longer than 65536");
         if (declared->history && !(stream->history = srg_history_new(declared->history)))
             return srg_no_memory();

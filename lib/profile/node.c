@@ -78,7 +78,7 @@ static void cache(struct statreg_node_ *parent, struct statreg_node_ *node)
 
 struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *name)
 {
-    if (parent->reserved[DEPTH] == STATREG_MAX_DEPTH || srg_check_text(name) != 0)
+    if (parent->reserved[DEPTH] == STATREG_MAX_SCOPE_DEPTH || srg_check_text(name) != 0)
         return NULL;
     struct statreg_node_ *node = statreg_cached_child_(parent, name);
     if (node)

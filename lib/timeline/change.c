@@ -57,7 +57,7 @@ void srg_change_need_id(struct srg_change *change, statreg_id id)
 {
     if (id == 0)
         srg_change_refuse(change, "an id is 0, as from a call that failed");
-    else if (id & STATREG_LABEL_BIT)
+    else if (id & STATREG_TIMELINE_LABEL_BIT)
         srg_change_refuse(change, "a label's id was given in place of an entity's");
     else if (id > last_id)
         srg_change_refuse(change, "an id has not been given out");

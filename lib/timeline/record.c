@@ -98,7 +98,7 @@ statreg_id statreg_timeline_link(statreg_timeline *timeline, enum statreg_link_t
         srg_change_need_label(&change, tail);
     else
         srg_change_need_id(&change, tail);
-    if (attribute & STATREG_LABEL_BIT)
+    if (attribute & STATREG_TIMELINE_LABEL_BIT)
         srg_change_need_label(&change, attribute);
     else if (attribute)
         srg_change_need_id(&change, attribute);

@@ -79,7 +79,8 @@ void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_re
                        size_t count)
 {
     for (const struct statreg_record *record = records; record < records + count; record++) {
-        if (record->type != STATREG_RECORD_LINK || !(record->link.attribute & STATREG_LABEL_BIT))
+        if (record->type != STATREG_RECORD_LINK ||
+            !(record->link.attribute & STATREG_TIMELINE_LABEL_BIT))
             continue;
         const char *attribute = srg_find_label(timeline, record->link.attribute)->text;
         statreg_id head = record->link.head, tail = record->link.tail;

@@ -138,7 +138,7 @@ int statreg_timeline_commit(statreg_timeline *timeline)
     return error ? srg_fail(error, "a sink did not take the timeline's records") : 0;
 }
 
-statreg_id statreg_label_id(const char *text)
+statreg_id statreg_timeline_label_id(const char *text)
 {
     return srg_check_text(text) == 0 ? srg_label_id(text) : 0;
 }

@@ -29,7 +29,7 @@ struct statreg_timeline {
 
 static inline statreg_id srg_label_id(const char *text)
 {
-    return srg_hash(text, strlen(text)) | STATREG_LABEL_BIT;
+    return srg_hash(text, strlen(text)) | STATREG_TIMELINE_LABEL_BIT;
 }
 
 /* Orders a tsearch tree of structs that start with their id. */

@@ -18,7 +18,7 @@ int srg_intern(const char *name, const char **lasting);
 /* The same; a failure counts as a dropped event and gives NULL. */
 const char *srg_event_name(const char *name);
 
-/* Never 0, and never repeated in this process. Without memory it gives 0. */
+/* Never repeated in this process; 0 without memory. */
 uint64_t srg_new_event_id(void);
 
 /*

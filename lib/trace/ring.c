@@ -19,6 +19,7 @@ struct srg_ring *srg_ring_new(size_t size)
         return NULL;
     ring->size = size;
     struct srg_ring *older;
+    /* Release: pairs with srg_newest_ring. */
     do {
         ring->older = older = srg_newest_ring();
         ring->number = older ? older->number + 1 : 0;

@@ -77,15 +77,15 @@ TEST(our_own_files_come_back_the_same)
 
 TEST(the_deepest_scopes_fit)
 {
-    char text[STATREG_MAX_DEPTH * 64], *end = text;
+    char text[STATREG_MAX_SCOPE_DEPTH * 64], *end = text;
 
-    for (int i = 0; i < STATREG_MAX_DEPTH; i++)
+    for (int i = 0; i < STATREG_MAX_SCOPE_DEPTH; i++)
         end = stpcpy(end, "{" NODE ",'children':{'a':");
     end = stpcpy(end, "{" NODE "}");
-    for (int i = 0; i < STATREG_MAX_DEPTH; i++)
+    for (int i = 0; i < STATREG_MAX_SCOPE_DEPTH; i++)
         end = stpcpy(end, "}}");
     assert_ok(load_quoted(text));
-    assert_int_equal(statreg_snapshot_count(snapshot), STATREG_MAX_DEPTH + 1);
+    assert_int_equal(statreg_snapshot_count(snapshot), STATREG_MAX_SCOPE_DEPTH + 1);
 }
 
 TEST(refusals)

@@ -27,7 +27,8 @@ TEST(a_wrong_topology_names_the_culprit)
                    OPTIONS(NODES({.name = "a", INPUTS({0})})));
     assert_refused("node \"a\" has NULL", OPTIONS(NODES({.name = "a", .input_count = 1})));
     assert_refused("node \"a\" has an option", OPTIONS(NODES({.name = "a", .reserved = {0, 1}})));
-    assert_refused("stream \"packets\" has a history", OPTIONS(CHAIN(STATREG_MAX_HISTORY + 1)));
+    assert_refused("stream \"packets\" has a history",
+                   OPTIONS(CHAIN(STATREG_MAX_STREAM_HISTORY + 1)));
     assert_refused("UTF-8", OPTIONS(NODES({.name = "\xff"})));
     publish(0);
     assert_int_equal(statreg_snapshot_count(snapshot), 0);

@@ -260,8 +260,8 @@ TEST(depth_is_bounded_and_the_excess_counted)
         statreg_scope_end("r");
     spend("surfaced", 1);
     publish(0);
-    assert_recursion(STATREG_MAX_DEPTH);
-    assert_flat("statreg/dropped/scopes", DEEP - STATREG_MAX_DEPTH);
+    assert_recursion(STATREG_MAX_SCOPE_DEPTH);
+    assert_flat("statreg/dropped/scopes", DEEP - STATREG_MAX_SCOPE_DEPTH);
     assert_timer("timer/surfaced", 1, 1);
 }
 

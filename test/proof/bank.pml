@@ -55,7 +55,7 @@ end:
 /* W1 to W4. A cell that is fenced fails the inlined check whatever its live bank. */
 inline enter(is_slow_path)
 {
-    d_step { bank = live; saw_fenced = is_slow_path && fenced }
+    d_step { bank = (is_slow_path -> live : hint); saw_fenced = is_slow_path && fenced }
 #ifndef NO_BUSY
     store(BUSY, bank);
 #endif
@@ -71,16 +71,24 @@ inline enter(is_slow_path)
 
 active proctype writer()
 {
-    byte updates, bank, word;
+    byte updates, bank, word, hint = 1;
     bool saw_fenced, entered;
 
     do
     :: updates < UPDATES ->
-       enter(false); /* statreg_enter_ */
+       if /* statreg_enter_at_hint_ */
+#ifdef NO_HINT_CHECK
+       :: enter(false)
+#else
+       :: live == hint && !fenced -> enter(false)
+       :: else
+#endif
+       fi;
        if
        :: entered
        :: else ->
-          store(BUSY, 0); /* srg_cell_of */
+          hint = live; /* srg_cell_of */
+          store(BUSY, 0);
           do
           :: !entered -> enter(true) /* srg_cell_enter */
           :: else -> break

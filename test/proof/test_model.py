@@ -30,7 +30,8 @@ class Model(unittest.TestCase):
         self.assertEqual(re.findall(r'state \d+, "(.*)"', report), ["-end-"], report)
 
     def test_every_part_is_needed(self):
-        for part in ["MEMBARRIER", "BUSY", "RECHECK", "HOLD", "WRITER_FENCE", "PAUSE"]:
+        for part in ["MEMBARRIER", "BUSY", "HINT_CHECK", "RECHECK", "HOLD", "WRITER_FENCE",
+                     "PAUSE"]:
             with self.subTest(part):
                 report = verify("-DNO_" + part)
                 self.assertIn("pan:1: assertion violated", report)

@@ -136,6 +136,19 @@ TEST(datagrams_hold_whole_lines_and_whole_negative_gauges)
     close(fd);
 }
 
+TEST(a_gauges_count_is_sent_unsigned)
+{
+    int fd = start_server(STATREG_SINK_STATSD);
+    struct statreg_stat stat = {.name = "level",
+                                .kind = STATREG_GAUGE,
+                                .options = &(struct statreg_options){.range = true},
+                                .count = UINT64_C(1) << 63};
+    assert_ok(statreg_update_stat(registry, &stat));
+    assert_ok(stop());
+    assert_non_null(strstr(receive(fd), "level__count:9223372036854775808|c\n"));
+    close(fd);
+}
+
 TEST(counts_wait_for_a_server_that_is_down)
 {
     int fd = start_server(STATREG_SINK_DOGSTATSD);
@@ -161,6 +174,7 @@ int main(void)
         IN_DIRECTORY(a_short_write_leaves_no_half_line),
         IN_DIRECTORY(a_line_cut_short_by_a_full_pipe_is_finished_later),
         IN_DIRECTORY(datagrams_hold_whole_lines_and_whole_negative_gauges),
+        IN_DIRECTORY(a_gauges_count_is_sent_unsigned),
         IN_DIRECTORY(counts_wait_for_a_server_that_is_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

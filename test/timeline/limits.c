@@ -18,7 +18,7 @@ TEST(a_label_is_never_taken_for_another)
     statreg_id first = statreg_timeline_label(timeline, "first");
     statreg_id second = statreg_timeline_label(timeline, "second");
     colliding = false;
-    assert_int_equal(first, STATREG_LABEL_BIT | 42);
+    assert_int_equal(first, STATREG_TIMELINE_LABEL_BIT | 42);
     assert_int_equal(second, 0);
     assert_non_null(strstr(statreg_last_error(), "hash"));
     statreg_timeline_free(timeline);

@@ -7,7 +7,7 @@ static struct checker seen;
 static statreg_timeline *timeline;
 static statreg_id start_of_life, end_of_life;
 
-#define LABEL statreg_label_id
+#define LABEL statreg_timeline_label_id
 #define assert_refused(call, words) \
     (assert_int_equal((call), 0), assert_non_null(strstr(statreg_last_error(), (words))))
 

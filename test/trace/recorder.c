@@ -111,6 +111,17 @@ TEST(scopes_and_regions_are_spans_whose_names_last)
     assert_int_equal(span_at(1, "outer", 100, 170)->thread, syscall(SYS_gettid));
 }
 
+TEST(a_paused_profile_leaves_no_span)
+{
+    statreg_profile_pause();
+    {
+        STAT_SCOPE("outer");
+        STAT_REGION(statreg_region_named(registry, "region"));
+    }
+    statreg_profile_resume();
+    take(0, 0);
+}
+
 static void end_token(void *token, size_t thread)
 {
     (void)thread;
@@ -220,6 +231,7 @@ int main(void)
         RECORDING(a_child_records_under_its_own_id),
         RECORDING(each_type_can_be_switched_off),
         RECORDING(scopes_and_regions_are_spans_whose_names_last),
+        RECORDING(a_paused_profile_leaves_no_span),
         RECORDING(a_token_crosses_threads_and_a_scope_does_not),
         RECORDING(bad_input_is_refused_or_counted),
         RECORDING(device_spans_follow_drift),
