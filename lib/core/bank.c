@@ -34,6 +34,7 @@
 
 #include "core/column.h"
 #include "core/error.h"
+#include "core/walk.h"
 
 /* From linux/membarrier.h, which musl's headers lack. */
 enum {
@@ -181,25 +182,21 @@ int srg_banks_collect(struct srg_state *const *states, size_t count, uint64_t no
     unsigned no_patience = 0, patience = PATIENCE;
     bool needs_fence = false;
     int error = 0;
+    struct srg_step at;
 
     /* No early return: a flipped cell must have its fence before any publisher reaches P3. */
-    for (size_t i = 0; i < count; i++) {
-        for (struct statreg_cell_ *cell = srg_first_cell(states[i]->column); cell;
-             cell = cell->next) {
-            if (!error)
-                error = merge_held_bank(states[i], cell, &no_patience);
-            needs_fence |= flip(cell) || has_unfenced_scope(cell);
-        }
+    for (struct srg_walk walk = srg_walk_of(states, count); srg_walk_next(&walk, &at);) {
+        if (!error)
+            error = merge_held_bank(at.state, at.cell, &no_patience);
+        needs_fence |= flip(at.cell) || has_unfenced_scope(at.cell);
     }
     if (needs_fence)
         fence_writers();
-    for (size_t i = 0; i < count; i++)
-        for (struct statreg_cell_ *cell = srg_first_cell(states[i]->column); cell && !error;
-             cell = cell->next) {
-            error = merge_held_bank(states[i], cell, &patience);
-            /* A scope that came into view after the first pass may have had no P2. */
-            if (needs_fence || fences_itself(cell))
-                credit_open_time(states[i], cell, now);
-        }
+    for (struct srg_walk walk = srg_walk_of(states, count); !error && srg_walk_next(&walk, &at);) {
+        error = merge_held_bank(at.state, at.cell, &patience);
+        /* A scope that came into view after the first pass may have had no P2. */
+        if (needs_fence || fences_itself(at.cell))
+            credit_open_time(at.state, at.cell, now);
+    }
     return error;
 }
