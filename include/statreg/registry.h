@@ -19,8 +19,9 @@ STATREG_API statreg_registry *statreg_registry_new(void);
 STATREG_API void statreg_registry_free(statreg_registry *registry);
 
 /*
- * Adds n to a counter, creating it if need be. Lock-free once the key exists. A key used by name
- * stays for the life of the registry.
+ * Adds n to a counter, creating it if need be. Once the key exists it waits for no lock, though it
+ * may take a free one and allocate until it has cached the key. A key used by name stays for the
+ * life of the registry.
  *
  * Every call that creates a key can fail in these ways:
  *   -EFAULT        the key or the registry is NULL
