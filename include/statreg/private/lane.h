@@ -10,8 +10,9 @@
 
 /* Only ever inlined. Where the name is public, the library exports a function of that name. */
 #define STATREG_INLINE_ extern __inline__ __attribute__((gnu_inline, always_inline))
-#define STATREG_LIKELY_(condition) __builtin_expect(!!(condition), 1)
-#define STATREG_UNLIKELY_(condition) __builtin_expect(!!(condition), 0)
+/* At __builtin_expect's 90%, gcc takes a path with several of these for the rarer one. */
+#define STATREG_LIKELY_(condition) __builtin_expect_with_probability(!!(condition), 1, 0.9999)
+#define STATREG_UNLIKELY_(condition) __builtin_expect_with_probability(!!(condition), 0, 0.9999)
 
 STATREG_BEGIN_
 
@@ -190,7 +191,7 @@ STATREG_INLINE_ bool statreg_enter_(struct statreg_cell_ *cell, uint64_t offset)
     /* Orders the store before the load. The publisher's membarrier makes it a full fence. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     /* Acquire: pairs with the flip, which follows the emptying of this bank. */
-    return __atomic_load_n(&cell->live, __ATOMIC_ACQUIRE) == offset;
+    return STATREG_LIKELY_(__atomic_load_n(&cell->live, __ATOMIC_ACQUIRE) == offset);
 }
 
 /* A stale hint must mark nothing: the mark would keep a held-back bank from its publisher. */
