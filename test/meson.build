@@ -1,5 +1,6 @@
 # A test that needs outside tools, or that a sanitizer build cannot run, goes in the suite 'tools'.
 # Sanitizer and cross runs leave that suite out.
+# One in which no two threads run at once may join 'sequential', which ThreadSanitizer leaves out.
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if not cmocka_dep.found()

@@ -16,9 +16,9 @@ endforeach
 
 foreach name, suite : {
   'frame': [],
-  'show': [],
-  'diff': [],
-  'merge': [],
+  'show': ['sequential'],
+  'diff': ['sequential'],
+  'merge': ['sequential'],
   'serve': [],
   'crashes': ['tools'],
   'consumers': ['tools'],

@@ -13,6 +13,7 @@ foreach name : ['version1', 'refusals', 'logs', 'timers', 'round_trip']
       dependencies: [support_dep, any_stat_dep, statreg_load_dep],
     ),
     env: {'SAMPLES': meson.current_source_dir()},
+    suite: name == 'logs' ? [] : 'sequential',
     timeout: 120,
   )
 endforeach

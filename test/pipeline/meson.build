@@ -16,7 +16,7 @@ test(
     include_directories: '../fault',
     dependencies: [any_stat_dep, wrapped_allocator_dep],
   ),
-  suite: ['pipeline', 'fault'],
+  suite: ['pipeline', 'fault', 'sequential'],
   timeout: 120,
 )
 

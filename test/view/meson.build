@@ -9,7 +9,7 @@ view_environment = cli_environment + {
 }
 
 foreach name, suite : {
-  'report': [],
+  'report': ['sequential'],
   'page': ['tools'],
   'top_keys': ['tools'],
   'top_inputs': ['tools'],
