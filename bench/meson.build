@@ -91,6 +91,7 @@ statreg_bench = executable(
   bench_sources,
   files('goals.cpp', 'main.cpp', 'process.cpp', 'report.cpp', 'script.cpp', 'soak.cpp',
         'trial.cpp'),
+  cpp_pch: 'pch/standard.hpp',
   cpp_args: aligned_loops,
   dependencies: [bench_deps, cc.find_library('dl', required: false)],
   link_depends: bench_plugin,
