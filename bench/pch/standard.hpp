@@ -1,4 +1,4 @@
-// Precompiled: parsing these is most of the time that a small file takes to build.
+/* Precompiled: parsing these is most of the time that a small file takes to build. */
 #include <algorithm>
 #include <chrono>
 #include <functional>
