@@ -1,14 +1,24 @@
 private_include = include_directories('.')
 
 core_sources = []
-subdir('core')
-subdir('kinds')
-subdir('profile')
-subdir('trace')
-subdir('pipeline')
-subdir('timeline')
-subdir('export')
-subdir('report')
+# From the bottom up: a folder uses only those before it.
+rooms = [
+  'base',
+  'os',
+  'snapshot',
+  'export',
+  'lane',
+  'registry',
+  'kinds',
+  'trace',
+  'profile',
+  'pipeline',
+  'timeline',
+  'reporter',
+]
+foreach room : rooms
+  subdir(room)
+endforeach
 
 cc.has_header('xxhash.h', required: true)
 threads_dep = dependency('threads')

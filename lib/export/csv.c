@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/text.h"
 #include "export/tree.h"
 #include "export/writers.h"

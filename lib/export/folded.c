@@ -1,6 +1,6 @@
 /* Folded stacks, for flame graphs. The format has no escapes; docs/timer-formats.md lists ours. */
-#include "core/error.h"
-#include "core/wide.h"
+#include "base/error.h"
+#include "base/wide.h"
 #include "export/text.h"
 #include "export/tree.h"
 #include "export/writers.h"

@@ -1,5 +1,4 @@
 core_sources += files(
-  'chrome.c',
   'csv.c',
   'folded.c',
   'grid.c',

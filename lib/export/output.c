@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 void srg_output_start(struct srg_output *out, FILE *stream)
 {

@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "core/array.h"
-#include "core/snapshot.h"
+#include "base/array.h"
+#include "snapshot/snapshot.h"
 
 static void free_page(struct srg_attachment *attachment)
 {

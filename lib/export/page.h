@@ -5,8 +5,8 @@
 #ifndef SRG_EXPORT_PAGE_H
 #define SRG_EXPORT_PAGE_H
 
-#include "core/catalog.h"
 #include "export/series.h"
+#include "snapshot/catalog.h"
 
 struct srg_series {
     const char *text; /* name{labels} */

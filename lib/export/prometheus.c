@@ -3,12 +3,12 @@
 
 #include <statreg/handle.h>
 
-#include "core/error.h"
-#include "core/snapshot.h"
-#include "core/wide.h"
+#include "base/error.h"
+#include "base/wide.h"
 #include "export/page.h"
 #include "export/writers.h"
 #include "kinds/kinds.h"
+#include "snapshot/snapshot.h"
 
 enum {
     DEFAULT_BOUNDS = 40 /* 0, then the powers of two: each ends an automatic bucket */

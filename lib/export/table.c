@@ -1,7 +1,7 @@
 /* The table for people. One pass measures the columns and a second prints, so no row is stored. */
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/grid.h"
 #include "export/tree.h"
 #include "export/units.h"

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <wchar.h>
 
-#include "core/text.h"
+#include "base/text.h"
 
 enum {
     REPLACEMENT = 0xfffd,

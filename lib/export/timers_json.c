@@ -1,7 +1,7 @@
 /* The timer tree in the shape of Unity ML-Agents' timers.json. */
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/text.h"
 #include "export/tree.h"
 #include "export/writers.h"

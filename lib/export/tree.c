@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "core/array.h"
-#include "core/error.h"
-#include "core/wide.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/wide.h"
 #include "kinds/kinds.h"
 
 #define LONGEST_TIME ((__int128_t)(~(__uint128_t)0 >> 1))

@@ -2,7 +2,7 @@
 
 #include <statreg/format.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/text.h"
 #include "export/units.h"
 #include "export/writers.h"

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "core/lane.h"
-#include "core/shortcut.h"
 #include "kinds/kinds.h"
+#include "lane/lane.h"
+#include "registry/shortcut.h"
 
 static void record(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {

@@ -2,9 +2,9 @@
 #ifndef SRG_KINDS_H
 #define SRG_KINDS_H
 
-#include "core/bank.h"
-#include "core/kind.h"
-#include "core/registry.h"
+#include "lane/bank.h"
+#include "registry/registry.h"
+#include "snapshot/kind.h"
 
 extern const struct srg_kind srg_counter_kind, srg_gauge_kind, srg_real_gauge_kind, srg_avg_kind,
     srg_stddev_kind, srg_detailed_kind, srg_histogram_kind, srg_timer_kind, srg_region_kind;

@@ -5,6 +5,7 @@ core_sources += files(
   'gauge.c',
   'histogram.c',
   'kinds.c',
+  'record.c',
   'region.c',
   'stddev.c',
   'timer.c',

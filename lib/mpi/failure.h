@@ -2,7 +2,7 @@
 #ifndef SRG_MPI_FAILURE_H
 #define SRG_MPI_FAILURE_H
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum {
     SRG_REASON_SIZE = 320

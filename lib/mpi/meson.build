@@ -7,8 +7,8 @@ mpi_dep = mpi_dep.as_system()
 
 # These keep no state of the core's, so the add-on can have hidden copies of them.
 borrowed_sources = files(
-  '../core/array.c',
-  '../core/text.c',
+  '../base/array.c',
+  '../base/text.c',
   '../export/grid.c',
   '../export/number.c',
   '../export/output.c',

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "core/array.h"
-#include "core/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 static char *extend(struct srg_message *message, size_t size)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <statreg/mpi.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/grid.h"
 #include "export/text.h"
 #include "export/units.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "core/array.h"
+#include "base/array.h"
 #include "mpi/failure.h"
 #include "mpi/reduce.h"
 

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "core/drop.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "pipeline/pipeline.h"
+#include "registry/drop.h"
 #include "trace/recorder.h"
 
 enum {

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/registry.h"
+#include "base/error.h"
 #include "export/number.h"
+#include "registry/registry.h"
 
 enum label {
     PIPELINE,

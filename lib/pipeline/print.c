@@ -1,7 +1,7 @@
 /* A report for people: a table of runtimes, a table of latencies, and the bottleneck. */
 #include <math.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/grid.h"
 #include "export/text.h"
 #include "export/units.h"

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "core/entry.h"
-#include "core/error.h"
-#include "core/process.h"
+#include "base/error.h"
 #include "pipeline/pipeline.h"
+#include "registry/entry.h"
+#include "registry/process.h"
 
 const char *srg_label_of(const struct statreg_stat *stat, const char *name)
 {

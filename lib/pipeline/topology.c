@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/reserved.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/reserved.h"
+#include "base/text.h"
 #include "pipeline/pipeline.h"
 
 struct named {

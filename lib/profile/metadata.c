@@ -2,9 +2,9 @@
 #include <statreg/scope.h>
 #include <string.h>
 
-#include "core/error.h"
-#include "core/registry.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "registry/registry.h"
 
 #define PREFIX "metadata/"
 

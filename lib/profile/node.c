@@ -7,9 +7,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "core/lane.h"
-#include "core/text.h"
+#include "base/text.h"
 #include "kinds/kinds.h"
+#include "lane/lane.h"
 
 /* The uses of a node's reserved words. */
 enum {

@@ -7,10 +7,10 @@
 #include <statreg/scope.h>
 #include <string.h>
 
-#include "core/bank.h"
-#include "core/lane.h"
-#include "core/registry.h"
+#include "lane/bank.h"
+#include "lane/lane.h"
 #include "profile/node.h"
+#include "registry/registry.h"
 
 static void count_mismatch(const char *cause, const char *name)
 {

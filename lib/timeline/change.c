@@ -4,10 +4,10 @@
 #include <statreg/registry.h>
 #include <stdlib.h>
 
-#include "core/array.h"
-#include "core/drop.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "registry/drop.h"
 #include "timeline/lock.h"
 #include "timeline/spans.h"
 #include "trace/recorder.h"

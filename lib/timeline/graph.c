@@ -2,9 +2,9 @@
 #include <statreg/registry.h>
 #include <stdlib.h>
 
-#include "core/drop.h"
-#include "core/error.h"
+#include "base/error.h"
 #include "export/text.h"
+#include "registry/drop.h"
 #include "timeline/lock.h"
 #include "timeline/timeline.h"
 

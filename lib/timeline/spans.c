@@ -9,8 +9,8 @@
 #include <statreg/registry.h>
 #include <stdlib.h>
 
-#include "core/drop.h"
 #include "export/text.h"
+#include "registry/drop.h"
 #include "timeline/change.h"
 #include "timeline/lock.h"
 #include "trace/recorder.h"

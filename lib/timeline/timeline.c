@@ -5,10 +5,10 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "core/error.h"
-#include "core/reserved.h"
-#include "core/text.h"
-#include "report/fork.h"
+#include "base/error.h"
+#include "base/reserved.h"
+#include "base/text.h"
+#include "reporter/fork.h"
 #include "timeline/lock.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <statreg/timeline.h>
 #include <string.h>
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 struct srg_records {
     struct statreg_record *items;

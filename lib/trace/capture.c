@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "core/array.h"
-#include "core/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "trace/ring.h"
 
 statreg_capture *statreg_capture_new(void)

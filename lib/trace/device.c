@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "trace/recorder.h"
 
 enum {

@@ -1,5 +1,6 @@
 core_sources += files(
   'capture.c',
+  'chrome.c',
   'device.c',
   'names.c',
   'recorder.c',

@@ -1,9 +1,9 @@
 /* Events point at their names, so a name outlives the plugin or buffer that it came from. */
 #include <string.h>
 
-#include "core/error.h"
-#include "core/registry.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "registry/registry.h"
 #include "trace/recorder.h"
 
 static struct srg_table names;

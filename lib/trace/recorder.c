@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/error.h"
-#include "core/lane.h"
-#include "core/registry.h"
+#include "base/error.h"
+#include "lane/lane.h"
+#include "registry/registry.h"
 #include "trace/ring.h"
 
 enum {

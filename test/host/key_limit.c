@@ -1,6 +1,6 @@
 /* A registry refuses keys past its limit, counts them, and goes on working. */
-#include "core/registry.h"
 #include "heap.h"
+#include "registry/registry.h"
 #include "sample_stats.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Labels, and families that find a stat by them. */
-#include "core/process.h"
+#include "registry/process.h"
 #include "support.h"
 
 #define TEXTS(...) ((const char *[]){__VA_ARGS__})

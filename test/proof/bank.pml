@@ -1,5 +1,5 @@
 /*
- * The bank protocol of lib/core/bank.c, whose step names this uses: one cell, its writer and a
+ * The bank protocol of lib/lane/bank.c, whose step names this uses: one cell, its writer and a
  * publisher, on a machine where the writer's stores wait in a first-in, first-out buffer (x86-TSO).
  * The publisher needs no buffer: the writer reads its stores only after a flip, which drains them.
  *

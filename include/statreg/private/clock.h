@@ -1,4 +1,4 @@
-/* Private, but ABI: the inlined clock. lib/core/clock.c owns these words. */
+/* Private, but ABI: the inlined clock. lib/os/clock.c owns these words. */
 #ifndef STATREG_PRIVATE_CLOCK_H
 #define STATREG_PRIVATE_CLOCK_H
 

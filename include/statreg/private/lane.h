@@ -1,6 +1,6 @@
 /*
- * Private, but ABI: the words that an inlined update touches. lib/core/lane.c owns the lane, and
- * lib/core/bank.c argues the bank protocol.
+ * Private, but ABI: the words that an inlined update touches. lib/lane/lane.c owns the lane, and
+ * lib/lane/bank.c argues the bank protocol.
  */
 #ifndef STATREG_PRIVATE_LANE_H
 #define STATREG_PRIVATE_LANE_H

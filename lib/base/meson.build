@@ -1,0 +1,7 @@
+core_sources += files(
+  'array.c',
+  'error.c',
+  'hash.c',
+  'text.c',
+  'wide.c',
+)

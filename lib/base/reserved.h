@@ -1,0 +1,26 @@
+/* Checking the `reserved` words of a struct that the user has filled in. */
+#ifndef SRG_RESERVED_H
+#define SRG_RESERVED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define SRG_HAS_RESERVED(given) (!srg_all_zero((given)->reserved, sizeof(given)->reserved))
+
+static inline bool srg_all_zero(const uint64_t *words, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof *words; i++)
+        if (words[i])
+            return false;
+    return true;
+}
+
+static inline int srg_unknown_option(void)
+{
+    return srg_fail(-EINVAL, "an option is set that this version of statreg does not know");
+}
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef SRG_READER_H
-#define SRG_READER_H
-
-#include "core/registry.h"
-
-/* Brings the list of keys that a reader shows up to date, under the publish lock. */
-int srg_reader_refresh_view(statreg_reader *reader, const struct srg_census *census);
-
-#endif

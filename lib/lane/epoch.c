@@ -1,0 +1,57 @@
+#include "lane/epoch.h"
+
+#include <stdlib.h>
+
+#include "lane/stack.h"
+
+static ck_epoch_t epoch;
+static ck_epoch_record_t reclaimer;
+
+/* ck_epoch_call must not overlap a poll, so retired objects wait here for srg_reclaim. */
+static ck_stack_t retired;
+
+CK_STACK_CONTAINER(ck_epoch_entry_t, stack_entry, link_of)
+
+void srg_epoch_start(void)
+{
+    ck_epoch_init(&epoch);
+    srg_epoch_register(&reclaimer);
+}
+
+void srg_epoch_register(ck_epoch_record_t *record)
+{
+    ck_epoch_register(&epoch, record, NULL);
+}
+
+void srg_retire(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy)
+{
+    link->function = destroy;
+    srg_stack_push(&retired, &link->stack_entry);
+}
+
+static void free_block(ck_epoch_entry_t *link)
+{
+    free(link);
+}
+
+void srg_retire_block(ck_epoch_entry_t *link)
+{
+    srg_retire(link, free_block);
+}
+
+void srg_reclaim(void)
+{
+    ck_stack_entry_t *entry = srg_stack_pop_all(&retired), *next;
+    for (; entry; entry = next) {
+        next = entry->next;
+        ck_epoch_call(&reclaimer, link_of(entry), link_of(entry)->function);
+    }
+    if (reclaimer.n_pending == 0)
+        return;
+
+    ck_stack_t unreachable = CK_STACK_INITIALIZER;
+    ck_epoch_poll_deferred(&reclaimer, &unreachable);
+    SRG_TAKE_OVER(&epoch);
+    while ((entry = ck_stack_pop_npsc(&unreachable)))
+        link_of(entry)->function(link_of(entry));
+}

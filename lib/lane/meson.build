@@ -1,0 +1,7 @@
+core_sources += files(
+  'bank.c',
+  'block.c',
+  'cells.c',
+  'epoch.c',
+  'lane.c',
+)

@@ -1,0 +1,34 @@
+/* ck_stack for any number of threads, with its hand-offs shown to ThreadSanitizer. */
+#ifndef SRG_STACK_H
+#define SRG_STACK_H
+
+#include <ck_stack.h>
+
+#include "base/tsan.h"
+
+/* libck counts pops in a pointer, and adding to a null one is undefined. */
+#define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16))) = {.generation = (char *)1}
+
+static inline void srg_stack_push(ck_stack_t *stack, ck_stack_entry_t *entry)
+{
+    SRG_HAND_OVER(stack);
+    SRG_UNWATCHED(ck_stack_push_mpmc(stack, entry));
+}
+
+/* Only for entries that are never freed. */
+static inline ck_stack_entry_t *srg_stack_pop(ck_stack_t *stack)
+{
+    ck_stack_entry_t *entry;
+    SRG_UNWATCHED(entry = ck_stack_pop_mpmc(stack));
+    SRG_TAKE_OVER(stack);
+    return entry;
+}
+
+static inline ck_stack_entry_t *srg_stack_pop_all(ck_stack_t *stack)
+{
+    ck_stack_entry_t *entries = ck_stack_batch_pop_mpmc(stack);
+    SRG_TAKE_OVER(stack);
+    return entries;
+}
+
+#endif

@@ -1,0 +1,17 @@
+core_sources += files(
+  'details.c',
+  'drop.c',
+  'family.c',
+  'group.c',
+  'merge.c',
+  'open.c',
+  'process.c',
+  'publish.c',
+  'reader.c',
+  'registry.c',
+  'release.c',
+  'shortcut.c',
+  'state.c',
+  'table.c',
+  'watch.c',
+)

@@ -1,0 +1,223 @@
+/* Finding and creating keys. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "lane/bank.h"
+#include "lane/lane.h"
+#include "registry/registry.h"
+#include "snapshot/kind.h"
+
+struct request {
+    statreg_registry *registry;
+    enum statreg_kind kind;
+    unsigned flags;
+    struct statreg_options options;
+    struct srg_key key;
+};
+
+/* Fails if the key has no owner: only the keys lock may bring a key back. */
+static bool join_owners(struct statreg_entry *entry, unsigned flags)
+{
+    uint32_t owners = __atomic_load_n(&entry->owners, __ATOMIC_ACQUIRE);
+    /* Acquire: pairs with the store in revive. Too many owners overflow into a pin. */
+    while (owners && !(owners & SRG_PINNED))
+        if (__atomic_compare_exchange_n(&entry->owners, &owners,
+                                        flags & SRG_PIN ? owners | SRG_PINNED : owners + 1, true,
+                                        __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE))
+            break;
+    return owners != 0;
+}
+
+static int check_match(const struct request *request, const struct statreg_entry *entry)
+{
+    const struct statreg_options *asked = &request->options, *kept = srg_entry_options(entry);
+    if (entry->kind != request->kind)
+        return srg_fail(-EPROTOTYPE, "the key exists as another kind of stat");
+    if (asked->label_count != kept->label_count ||
+        (asked->label_count && strcmp(request->key.name, srg_entry_about(entry)->name) != 0))
+        return srg_fail(-EEXIST, "the key is spelt like another key with its labels");
+    if ((asked->bound_count || asked->bucket_count) && !srg_same_buckets(asked, kept))
+        return srg_fail(-EPROTOTYPE, "the key exists as a histogram with other buckets");
+    if (asked->range && !kept->range)
+        return srg_fail(-EPROTOTYPE, "the key exists as a gauge without a range");
+    return 0;
+}
+
+/* Leaves *found NULL if the answer needs the lock. */
+static int find_without_lock(const struct request *request, struct statreg_entry **found)
+{
+    struct srg_lane *lane = srg_this_lane();
+    if (!lane)
+        return 0;
+    srg_epoch_begin(&lane->epoch);
+    struct statreg_entry *entry =
+        srg_table_find(&request->registry->table, request->key.text, request->key.length);
+    int error = entry ? check_match(request, entry) : 0;
+    if (entry && !error && join_owners(entry, request->flags))
+        *found = entry;
+    srg_epoch_end(&lane->epoch);
+    return error;
+}
+
+static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
+{
+    if (entry->kind == STATREG_COUNTER)
+        return (entry->block = srg_blocks_take(&registry->blocks, registry, &entry->position));
+
+    const struct srg_kind *kind = srg_kinds[entry->kind];
+    struct srg_state *state = entry->state = calloc(1, sizeof *state);
+    if (!state)
+        return false;
+    state->registry = registry;
+    state->handle.entry_ = entry;
+    if (kind->is_gauge && !srg_entry_options(entry)->range)
+        return true;
+    if (!(state->column = srg_column_take(registry, kind->has_bins)))
+        return false;
+    state->handle.position_ = entry->position = state->column->position;
+    return true;
+}
+
+static void discard(statreg_registry *registry, struct statreg_entry *entry)
+{
+    if (entry->kind == STATREG_COUNTER && entry->block)
+        srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
+    else if (entry->state)
+        srg_state_free(entry->state);
+    srg_entry_drop(entry);
+}
+
+static uint32_t first_owner(unsigned flags)
+{
+    return flags & SRG_PIN ? SRG_PINNED : 1;
+}
+
+static int create(const struct request *request, struct statreg_entry **created)
+{
+    statreg_registry *registry = request->registry;
+    int error =
+        srg_check_flat_keys(registry, request->kind, request->key.text, &request->options, 0);
+    if (error)
+        return error;
+
+    size_t size = offsetof(struct statreg_entry, key) + request->key.length + 1;
+    struct statreg_entry *entry = calloc(1, MAX(size, sizeof *entry));
+    if (!entry)
+        return srg_no_memory();
+    entry->kind = (uint8_t)request->kind;
+    entry->references = 1;
+    entry->owners = first_owner(request->flags);
+    memcpy(entry->key, request->key.text, request->key.length + 1);
+
+    bool described =
+        srg_options_empty(&request->options) ||
+        (entry->about = srg_about_shared(&registry->abouts, request->key.name, &request->options));
+    if (!described ||
+        !srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
+                  sizeof(void *)) ||
+        !find_home(registry, entry) || !srg_table_put(&registry->table, entry->key)) {
+        discard(registry, entry);
+        return srg_no_memory();
+    }
+    registry->fresh[registry->fresh_count++] = entry;
+    registry->state_count += entry->kind != STATREG_COUNTER;
+    *created = entry;
+    return 0;
+}
+
+static void revive(const struct request *request, struct statreg_entry *entry)
+{
+    request->registry->released--;
+    __atomic_store_n(&entry->released_at, 0, __ATOMIC_RELAXED);
+    /* Release: pairs with join_owners. */
+    __atomic_store_n(&entry->owners, first_owner(request->flags), __ATOMIC_RELEASE);
+}
+
+static int open_under_lock(const struct request *request, struct statreg_entry **opened)
+{
+    statreg_registry *registry = request->registry;
+    struct statreg_entry *entry =
+        srg_table_find(&registry->table, request->key.text, request->key.length);
+    int error = entry ? check_match(request, entry) : 0;
+    if (error)
+        return error;
+
+    if (!entry || !join_owners(entry, request->flags)) {
+        bool exempt = request->flags & SRG_OWN_STAT;
+        if (!exempt && registry->owned - registry->own_stats >= registry->key_limit)
+            return srg_fail(-ENOSPC, "the registry holds as many keys as its limit allows");
+        __atomic_fetch_add(&registry->version, 1, __ATOMIC_RELAXED);
+        if (entry)
+            revive(request, entry);
+        else if ((error = create(request, &entry)))
+            return error;
+        registry->owned++;
+        registry->own_stats += exempt;
+        registry->most_owned = MAX(registry->most_owned, registry->owned);
+    }
+    *opened = entry;
+    return 0;
+}
+
+static int open_checked(const struct request *request, struct statreg_entry **entry)
+{
+    int error = find_without_lock(request, entry);
+    if (!error && !*entry) {
+        srg_lock_keys();
+        error = open_under_lock(request, entry);
+        srg_unlock_keys();
+    }
+    if (!error && request->options.detail_count &&
+        (error = srg_add_details(*entry, request->options.details, request->options.detail_count,
+                                 true))) {
+        srg_disown(*entry);
+        *entry = NULL;
+    }
+    return error;
+}
+
+int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *name,
+             const struct statreg_options *options, unsigned flags, struct statreg_entry **entry)
+{
+    struct request request; /* too large to zero */
+    request.registry = registry;
+    request.kind = kind;
+    request.flags = flags;
+    request.options = options ? *options : srg_no_options;
+
+    *entry = NULL;
+    if (!registry)
+        return srg_no_registry();
+    int error =
+        srg_key_make(&request.key, name, request.options.labels, request.options.label_count);
+    if (error || (options && (error = srg_options_check(kind, name, options))))
+        return error;
+    request.options.labels = request.key.labels;
+    request.options.label_count = request.key.label_count;
+    if (srg_kinds[kind]->is_profile)
+        request.options.unit = "ns";
+
+    error = open_checked(&request, entry);
+    if (!error && srg_kinds[kind]->opened)
+        srg_kinds[kind]->opened(*entry, &request.options);
+    if ((error == -ENOSPC || error == -ENOMEM) && !(flags & SRG_OWN_STAT))
+        srg_drop(registry, error == -ENOSPC ? SRG_DROP_KEY_LIMIT : SRG_DROP_NO_MEMORY, 1);
+    return error;
+}
+
+int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
+                    enum statreg_kind kind, const char *name, const struct statreg_options *options)
+{
+    struct statreg_entry *entry;
+    int error = srg_open(registry, kind, name, options, 0, &entry);
+    *handle = (struct statreg_handle){.entry_ = entry};
+    if (error)
+        return error;
+    if (!srg_kinds[kind]->is_gauge)
+        handle->position_ = entry->position;
+    else if (!entry->state->column)
+        handle->position_ = (uintptr_t)&entry->state->words;
+    return 0;
+}

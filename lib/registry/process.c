@@ -1,0 +1,95 @@
+#include "registry/process.h"
+
+#include <pthread.h>
+
+#include "lane/bank.h"
+#include "lane/lane.h"
+#include "os/clock.h"
+#include "registry/registry.h"
+
+static pthread_mutex_t publish_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t keys_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Held while waiting for the publish lock, so that a publisher in a loop cannot starve others. */
+static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
+
+void srg_lock_publish(void)
+{
+    srg_start();
+    pthread_mutex_lock(&turnstile);
+    pthread_mutex_lock(&publish_lock);
+    pthread_mutex_unlock(&turnstile);
+}
+
+void srg_unlock_publish(void)
+{
+    pthread_mutex_unlock(&publish_lock);
+}
+
+void srg_lock_keys(void)
+{
+    srg_start();
+    pthread_mutex_lock(&keys_lock);
+}
+
+bool srg_try_lock_keys(void)
+{
+    return pthread_mutex_trylock(&keys_lock) == 0;
+}
+
+void srg_unlock_keys(void)
+{
+    pthread_mutex_unlock(&keys_lock);
+}
+
+void srg_lock_both(void)
+{
+    srg_lock_publish();
+    srg_lock_keys();
+}
+
+void srg_unlock_both(void)
+{
+    srg_unlock_keys();
+    srg_unlock_publish();
+}
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&turnstile);
+    pthread_mutex_lock(&publish_lock);
+    pthread_mutex_lock(&keys_lock);
+}
+
+static void after_fork(void)
+{
+    srg_unlock_both();
+    pthread_mutex_unlock(&turnstile);
+}
+
+static void after_fork_in_child(void)
+{
+    srg_lanes_after_fork();
+    srg_banks_after_fork();
+    srg_watches_after_fork();
+    after_fork();
+}
+
+static void start_once(void)
+{
+    srg_clock_start();
+    srg_lanes_start();
+    srg_registry_init(statreg_global());
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+__attribute__((constructor(101))) void srg_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
+}
+
+const char *statreg_version(void)
+{
+    return STATREG_VERSION;
+}

@@ -1,0 +1,212 @@
+/* Publishing. All that can fail comes first, so that a failure resets nothing. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "lane/bank.h"
+#include "registry/reader.h"
+#include "snapshot/snapshot.h"
+
+static struct srg_tally *tally_for(struct srg_state *state, struct srg_share *share)
+{
+    return share && share->in_use ? &share->tally : &state->total;
+}
+
+/* Counts, once until the reader resets it, a figure that the reader would see capped. */
+static bool counts_saturation(const statreg_reader *reader, struct srg_state *state)
+{
+    const struct statreg_entry *entry = state->handle.entry_;
+    if (!srg_kinds[entry->kind]->saturates)
+        return false;
+    struct srg_tally *tally = tally_for(state, srg_share_find(state, reader));
+    if (tally->saturation_counted || !srg_kinds[entry->kind]->saturates(tally))
+        return false;
+    tally->saturation_counted = true;
+    srg_drop(reader->registry, SRG_DROP_WORK, 1);
+    return true;
+}
+
+/* Gives -EAGAIN if it counted a drop, which belongs in this snapshot. */
+static int prepare(statreg_reader *reader, const struct srg_census *census, statreg_snapshot *out,
+                   unsigned flags, struct srg_instant now)
+{
+    int error = srg_reader_refresh_view(reader, census);
+    if (error ||
+        (error = srg_banks_collect(reader->view->states, reader->view->state_count, now.ns)))
+        return error;
+
+    size_t bins = 0, places = reader->view->place_count;
+    bool dropped = false;
+    for (size_t i = 0; i < reader->view->state_count; i++) {
+        struct srg_state *state = reader->view->states[i];
+        if (flags && !srg_share_make(state, reader))
+            return srg_no_memory();
+        bins += state->total.bin_count; /* no reader has a bin outside these */
+        dropped |= counts_saturation(reader, state);
+    }
+    if (dropped)
+        return -EAGAIN;
+    bool has_baselines = flags & STATREG_RESET || reader->baselines;
+    if (!srg_snapshot_reserve(out, places, reader->view->state_count, bins) ||
+        !srg_grow(&reader->baselines, &reader->baseline_count, has_baselines ? places : 0,
+                  sizeof *reader->baselines))
+        return srg_no_memory();
+    return 0;
+}
+
+/* A gauge that a reader has zeroed shows again once it is updated. */
+static int64_t read_gauge(struct srg_state *state, struct srg_share *own, unsigned flags)
+{
+    /* Acquire: pairs with statreg_gauge_mark_updated_. */
+    if (__atomic_load_n(&state->words.updated, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&state->words.updated, 0, __ATOMIC_ACQUIRE))
+        for (struct srg_share *share = state->shares; share; share = share->next)
+            share->gauge_zeroed = false;
+    bool zeroed = own && own->gauge_zeroed;
+    if (own && flags & STATREG_RESET_GAUGES)
+        own->gauge_zeroed = true;
+    return zeroed ? 0 : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+}
+
+/* Returns the next free index in the snapshot's pool. */
+static size_t copy_state(const statreg_reader *reader, struct srg_state *state, unsigned flags,
+                         struct srg_record *record, uint64_t *pool, size_t pooled)
+{
+    const struct statreg_entry *entry = state->handle.entry_;
+    struct srg_share *share = srg_share_find(state, reader);
+    struct srg_tally *tally = &record->figures.tally;
+
+    record->about = srg_entry_about(entry);
+    record->figures.word = srg_kinds[entry->kind]->is_gauge
+                               ? read_gauge(state, share, flags)
+                               : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+    *tally = *tally_for(state, share);
+    srg_tally_trim(tally);
+    if (tally->bin_count)
+        memcpy(&pool[pooled], tally->bins, tally->bin_count * sizeof *pool);
+    tally->bins = NULL;
+    record->pool_index = pooled;
+
+    if (share && flags & STATREG_RESET) {
+        srg_tally_clear(&share->tally);
+        share->in_use = true;
+    }
+    return pooled + tally->bin_count;
+}
+
+static void copy_states(statreg_reader *reader, statreg_snapshot *out, unsigned flags,
+                        struct srg_instant until)
+{
+    uint64_t profiled_ns =
+        MIN(srg_elapsed(reader->start, until), srg_elapsed(reader->registry->profile_start, until));
+    size_t pooled = 0;
+    for (size_t i = 0; i < reader->view->state_count; i++) {
+        struct srg_state *state = reader->view->states[i];
+        pooled = copy_state(reader, state, flags, &out->records[i], out->pool, pooled);
+        if (__atomic_load_n(&state->counts_interval, __ATOMIC_RELAXED))
+            out->records[i].figures.tally.sum += profiled_ns;
+    }
+}
+
+/* Only the baselines of `shown` move: any other place may belong to a key that is newer. */
+static void subtract_baselines(uint64_t *restrict values, uint64_t *restrict baselines,
+                               uint64_t shown, bool reset)
+{
+    if (reset && shown == UINT64_MAX) {
+        for (size_t i = 0; i < 64; i++) {
+            uint64_t total = values[i];
+            values[i] = total - baselines[i];
+            baselines[i] = total;
+        }
+        return;
+    }
+    for (size_t i = 0; i < 64; i++)
+        values[i] -= baselines[i];
+    for (; reset && shown; shown &= shown - 1)
+        baselines[__builtin_ctzll(shown)] += values[__builtin_ctzll(shown)];
+}
+
+static void copy_counters(statreg_reader *reader, const struct srg_census *census,
+                          statreg_snapshot *out, bool reset)
+{
+    static const uint64_t none[SRG_BLOCK_SIZE / 64];
+    const struct srg_catalog *view = reader->view;
+    for (const struct srg_block *block = census->blocks.first; block; block = block->next) {
+        if (block->place >= view->place_count)
+            continue;
+        const uint64_t *shown = &view->shown[block->place / 64];
+        if (memcmp(shown, none, sizeof none) == 0)
+            continue;
+        uint64_t *values = (uint64_t *)&out->values[block->place];
+        srg_block_totals(block, block->position, SRG_BLOCK_SIZE, values);
+        for (size_t i = 0; reader->baselines && i < SRG_BLOCK_SIZE; i += 64)
+            subtract_baselines(&values[i], &reader->baselines[block->place + i], shown[i / 64],
+                               reset);
+    }
+}
+
+static void end_interval(statreg_reader *reader, const struct srg_census *census,
+                         struct srg_instant now, unsigned flags)
+{
+    reader->has_published = true;
+    reader->seen = census->releases;
+    if (flags & STATREG_RESET) {
+        reader->has_reset = true;
+        srg_advance(&reader->start, now);
+        if (reader->owner)
+            reader->interval_began(reader->owner, now.ns);
+    }
+    if (flags & STATREG_RESET || reader->cumulative) {
+        reader->taken = census->releases;
+        srg_sweep(reader->registry);
+    }
+}
+
+static int try_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
+{
+    int error = srg_drops_report(reader->registry);
+    if (error)
+        return error;
+    struct srg_instant now = srg_instant_now();
+    struct srg_census census;
+
+    srg_lock_publish();
+    if (!(error = srg_registry_census(reader->registry, &census)) &&
+        !(error = prepare(reader, &census, out, flags, now))) {
+        copy_counters(reader, &census, out, flags & STATREG_RESET);
+        copy_states(reader, out, flags, now);
+        srg_catalog_share(&out->catalog, reader->view);
+        out->info = (struct statreg_snapshot_info){
+            .time_ns = srg_wall_ns(),
+            .interval_ns = srg_elapsed(reader->start, now),
+            .reset = flags & STATREG_RESET,
+        };
+        end_interval(reader, &census, now, flags);
+    }
+    srg_unlock_publish();
+    return error;
+}
+
+int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
+{
+    if (!reader || !out)
+        return srg_fail(-EFAULT, "the reader or the snapshot is NULL");
+    if (flags & ~(STATREG_RESET | STATREG_RESET_GAUGES))
+        return srg_fail(-EINVAL, "unknown flags for publish");
+    if (flags & STATREG_RESET && reader->cumulative)
+        return srg_fail(-EINVAL, "a cumulative reader cannot reset");
+    srg_watches_run(reader->registry);
+    int error;
+    while ((error = try_publish(reader, out, flags)) == -EAGAIN)
+        continue;
+    return error;
+}
+
+int statreg_publish(statreg_registry *registry, statreg_snapshot *out, unsigned flags)
+{
+    if (!registry)
+        return srg_no_registry();
+    srg_start();
+    return statreg_reader_publish(&registry->default_reader, out, flags);
+}

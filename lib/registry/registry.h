@@ -1,0 +1,111 @@
+#ifndef SRG_REGISTRY_H
+#define SRG_REGISTRY_H
+
+#include <statreg/handle.h>
+
+#include "os/clock.h"
+#include "registry/drop.h"
+#include "registry/process.h"
+#include "registry/table.h"
+#include "registry/watch.h"
+#include "snapshot/catalog.h"
+
+/* Under the publish lock. */
+struct statreg_reader {
+    statreg_registry *registry;
+    statreg_reader *next;
+    char **patterns;
+    size_t pattern_count;
+    bool cumulative;
+
+    /*
+     * A part of the library that owns every key shown, so that no released key waits for this
+     * reader. It is told of each reset and restart, with the lock held.
+     */
+    void *owner;
+    void (*interval_began)(void *owner, uint64_t now_ns);
+
+    struct srg_catalog *view; /* the keys that it shows */
+    uint64_t view_version, view_taken;
+    uint64_t *baselines; /* each counter's total at the last reset, by place */
+    size_t baseline_count;
+    struct srg_instant start;
+
+    bool has_published, has_reset;
+    /* The registry's release count when it last published, and last took counts for good. */
+    uint64_t seen, taken;
+};
+
+/* A registry's keys at one moment. */
+struct srg_census {
+    uint64_t releases, version;
+    struct srg_blocks blocks;
+};
+
+struct statreg_registry {
+    /* Read by every lookup, so apart from what changes more often. */
+    struct srg_table table;
+    struct srg_shortcuts *shortcuts;
+    char padding[64];
+
+    /* Under the keys lock. */
+    struct srg_blocks blocks;
+    struct statreg_entry **fresh; /* not yet in the catalog */
+    size_t fresh_count, fresh_room;
+    size_t state_count;
+    struct srg_recent_abouts abouts;
+    statreg_watch *watches;
+    bool had_watches;                   /* also read without the lock */
+    size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
+    size_t own_stats;                   /* the owned keys that are exempt from the limit */
+    size_t key_limit, released_limit;
+    uint64_t releases;
+    uint64_t version; /* changes before a key comes or gets an owner again, and when one goes */
+
+    /* Under the publish lock. */
+    struct srg_catalog *catalog;
+    struct srg_census census; /* the latest */
+    uint64_t swept;           /* keys from this many releases have been removed */
+    struct srg_instant start, profile_start;
+    statreg_reader default_reader; /* heads the list of readers */
+
+    uint64_t drops[SRG_DROP_CAUSES];
+};
+
+void srg_registry_init(statreg_registry *registry);
+
+/* Brings the catalog up to date, under the publish lock. */
+int srg_registry_census(statreg_registry *registry, struct srg_census *census);
+
+enum {
+    SRG_PIN = 1,      /* instead of counting an owner */
+    SRG_OWN_STAT = 2, /* exempt from the limit on keys */
+};
+
+/* Finds or creates a key and becomes its owner. `options` may be NULL. Outside the locks. */
+int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *name,
+             const struct statreg_options *options, unsigned flags, struct statreg_entry **entry);
+/* The same, for a handle, which is zeroed on failure. */
+int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
+                    enum statreg_kind kind, const char *name,
+                    const struct statreg_options *options);
+/* Ends that ownership. Outside the locks. */
+void srg_disown(struct statreg_entry *entry);
+
+/* Under the keys lock: fails if any flat key from number `first` on belongs to another stat. */
+int srg_check_flat_keys(statreg_registry *registry, enum statreg_kind kind, const char *key,
+                        const struct statreg_options *options, size_t first);
+
+/*
+ * Gives a detailed stat these names. With `by_index` they must agree with those that it has;
+ * without, the missing ones are appended. Outside the locks.
+ */
+int srg_add_details(struct statreg_entry *entry, const char *const *names, size_t count,
+                    bool by_index);
+
+/* Removes the released keys that every reader is done with, under the publish lock. */
+void srg_sweep(statreg_registry *registry);
+
+void srg_reader_destroy(statreg_reader *reader);
+
+#endif

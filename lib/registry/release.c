@@ -1,0 +1,154 @@
+/*
+ * Releasing and removing keys.
+ *
+ * A key whose last owner has left is stamped with the registry's count of releases. A reader notes
+ * that count as each publish starts, so one comparison tells whether it has a key's last counts.
+ */
+#include <sys/param.h>
+
+#include "registry/registry.h"
+
+static void drop_retired(ck_epoch_entry_t *link)
+{
+    srg_entry_drop(
+        (struct statreg_entry *)((char *)link - offsetof(struct statreg_entry, retired)));
+}
+
+static void remove_entry(statreg_registry *registry, struct statreg_entry *entry)
+{
+    srg_table_remove(&registry->table, entry->key);
+    if (entry->kind == STATREG_COUNTER) {
+        uint32_t place = srg_block_place(entry->block, entry->position);
+        for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
+            if (place < reader->baseline_count)
+                reader->baselines[place] = 0;
+        /* Without memory the position stays taken, where no reader shows it. */
+        if (srg_block_reserve_origins(entry->block)) {
+            srg_block_zero(entry->block, entry->position, 1);
+            srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
+        }
+    } else {
+        srg_state_free(entry->state);
+        registry->state_count--;
+    }
+    registry->released--;
+    srg_retire(&entry->retired, drop_retired);
+}
+
+/*
+ * Removes the keys of the first `releases` releases, all of which are in the catalog. Those after
+ * the first `delivered` count as unread. Without memory it leaves them for next time.
+ */
+static void remove_released(statreg_registry *registry, uint64_t releases, uint64_t delivered)
+{
+    if (releases <= registry->swept)
+        return;
+    const struct srg_catalog *old = registry->catalog;
+    struct srg_catalog *kept = srg_catalog_new(old->count, old->state_count, old->place_count);
+    if (!kept)
+        return;
+
+    srg_lock_keys();
+    for (size_t i = 0; i < old->count; i++) {
+        struct statreg_entry *entry = old->entries[i];
+        if (!srg_entry_released_by(entry, releases)) {
+            srg_catalog_append(kept, entry);
+            continue;
+        }
+        if (!srg_entry_released_by(entry, delivered))
+            srg_drop(registry, SRG_DROP_UNREAD_KEY, 1);
+        remove_entry(registry, entry);
+    }
+    registry->version++;
+    srg_reclaim();
+    srg_unlock_keys();
+
+    registry->swept = releases;
+    srg_catalog_replace(&registry->catalog, kept);
+}
+
+void srg_sweep(statreg_registry *registry)
+{
+    uint64_t taken = registry->default_reader.taken;
+    for (const statreg_reader *reader = registry->default_reader.next; reader;
+         reader = reader->next)
+        if (!reader->owner)
+            taken = MIN(taken, reader->taken);
+    remove_released(registry, taken, taken);
+}
+
+/* How many releases have reached every reader but an unused default one; 0 if there is none. */
+static uint64_t delivered_releases(const statreg_registry *registry)
+{
+    uint64_t delivered = UINT64_MAX;
+    for (const statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
+        if (!reader->owner && (reader->has_published || reader != &registry->default_reader))
+            delivered = MIN(delivered, reader->has_reset ? reader->taken : reader->seen);
+    return delivered == UINT64_MAX ? 0 : delivered;
+}
+
+/* Under the keys lock: the limit on released keys if they exceed it, else 0. */
+static size_t exceeded_limit(const statreg_registry *registry)
+{
+    size_t limit = MAX(registry->released_limit, registry->most_owned);
+    return registry->released > limit ? limit : 0;
+}
+
+/* Frees at least a quarter of the limit, which pays for the walk over every key. */
+static void evict(statreg_registry *registry)
+{
+    srg_lock_both();
+    size_t limit = exceeded_limit(registry);
+    srg_unlock_keys();
+
+    struct srg_census census;
+    if (limit && srg_registry_census(registry, &census) == 0 && census.releases > limit) {
+        uint64_t delivered = delivered_releases(registry);
+        remove_released(registry, MAX(delivered, census.releases - (limit - limit / 4)), delivered);
+    }
+    srg_unlock_publish();
+}
+
+/* Fails for the last owner, who needs the keys lock. */
+static bool leave_other_owners(struct statreg_entry *entry)
+{
+    uint32_t owners = __atomic_load_n(&entry->owners, __ATOMIC_RELAXED);
+    /* Release: this owner's updates precede the stamp, by way of the last owner's acquire. */
+    while (owners > 1 && !(owners & SRG_PINNED))
+        if (__atomic_compare_exchange_n(&entry->owners, &owners, owners - 1, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+            break;
+    return owners > 1;
+}
+
+void srg_disown(struct statreg_entry *entry)
+{
+    statreg_registry *registry = srg_entry_registry(entry);
+    bool released = false, too_many = false;
+
+    while (!released && !leave_other_owners(entry)) {
+        uint32_t last = 1;
+        srg_lock_keys();
+        /* Acquire: pairs with leave_other_owners. It fails if a lookup has just joined. */
+        released = __atomic_compare_exchange_n(&entry->owners, &last, 0, false, __ATOMIC_ACQUIRE,
+                                               __ATOMIC_RELAXED);
+        if (released) {
+            __atomic_store_n(&entry->released_at, ++registry->releases, __ATOMIC_RELAXED);
+            registry->owned--;
+            registry->released++;
+            too_many = exceeded_limit(registry);
+        }
+        srg_unlock_keys();
+    }
+    if (too_many)
+        evict(registry);
+}
+
+void statreg_release(struct statreg_handle *handle)
+{
+    if (!handle || !handle->entry_)
+        return;
+    struct statreg_entry *entry = handle->entry_;
+    *handle = (struct statreg_handle){0};
+    srg_disown(entry);
+}

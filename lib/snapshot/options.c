@@ -1,0 +1,232 @@
+#include "snapshot/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/reserved.h"
+#include "base/text.h"
+#include "snapshot/kind.h"
+
+const struct statreg_options srg_no_options;
+
+static size_t bound_count(const struct statreg_options *options)
+{
+    return options->bucket_count ? options->bucket_count - 1 : options->bound_count;
+}
+
+static int64_t bound_at(const struct statreg_options *options, size_t index)
+{
+    return options->bucket_count ? options->bucket_width * (int64_t)(index + 1) - 1
+                                 : options->bounds[index];
+}
+
+static int check_buckets(const struct statreg_options *options)
+{
+    if (options->bucket_count || options->bucket_width) {
+        if (options->bound_count)
+            return srg_fail(-EINVAL, "a histogram has both bounds and a bucket width");
+        if (options->bucket_count < 2 || options->bucket_count > STATREG_MAX_BUCKETS)
+            return srg_fail(-EINVAL, "a histogram's bucket_count must be from 2 to 2048");
+        if (options->bucket_width < 1 ||
+            options->bucket_width > INT64_MAX / (int64_t)bound_count(options))
+            return srg_fail(-EINVAL, "a histogram's bucket_width is below 1, or overflows int64");
+        return 0;
+    }
+    if (options->bound_count >= STATREG_MAX_BUCKETS)
+        return srg_fail(-EINVAL, "a histogram has more than 2047 bounds");
+    if (options->bound_count && !options->bounds)
+        return srg_fail(-EFAULT, "a histogram's bounds are NULL");
+    for (size_t i = 0; i < options->bound_count; i++)
+        if (options->bounds[i] <= (i ? options->bounds[i - 1] : -1))
+            return srg_fail(-EINVAL, "a histogram's bounds do not ascend from 0 or more");
+    return 0;
+}
+
+static int check_details(const struct statreg_options *options)
+{
+    if (options->detail_count > STATREG_MAX_BUCKETS)
+        return srg_fail(-EINVAL, "a stat has more than 2048 details");
+    if (options->detail_count && !options->details)
+        return srg_fail(-EFAULT, "the details are NULL");
+    for (size_t i = 0; i < options->detail_count; i++) {
+        int error = srg_check_text(options->details[i]);
+        if (error)
+            return error;
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(options->details[i], options->details[j]) == 0)
+                return srg_fail(-EEXIST, "two details have the same name");
+    }
+    return 0;
+}
+
+static bool ends_in_field(const char *name, const char *field)
+{
+    const char *slash = strrchr(name, '/');
+    return slash && slash != name && strcmp(slash + 1, field) == 0;
+}
+
+int srg_options_check(enum statreg_kind kind, const char *name,
+                      const struct statreg_options *options)
+{
+    const char *texts[] = {options->help, options->unit, options->group, options->field};
+    int error;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (texts[i] && *texts[i] && (error = srg_check_text(texts[i])))
+            return error;
+    if (SRG_HAS_RESERVED(options))
+        return srg_unknown_option();
+    if (!options->group != !options->field ||
+        (options->field &&
+         (!*options->group || !*options->field || !ends_in_field(name, options->field))))
+        return srg_fail(-EINVAL, "group and field go together, on a name <instance>/<field>");
+    if (kind != STATREG_HISTOGRAM &&
+        (options->bound_count || options->bucket_count || options->bucket_width))
+        return srg_fail(-EINVAL, "only a histogram has buckets");
+    if (kind != STATREG_DETAILED && options->detail_count)
+        return srg_fail(-EINVAL, "only a detailed stat has details");
+    if (kind != STATREG_GAUGE && kind != STATREG_REAL_GAUGE && options->range)
+        return srg_fail(-EINVAL, "only a gauge has a range");
+    if (kind != STATREG_REGION && options->warmup)
+        return srg_fail(-EINVAL, "only a region has a warm-up");
+    if (srg_kinds[kind]->is_profile && options->unit && strcmp(options->unit, "ns") != 0)
+        return srg_fail(-EINVAL, "the unit of a timer or region is always ns");
+    if (kind == STATREG_TIMER && options->label_count)
+        return srg_fail(-EINVAL, "a timer has no labels");
+    return (error = check_buckets(options)) ? error : check_details(options);
+}
+
+bool srg_same_buckets(const struct statreg_options *asked, const struct statreg_options *kept)
+{
+    if (bound_count(asked) != kept->bound_count)
+        return false;
+    for (size_t i = 0; i < kept->bound_count; i++)
+        if (bound_at(asked, i) != kept->bounds[i])
+            return false;
+    return true;
+}
+
+bool srg_options_empty(const struct statreg_options *options)
+{
+    return !options->help && !options->unit && !options->group && !options->label_count &&
+           !options->detail_count && !bound_count(options) && !options->range;
+}
+
+/* While `next` is NULL, it only measures. */
+struct packer {
+    char *next;
+    size_t size;
+};
+
+static const char *pack(struct packer *packer, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    size_t size = strlen(text) + 1;
+    char *copy = packer->next;
+    packer->size += size;
+    if (copy)
+        packer->next = mempcpy(copy, text, size);
+    return copy;
+}
+
+static void pack_texts(struct packer *packer, struct srg_about *about, const char *name,
+                       const struct statreg_options *from)
+{
+    struct statreg_options *to = &about->options;
+    about->name = from->label_count ? pack(packer, name) : NULL;
+    to->help = pack(packer, from->help);
+    to->unit = pack(packer, from->unit);
+    to->group = pack(packer, from->group);
+    to->field = pack(packer, from->field);
+    for (size_t i = 0; i < from->label_count; i++) {
+        struct statreg_label label = {pack(packer, from->labels[i].name), NULL};
+        label.value = pack(packer, from->labels[i].value);
+        if (to->labels)
+            ((struct statreg_label *)to->labels)[i] = label;
+    }
+    for (size_t i = 0; i < from->detail_count; i++) {
+        const char *detail = pack(packer, from->details[i]);
+        if (to->details)
+            ((const char **)to->details)[i] = detail;
+    }
+}
+
+struct srg_about *srg_about_new(const char *name, const struct statreg_options *options)
+{
+    struct packer measure = {0};
+    pack_texts(&measure, &(struct srg_about){0}, name, options);
+    size_t labels = options->label_count, details = options->detail_count;
+    size_t bounds = bound_count(options);
+    struct srg_about *about =
+        calloc(1, sizeof *about + labels * sizeof(struct statreg_label) + details * sizeof(char *) +
+                      bounds * sizeof(int64_t) + measure.size);
+    if (!about)
+        return NULL;
+
+    struct statreg_label *label_array = (struct statreg_label *)(about + 1);
+    const char **detail_array = (const char **)(label_array + labels);
+    int64_t *bound_array = (int64_t *)(detail_array + details);
+    about->references = 1;
+    about->options = (struct statreg_options){
+        .labels = labels ? label_array : NULL,
+        .label_count = labels,
+        .details = details ? detail_array : NULL,
+        .detail_count = details,
+        .bounds = bounds ? bound_array : NULL,
+        .bound_count = bounds,
+        .range = options->range,
+    };
+    for (size_t i = 0; i < bounds; i++)
+        bound_array[i] = bound_at(options, i);
+    pack_texts(&(struct packer){(char *)(bound_array + bounds), 0}, about, name, options);
+    return about;
+}
+
+void srg_about_free(struct srg_about *about)
+{
+    for (struct srg_about *older; about; about = older) {
+        /* Acquire and release: every holder's reads precede the last holder's free. */
+        if (__atomic_sub_fetch(&about->references, 1, __ATOMIC_ACQ_REL) != 0)
+            return;
+        older = about->older;
+        free(about);
+    }
+}
+
+static bool same_text(const char *asked, const char *kept)
+{
+    return strcmp(asked ? asked : "", kept ? kept : "") == 0;
+}
+
+static bool says_the_same(const struct statreg_options *asked, const struct statreg_options *kept)
+{
+    return same_text(asked->field, kept->field) && same_text(asked->group, kept->group) &&
+           same_text(asked->help, kept->help) && same_text(asked->unit, kept->unit) &&
+           asked->range == kept->range && srg_same_buckets(asked, kept);
+}
+
+struct srg_about *srg_about_shared(struct srg_recent_abouts *recent, const char *name,
+                                   const struct statreg_options *options)
+{
+    if (options->label_count || options->detail_count)
+        return srg_about_new(name, options);
+    const char *field = options->field ? options->field : options->unit ? options->unit : "";
+    struct srg_about **kept = &recent->by_field[(uint8_t)srg_hash(field, strlen(field))];
+    if (!*kept || !says_the_same(options, &(*kept)->options)) {
+        struct srg_about *about = srg_about_new(name, options);
+        if (!about)
+            return NULL;
+        srg_about_free(*kept);
+        *kept = about;
+    }
+    __atomic_fetch_add(&(*kept)->references, 1, __ATOMIC_RELAXED);
+    return *kept;
+}
+
+void srg_recent_abouts_free(struct srg_recent_abouts *recent)
+{
+    for (size_t i = 0; i < sizeof recent->by_field / sizeof(void *); i++)
+        srg_about_free(recent->by_field[i]);
+}
