@@ -5,9 +5,9 @@
 
 #include <statreg/base.h>
 
-#include "arguments.h"
-#include "command.h"
-#include "message.h"
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/message.h"
 
 static const struct command {
     const char *name;

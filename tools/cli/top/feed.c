@@ -9,8 +9,8 @@
 #include <sys/eventfd.h>
 #include <time.h>
 
-#include "input.h"
-#include "message.h"
+#include "common/input.h"
+#include "common/message.h"
 #include "top/source.h"
 
 /* In seconds. Between these, the thread rests for as long as it has worked. */

@@ -8,9 +8,9 @@
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 
-#include "copy.h"
-#include "input.h"
-#include "message.h"
+#include "common/copy.h"
+#include "common/input.h"
+#include "common/message.h"
 #include "top/source.h"
 
 /* A long log is shown as it is read, at this pace in seconds. */

@@ -9,10 +9,10 @@
 
 #include <statreg/load.h>
 
-#include "directory.h"
-#include "message.h"
+#include "common/message.h"
 #include "top/source.h"
-#include "workers.h"
+#include "workers/directory.h"
+#include "workers/workers.h"
 
 struct worker {
     char name[sizeof(struct worker_file){0}.name];

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "copy.h"
-#include "message.h"
+#include "common/copy.h"
+#include "common/message.h"
 
 _Static_assert(TREND_LENGTH <= RECENT_PERIODS, "the history reaches back as far as a trend");
 

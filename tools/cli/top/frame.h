@@ -4,8 +4,8 @@
 
 #include <statreg/tree.h>
 
-#include "filter.h"
-#include "history.h"
+#include "common/filter.h"
+#include "common/history.h"
 
 enum {
     TREND_LENGTH = 20,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "message.h"
-#include "order.h"
+#include "common/message.h"
+#include "common/order.h"
 
 static const enum figure column_figures[COLUMNS] = {
     [VALUE] = FIGURE_VALUE, [COUNT] = FIGURE_COUNT, [MEAN] = FIGURE_MEAN, [P50] = FIGURE_P50,

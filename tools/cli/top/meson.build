@@ -8,6 +8,5 @@ cli_sources += files(
   'screen.c',
   'table.c',
   'terminal.c',
-  'top.c',
 )
 cli_deps += [curses_dep, threads_dep]

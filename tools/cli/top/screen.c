@@ -7,7 +7,7 @@
 
 #include <statreg/format.h>
 
-#include "message.h"
+#include "common/message.h"
 #include "top/state.h"
 #include "top/terminal.h"
 

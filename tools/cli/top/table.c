@@ -7,8 +7,8 @@
 
 #include <statreg/format.h>
 
-#include "figure.h"
-#include "message.h"
+#include "common/figure.h"
+#include "common/message.h"
 #include "top/state.h"
 #include "top/terminal.h"
 

@@ -12,8 +12,8 @@
 
 #include <statreg/format.h>
 
-#include "copy.h"
-#include "message.h"
+#include "common/copy.h"
+#include "common/message.h"
 
 enum {
     WAIT_MS = 250,

@@ -1,0 +1,159 @@
+#include "commands/change.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/message.h"
+
+struct comparison {
+    const struct criteria *criteria;
+    change_visitor *visit;
+    void *context;
+};
+
+/* Extremes and deviations are left out as noisy, and a rate as it falls when a time rises. */
+static unsigned telling_figures(enum statreg_kind kind)
+{
+    switch (kind) {
+    case STATREG_COUNTER:
+    case STATREG_DETAILED:
+    case STATREG_GAUGE:
+    case STATREG_REAL_GAUGE:
+        return FIGURE_BIT(VALUE);
+    case STATREG_AVG:
+    case STATREG_STDDEV:
+        return FIGURE_BIT(COUNT) | FIGURE_BIT(MEAN);
+    case STATREG_HISTOGRAM:
+        return FIGURE_BIT(COUNT) | FIGURE_BIT(MEAN) | FIGURE_BIT(P50) | FIGURE_BIT(P99);
+    case STATREG_TIMER:
+        return FIGURE_BIT(COUNT) | FIGURE_BIT(SUM);
+    case STATREG_REGION:
+        return FIGURE_BIT(COUNT) | FIGURE_BIT(MEAN) | FIGURE_BIT(WORK);
+    }
+    return 0;
+}
+
+double change_percent(const struct change *change)
+{
+    long double rise = change->to - change->from;
+    if (change->from == 0 || isinf(change->from))
+        return (double)rise * INFINITY;
+    return (double)(100 * rise / fabsl(change->from));
+}
+
+/* A figure that becomes undefined, or defined, has moved by no known amount, so it always fails. */
+static bool figure_fails(const struct change *change, const struct criteria *criteria)
+{
+    long double rise = change->to - change->from;
+    if (isnan(rise))
+        return true;
+    if (criteria->direction == (rise > 0 ? DOWN : UP))
+        return false;
+    return (double)fabsl(rise) > criteria->tolerance &&
+           fabs(change_percent(change)) > criteria->threshold;
+}
+
+static void compare_figure(const struct comparison *comparison, struct change *change,
+                           long double from, long double to)
+{
+    if (from == to || (isnan(from) && isnan(to)))
+        return;
+    change->from = from;
+    change->to = to;
+    change->fails = figure_fails(change, comparison->criteria);
+    comparison->visit(comparison->context, change);
+}
+
+struct detail {
+    const char *name;
+    int64_t from, to;
+};
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct detail *)a)->name, ((const struct detail *)b)->name);
+}
+
+/* A detail that one side has not named is 0 there. */
+static void compare_details(const struct comparison *comparison, struct change *change)
+{
+    const struct statreg_options *before = change->before->options, *after = change->after->options;
+    struct detail *details =
+        allocated(calloc(before->detail_count + after->detail_count + 1, sizeof *details));
+    size_t count = 0;
+
+    for (size_t i = 0; i < before->detail_count; i++)
+        details[count++] = (struct detail){before->details[i],
+                                           .from = (int64_t)statreg_stat_bin(change->before, i)};
+    for (size_t i = 0; i < after->detail_count; i++)
+        details[count++] =
+            (struct detail){after->details[i], .to = (int64_t)statreg_stat_bin(change->after, i)};
+    qsort(details, count, sizeof *details, by_name);
+
+    change->figure = FIGURE_VALUE;
+    for (size_t i = 0; i < count; i++) {
+        struct detail both = details[i];
+        if (i + 1 < count && by_name(&both, &details[i + 1]) == 0) {
+            both.from += details[++i].from;
+            both.to += details[i].to;
+        }
+        change->detail = both.name;
+        compare_figure(comparison, change, both.from, both.to);
+    }
+    free(details);
+}
+
+static bool units_differ(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) != 0;
+}
+
+static void compare_stats(const struct comparison *comparison, const struct statreg_stat *before,
+                          const struct statreg_stat *after)
+{
+    const struct criteria *criteria = comparison->criteria;
+    struct change change = {FIGURE_CHANGED, .fails = true, .before = before, .after = after};
+    const struct statreg_stat *stat = before ? before : after;
+    if (!filter_passes(&criteria->filter, stat->key))
+        return;
+
+    if (!before || !after) {
+        change.type = before ? KEY_REMOVED : KEY_ADDED;
+        change.fails = !(before ? criteria->allow_removed : criteria->allow_added);
+    } else if (before->kind != after->kind) {
+        change.type = KIND_CHANGED;
+    } else if (units_differ(before->options->unit, after->options->unit)) {
+        change.type = UNIT_CHANGED;
+    }
+    if (change.type != FIGURE_CHANGED) {
+        comparison->visit(comparison->context, &change);
+        return;
+    }
+
+    unsigned figures = criteria->figures ? criteria->figures : telling_figures(stat->kind);
+    for (change.figure = 0; change.figure < FIGURES; change.figure++)
+        if (figures >> change.figure & 1)
+            compare_figure(comparison, &change, figure_value(before, change.figure),
+                           figure_value(after, change.figure));
+    if (stat->kind == STATREG_DETAILED && figures & FIGURE_BIT(VALUE))
+        compare_details(comparison, &change);
+}
+
+void visit_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+                   const struct criteria *criteria, change_visitor *visit, void *context)
+{
+    const struct comparison comparison = {criteria, visit, context};
+
+    for (size_t i = 0, j = 0;;) {
+        struct statreg_stat old, new;
+        bool has_old = statreg_snapshot_at(before, i, &old) == 0;
+        bool has_new = statreg_snapshot_at(after, j, &new) == 0;
+        if (!has_old && !has_new)
+            return;
+        int order = !has_old ? 1 : !has_new ? -1 : strcmp(old.key, new.key);
+        compare_stats(&comparison, order <= 0 ? &old : NULL, order >= 0 ? &new : NULL);
+        i += order <= 0;
+        j += order >= 0;
+    }
+}

@@ -1,0 +1,142 @@
+/* One pass measures the columns and a second prints, so no row is stored. */
+#include "commands/change_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include <statreg/format.h>
+
+#include "common/message.h"
+
+#define RED "\033[31m"
+#define PLAIN "\033[m"
+
+enum column {
+    KEY,
+    FIGURE,
+    BEFORE,
+    AFTER,
+    CHANGE,
+    COLUMNS
+};
+
+struct table {
+    bool brief, colour, printing;
+    size_t widths[COLUMNS];
+    size_t changes, failures;
+};
+
+static void add_row(struct table *table, bool fails, const char *const cells[COLUMNS])
+{
+    if (!table->printing) {
+        for (enum column i = 0; i < COLUMNS; i++)
+            table->widths[i] = MAX(table->widths[i], statreg_write_text(cells[i], NULL));
+        return;
+    }
+    printf("%s%c", fails && table->colour ? RED : "", fails ? '!' : ' ');
+    for (enum column i = 0; i < COLUMNS; i++) {
+        int padding = (int)(table->widths[i] - statreg_write_text(cells[i], NULL));
+        bool on_left = i == KEY || i == FIGURE;
+        printf("%*s", (i == KEY ? 1 : 2) + (on_left ? 0 : padding), "");
+        statreg_write_text(cells[i], stdout);
+        printf("%*s", on_left ? padding : 0, "");
+    }
+    puts(fails && table->colour ? PLAIN : "");
+}
+
+/* As in show's table, a whole number that is a count or a total keeps every digit. */
+static const char *spell_figure(char text[STATREG_FIGURE_SIZE], const struct change *change,
+                                const struct statreg_stat *stat, long double value)
+{
+    const char *unit = figure_unit(stat, change->figure);
+    bool total = stat->kind == STATREG_COUNTER || stat->kind == STATREG_DETAILED;
+    if (isnan(value) && stat->kind != STATREG_REAL_GAUGE)
+        return "-";
+    if ((total || !unit) && value == truncl(value) && fabsl(value) <= 0x1p64L) {
+        snprintf(text, STATREG_FIGURE_SIZE, "%.0Lf", value);
+        return text;
+    }
+    return statreg_format_figure(text, (double)value, unit);
+}
+
+static const char *spell_percent(char text[STATREG_FIGURE_SIZE], const struct change *change)
+{
+    double percent = change_percent(change);
+    if (isnan(percent))
+        return "undefined";
+    if (change->from == 0)
+        return "from 0";
+    if (isinf(change->from))
+        return change->from > 0 ? "from +Inf" : "from -Inf";
+    if (isinf(percent))
+        return percent > 0 ? "+Inf" : "-Inf";
+    snprintf(text, STATREG_FIGURE_SIZE,
+             fabs(percent) >= 0.1 && fabs(percent) < 1e9 ? "%+.1f%%" : "%+.2g%%", percent);
+    return text;
+}
+
+static void add_figure(struct table *table, const struct change *change)
+{
+    char from[STATREG_FIGURE_SIZE], to[STATREG_FIGURE_SIZE], percent[STATREG_FIGURE_SIZE];
+    char *flat_key = change->detail ? text_of("%s/%s", change->after->key, change->detail) : NULL;
+    add_row(table, change->fails,
+            (const char *[]){
+                flat_key ? flat_key : change->after->key,
+                figure_names[change->figure],
+                spell_figure(from, change, change->before, change->from),
+                spell_figure(to, change, change->after, change->to),
+                spell_percent(percent, change),
+            });
+    free(flat_key);
+}
+
+static const char *describe(const struct change *change, const struct statreg_stat *stat)
+{
+    return !stat                          ? "-"
+           : change->type == UNIT_CHANGED ? stat->options->unit
+                                          : statreg_kind_name(stat->kind);
+}
+
+static void add_change(void *context, const struct change *change)
+{
+    static const char *const events[] = {[KEY_ADDED] = "added",
+                                         [KEY_REMOVED] = "removed",
+                                         [KIND_CHANGED] = "changed",
+                                         [UNIT_CHANGED] = "changed"};
+    struct table *table = context;
+    table->changes += !table->printing;
+    table->failures += !table->printing && change->fails;
+    if (table->brief && !change->fails)
+        return;
+    if (change->type == FIGURE_CHANGED)
+        add_figure(table, change);
+    else
+        add_row(table, change->fails,
+                (const char *[]){
+                    (change->before ? change->before : change->after)->key,
+                    change->type == UNIT_CHANGED ? "unit" : "kind",
+                    describe(change, change->before),
+                    describe(change, change->after),
+                    events[change->type],
+                });
+}
+
+bool print_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+                   const struct criteria *criteria, bool brief)
+{
+    static const char *const headings[] = {"key", "figure", "before", "after", "change"};
+    struct table table = {.brief = brief, .colour = output_has_colour()};
+
+    add_row(&table, false, headings);
+    visit_changes(before, after, criteria, add_change, &table);
+    if ((brief ? table.failures : table.changes) == 0)
+        return false;
+
+    table.printing = true;
+    add_row(&table, false, headings);
+    visit_changes(before, after, criteria, add_change, &table);
+    printf("%zu %s, %zu failing\n", table.changes, table.changes == 1 ? "change" : "changes",
+           table.failures);
+    return table.failures > 0;
+}

@@ -1,0 +1,165 @@
+/* statreg diff */
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/change_table.h"
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/input.h"
+#include "common/message.h"
+
+/* clang-format off */
+static const char help[] =
+    "Usage: statreg diff [OPTION]... BEFORE AFTER\n"
+    "List what changed between two runs, and mark with ! the changes that fail.\n"
+    "The exit status is 0 if none does, 1 if any does, and 2 for trouble.\n"
+    "\n"
+    "  -t, --threshold=PERCENT\n"
+    "                         a figure may move by this much; the default is 0\n"
+    "  -T, --tolerance=N      or by N in its own unit, which also allows for a\n"
+    "                         figure that was 0\n"
+    "  -d, --direction=WAY    only a move up, or down, fails; the default is both\n"
+    "  -f, --figure=LIST      compare these, not each kind's telling figures: all,\n"
+    "                         or any of value, count, sum, mean, stddev, min, p50,\n"
+    "                         p90, p99, p999, max, warmups, work and rate\n"
+    FILTER_HELP
+    "      --allow-added      a key that came does not fail\n"
+    "      --allow-removed    a key that went does not fail\n"
+    "  -q, --brief            list only the changes that fail\n"
+    "  -h, --help             print this\n";
+/* clang-format on */
+
+enum {
+    ALLOW_ADDED = 256,
+    ALLOW_REMOVED,
+};
+
+struct request {
+    struct criteria criteria;
+    unsigned named_figures;
+    bool brief;
+};
+
+static void figures_argument(struct request *request, char *list)
+{
+    for (const char *name; (name = strsep(&list, ","));) {
+        enum figure figure = figure_argument("--figure", name, "all");
+        if (figure == FIGURES)
+            request->criteria.figures = (1U << FIGURES) - 1;
+        else
+            request->named_figures |= 1U << figure;
+    }
+    request->criteria.figures |= request->named_figures;
+}
+
+static double percent_argument(char *text)
+{
+    char *sign = strchr(text, '%');
+    if (sign && sign > text && !sign[1])
+        *sign = '\0';
+    return real_argument("--threshold", text, 0, 1e30);
+}
+
+static void read_options(struct request *request, int argc, char **argv)
+{
+    static const char *const directions[] = {[EITHER_WAY] = "both", [UP] = "up", [DOWN] = "down"};
+    static const struct option options[] = {
+        {"threshold", required_argument, NULL, 't'},
+        {"tolerance", required_argument, NULL, 'T'},
+        {"direction", required_argument, NULL, 'd'},
+        {"figure", required_argument, NULL, 'f'},
+        {"key", required_argument, NULL, 'k'},
+        {"allow-added", no_argument, NULL, ALLOW_ADDED},
+        {"allow-removed", no_argument, NULL, ALLOW_REMOVED},
+        {"brief", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct criteria *criteria = &request->criteria;
+    for (int option; (option = next_option(argc, argv, ":t:T:d:f:k:qh", options, help)) != -1;) {
+        switch (option) {
+        case 't':
+            criteria->threshold = percent_argument(optarg);
+            break;
+        case 'T':
+            criteria->tolerance = real_argument("--tolerance", optarg, 0, 1e30);
+            break;
+        case 'd':
+            criteria->direction = (enum direction)choice_argument(
+                "--direction", optarg, directions, sizeof directions / sizeof *directions);
+            break;
+        case 'f':
+            figures_argument(request, optarg);
+            break;
+        case 'k':
+            filter_add(&criteria->filter, optarg);
+            break;
+        case ALLOW_ADDED:
+            criteria->allow_added = true;
+            break;
+        case ALLOW_REMOVED:
+            criteria->allow_removed = true;
+            break;
+        case 'q':
+            request->brief = true;
+            break;
+        }
+    }
+    expect_operands(argc, argv, 2, 2, "file");
+    expect_one_standard_input(argv + optind, 2);
+}
+
+static bool matches_any(const char *pattern, const statreg_snapshot *snapshot)
+{
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        if (fnmatch(pattern, stat.key, 0) == 0)
+            return true;
+    return false;
+}
+
+static unsigned figures_in(const statreg_snapshot *snapshot, const struct filter *filter)
+{
+    struct statreg_stat stat;
+    unsigned figures = 0;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        if (filter_passes(filter, stat.key))
+            figures |= figures_of(&stat);
+    return figures;
+}
+
+/* A slip in a pattern or a figure would otherwise make a check that always passes. */
+static bool can_fail(const statreg_snapshot *before, const statreg_snapshot *after,
+                     const struct request *request)
+{
+    const struct filter *filter = &request->criteria.filter;
+    for (size_t i = 0; i < filter->count; i++) {
+        const char *pattern = filter->patterns[i];
+        if (*pattern != '!' && !matches_any(pattern, before) && !matches_any(pattern, after))
+            return complain("no key in either file matches '%s'", pattern);
+    }
+    unsigned present = figures_in(before, filter) | figures_in(after, filter);
+    if (!present && filter->count)
+        return complain("the patterns leave no key to compare");
+    unsigned missing = request->named_figures & ~present;
+    return !missing || complain("none of the stats to compare has the figure %s",
+                                figure_names[__builtin_ctz(missing)]);
+}
+
+int diff_main(int argc, char **argv)
+{
+    struct request request = {0};
+    read_options(&request, argc, argv);
+
+    statreg_snapshot *before = read_input(argv[optind]);
+    statreg_snapshot *after = before ? read_input(argv[optind + 1]) : NULL;
+    int status = EXIT_TROUBLE;
+    if (after && can_fail(before, after, &request))
+        status = print_changes(before, after, &request.criteria, request.brief) ? EXIT_DIFFERENT
+                                                                                : EXIT_SUCCESS;
+    statreg_snapshot_free(before);
+    statreg_snapshot_free(after);
+    filter_clear(&request.criteria.filter);
+    return status;
+}

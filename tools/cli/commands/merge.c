@@ -1,0 +1,77 @@
+/* statreg merge */
+#include <limits.h>
+
+#include <statreg/format.h>
+
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/input.h"
+#include "common/message.h"
+#include "common/total.h"
+
+/* clang-format off */
+static const char help[] =
+    "Usage: statreg merge [OPTION]... FILE...\n"
+    "Add snapshots up exactly, and write the result as JSON to standard output.\n"
+    "\n"
+    FILTER_HELP
+    GAUGES_HELP("last")
+    "  -h, --help             print this\n";
+/* clang-format on */
+
+struct request {
+    struct filter filter;
+    struct gauge_rules gauges;
+};
+
+static void read_options(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"key", required_argument, NULL, 'k'},
+        {"gauges", required_argument, NULL, 'g'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":k:g:h", options, help)) != -1;) {
+        if (option == 'k')
+            filter_add(&request->filter, optarg);
+        else
+            gauges_argument(&request->gauges, optarg);
+    }
+    expect_operands(argc, argv, 1, INT_MAX, "file");
+    expect_one_standard_input(argv + optind, argc - optind);
+}
+
+static bool add_input(struct total *total, const char *operand, const struct filter *filter)
+{
+    statreg_snapshot *snapshot = read_input(operand);
+    bool added = snapshot && total_add_all(total, input_name(operand), snapshot, filter);
+    statreg_snapshot_free(snapshot);
+    return added;
+}
+
+static int write_total(const struct total *total)
+{
+    statreg_snapshot *snapshot = allocated(statreg_snapshot_new());
+    total_publish(total, snapshot);
+    int error = statreg_snapshot_write(snapshot, STATREG_JSON, stdout);
+    statreg_snapshot_free(snapshot);
+    return output_status(error);
+}
+
+int merge_main(int argc, char **argv)
+{
+    struct request request = {.gauges.usual = GAUGES_LAST};
+    read_options(&request, argc, argv);
+
+    struct total *total = total_new(&request.gauges);
+    bool added = true;
+    for (int i = optind; i < argc && added; i++)
+        added = add_input(total, argv[i], &request.filter);
+    int status = added ? write_total(total) : EXIT_TROUBLE;
+
+    total_free(total);
+    gauges_clear(&request.gauges);
+    filter_clear(&request.filter);
+    return status;
+}

@@ -1,0 +1,10 @@
+cli_sources += files(
+  'change.c',
+  'change_table.c',
+  'diff.c',
+  'merge.c',
+  'report.c',
+  'serve.c',
+  'show.c',
+  'top.c',
+)

@@ -1,0 +1,138 @@
+/* statreg report */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/copy.h"
+#include "common/input.h"
+#include "common/message.h"
+#include "html/replace.h"
+
+static const char help[] =
+    "Usage: statreg report [OPTION]... FILE\n"
+    "Write one self-contained HTML page: tables, histograms, a flame graph and,\n"
+    "from a log, rates over time.\n"
+    "\n"
+    "  -o, --output=PAGE      the file to write; the default is standard output\n"
+    "  -t, --title=TEXT       the page's title; the default is the name of FILE\n" FILTER_HELP
+    "  -h, --help             print this\n";
+
+struct request {
+    const char *input, *output, *title;
+    struct filter filter;
+};
+
+struct replay {
+    const struct filter *filter;
+    struct history *history;
+    statreg_snapshot *chosen, *before;
+    size_t snapshots;
+};
+
+static bool is_same_file(const char *input, const char *output)
+{
+    struct stat in, out;
+    return (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
+           stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
+           in.st_ino == out.st_ino;
+}
+
+static void read_options(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"title", required_argument, NULL, 't'},
+        {"key", required_argument, NULL, 'k'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":o:t:k:h", options, help)) != -1;) {
+        if (option == 'o')
+            request->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+        else if (option == 't')
+            request->title = optarg;
+        else
+            filter_add(&request->filter, optarg);
+    }
+    expect_operands(argc, argv, 1, 1, "file");
+    request->input = argv[optind];
+    if (!request->output && isatty(STDOUT_FILENO))
+        usage_error("a page is not for a terminal: name a file with --output");
+    if (request->output && is_same_file(request->input, request->output))
+        usage_error("the page would replace its own input, %s", request->output);
+}
+
+/* The snapshot after an interval needs nothing of it, so an interval is copied only to filter it.
+ */
+static int replay_snapshot(void *context, const statreg_snapshot *snapshot)
+{
+    struct replay *replay = context;
+    const struct statreg_snapshot_info *info = statreg_snapshot_get_info(snapshot);
+    if (replay->filter->count || !info->reset) {
+        copy_stats(replay->chosen, snapshot, replay->filter);
+        snapshot = replay->chosen;
+    }
+    history_add_counts(replay->history, snapshot, replay->before);
+    history_set_gauges(replay->history, snapshot);
+    statreg_snapshot_set_info(replay->chosen, info);
+    statreg_snapshot_swap(replay->chosen, replay->before);
+    replay->snapshots++;
+    return 0;
+}
+
+/* A page gets passed on, so it does not tell where its input was kept. */
+static const char *default_title(const char *input)
+{
+    const char *name = input_name(input);
+    return *basename(name) ? basename(name) : name;
+}
+
+static int write_report(const struct request *request, const struct replay *replay,
+                        const statreg_snapshot *total)
+{
+    const struct page page = {
+        .title = request->title ? request->title : default_title(request->input),
+        .total = total,
+        .snapshots = replay->snapshots,
+        .history = replay->history,
+    };
+    if (history_left_out(replay->history))
+        complain("warning: %s is not in order of time, so the plots lack %zu of its snapshots",
+                 input_name(request->input), history_left_out(replay->history));
+    if (!request->output)
+        return output_status(write_page(&page, stdout));
+
+    int error = replace_with_page(request->output, &page);
+    if (error)
+        complain("cannot write %s: %s", request->output, strerror(-error));
+    return error ? EXIT_TROUBLE : EXIT_SUCCESS;
+}
+
+int report_main(int argc, char **argv)
+{
+    struct request request = {0};
+    read_options(&request, argc, argv);
+
+    struct replay replay = {
+        .filter = &request.filter,
+        .history = history_new(false),
+        .chosen = allocated(statreg_snapshot_new()),
+        .before = allocated(statreg_snapshot_new()),
+    };
+    statreg_snapshot *total = input_is_directory(request.input)
+                                  ? read_input(request.input)
+                                  : read_log(request.input, replay_snapshot, &replay);
+    if (total && request.filter.count)
+        copy_stats(total, total, &request.filter);
+    int status = total ? write_report(&request, &replay, total) : EXIT_TROUBLE;
+
+    statreg_snapshot_free(total);
+    statreg_snapshot_free(replay.before);
+    statreg_snapshot_free(replay.chosen);
+    history_free(replay.history);
+    filter_clear(&request.filter);
+    return status;
+}

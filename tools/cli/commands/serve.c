@@ -1,0 +1,169 @@
+/* statreg serve */
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include <statreg/http.h>
+
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/message.h"
+#include "workers/workers.h"
+
+/* clang-format off */
+static const char help[] =
+    "Usage: statreg serve [OPTION]... DIRECTORY\n"
+    "Serve the total of the workers that report into DIRECTORY, at /metrics and\n"
+    "/metrics.json, and fold the files of those that have ended into one.\n"
+    "\n"
+    "  -a, --address=ADDRESS  a numeric address to listen on; the default is\n"
+    "                         127.0.0.1. There is no TLS and no password\n"
+    "  -p, --port=PORT        the default is 9464, and 0 takes any that is free\n"
+    GAUGES_HELP("sum")
+    "  -i, --interval=SECONDS fold this often, besides at each request; the\n"
+    "                         default is 10\n"
+    "  -h, --help             print this\n";
+/* clang-format on */
+
+struct service {
+    const char *directory, *address;
+    int port;
+    double interval;
+    struct gauge_rules gauges;
+
+    pthread_mutex_t lock; /* over each reading of the directory, and `complaints` */
+    char *complaints;     /* those of the last reading */
+};
+
+static void read_options(struct service *service, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"address", required_argument, NULL, 'a'}, {"port", required_argument, NULL, 'p'},
+        {"gauges", required_argument, NULL, 'g'},  {"interval", required_argument, NULL, 'i'},
+        {"help", no_argument, NULL, 'h'},          {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":a:p:g:i:h", options, help)) != -1;) {
+        switch (option) {
+        case 'a':
+            service->address = optarg;
+            break;
+        case 'p':
+            service->port = (int)whole_argument("--port", optarg, 0, UINT16_MAX);
+            break;
+        case 'g':
+            gauges_argument(&service->gauges, optarg);
+            break;
+        case 'i':
+            service->interval = real_argument("--interval", optarg, 0.01, 86400);
+            break;
+        }
+    }
+    expect_operands(argc, argv, 1, 1, "directory");
+    service->directory = argv[optind];
+}
+
+static void add_own_gauge(struct total *total, const char *key, size_t value, const char *meaning)
+{
+    total_add(total, &(struct statreg_stat){.key = key,
+                                            .name = key,
+                                            .kind = STATREG_GAUGE,
+                                            .options = &(struct statreg_options){.help = meaning},
+                                            .value = (int64_t)value});
+}
+
+/* `out` may be NULL, to fold alone. */
+static bool add_up(const struct service *service, statreg_snapshot *out)
+{
+    struct total *total = total_new(&service->gauges);
+    struct census census;
+    bool added = add_directory(total, service->directory, true, &census);
+    if (added && out) {
+        total_begin(total, "serve's own figures", NULL, false);
+        add_own_gauge(total, "statreg/serve/workers", census.living, "Workers that are alive");
+        add_own_gauge(total, "statreg/serve/damaged_files", census.damaged,
+                      "Files of ended workers that are left out");
+        add_own_gauge(total, "statreg/serve/mismatched_stats", census.mismatched,
+                      "Stats that are left out, as a newer worker defines their key otherwise");
+        total_publish(total, out);
+    }
+    total_free(total);
+    return added;
+}
+
+/* Says what has gone wrong only when that changes, and not at every scrape. */
+static int fill(void *context, statreg_snapshot *out)
+{
+    static _Thread_local char reason[1024];
+    struct service *service = context;
+
+    pthread_mutex_lock(&service->lock);
+    hold_messages();
+    bool added = add_up(service, out);
+    char *complaints = release_messages();
+    if (!service->complaints || strcmp(complaints, service->complaints) != 0)
+        fputs(complaints, stderr);
+    if (!added) {
+        size_t length = strlen(complaints) - 1;
+        const char *before_last = memrchr(complaints, '\n', length);
+        const char *last = before_last ? before_last + 1 : complaints;
+        snprintf(reason, sizeof reason, "%.*s", (int)strcspn(last, "\n"), last);
+    }
+    free(service->complaints);
+    service->complaints = complaints;
+    pthread_mutex_unlock(&service->lock);
+    return added ? 0 : statreg_fail(-EIO, reason);
+}
+
+static void fold_until_signalled(struct service *service, const sigset_t *signals)
+{
+    struct timespec interval = {.tv_sec = (time_t)service->interval};
+    interval.tv_nsec = (long)((service->interval - (double)interval.tv_sec) * 1e9);
+    do
+        fill(service, NULL);
+    while (sigtimedwait(signals, NULL, &interval) < 0);
+}
+
+static bool serve(struct service *service)
+{
+    struct stat status;
+    if (stat(service->directory, &status) != 0)
+        return complain("cannot open %s: %s", service->directory, strerror(errno));
+    if (!S_ISDIR(status.st_mode))
+        return complain("%s is not a directory", service->directory);
+
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    statreg_http *server =
+        statreg_http_start(NULL, service->port,
+                           &(struct statreg_http_options){
+                               .address = service->address, .fill = fill, .context = service});
+    if (!server)
+        return complain("cannot listen on %s, port %d: %s", service->address, service->port,
+                        statreg_last_error());
+    bool v6 = strchr(service->address, ':');
+    printf("http://%s%s%s:%d/metrics\n", v6 ? "[" : "", service->address, v6 ? "]" : "",
+           statreg_http_port(server));
+    bool announced = finish_output(EXIT_SUCCESS) == EXIT_SUCCESS;
+    if (announced)
+        fold_until_signalled(service, &signals);
+    statreg_http_stop(server);
+    return announced;
+}
+
+int serve_main(int argc, char **argv)
+{
+    struct service service = {
+        .address = "127.0.0.1", .port = 9464, .interval = 10, .lock = PTHREAD_MUTEX_INITIALIZER};
+    read_options(&service, argc, argv);
+    bool served = serve(&service);
+    free(service.complaints);
+    gauges_clear(&service.gauges);
+    return served ? EXIT_SUCCESS : EXIT_TROUBLE;
+}

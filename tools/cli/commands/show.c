@@ -1,0 +1,118 @@
+/* statreg show */
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include <statreg/format.h>
+
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/copy.h"
+#include "common/input.h"
+#include "common/message.h"
+#include "common/order.h"
+
+/* clang-format off */
+static const char help[] =
+    "Usage: statreg show [OPTION]... FILE\n"
+    "Print a snapshot, or the total of a log or of a directory of workers.\n"
+    "\n"
+    "  -f, --format=FORMAT    table (the default), json, csv, prometheus,\n"
+    "                         openmetrics, statsd, dogstatsd, timers-flat,\n"
+    "                         timers-json or folded\n"
+    FILTER_HELP
+    "  -s, --sort=FIGURE      one table, by key or else greatest first by value,\n"
+    "                         count, sum, mean, stddev, min, p50, p90, p99, p999,\n"
+    "                         max, warmups, work or rate\n"
+    "  -r, --reverse          in the opposite order\n"
+    "  -n, --limit=N          only the first N stats\n"
+    "  -h, --help             print this\n";
+/* clang-format on */
+
+static const char *const format_names[] = {
+    [STATREG_TABLE] = "table",
+    [STATREG_JSON] = "json",
+    [STATREG_PROMETHEUS] = "prometheus",
+    [STATREG_OPENMETRICS] = "openmetrics",
+    [STATREG_CSV] = "csv",
+    [STATREG_STATSD] = "statsd",
+    [STATREG_DOGSTATSD] = "dogstatsd",
+    [STATREG_TIMERS_FLAT] = "timers-flat",
+    [STATREG_TIMERS_JSON] = "timers-json",
+    [STATREG_FOLDED] = "folded",
+};
+
+struct request {
+    enum statreg_format format;
+    struct filter filter;
+    bool ordered;
+    struct order order;
+    size_t limit;
+};
+
+static void read_options(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"key", required_argument, NULL, 'k'},
+        {"sort", required_argument, NULL, 's'},
+        {"reverse", no_argument, NULL, 'r'},
+        {"limit", required_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":f:k:s:rn:h", options, help)) != -1;) {
+        switch (option) {
+        case 'f':
+            request->format = (enum statreg_format)choice_argument(
+                "--format", optarg, format_names, sizeof format_names / sizeof *format_names);
+            break;
+        case 'k':
+            filter_add(&request->filter, optarg);
+            break;
+        case 's':
+            order_argument(&request->order, optarg);
+            break;
+        case 'r':
+            request->order.reverse = true;
+            break;
+        case 'n':
+            request->limit = (size_t)whole_argument("--limit", optarg, 1, INT_MAX);
+            break;
+        }
+        request->ordered |= option == 's' || option == 'r' || option == 'n';
+    }
+    if (request->ordered && request->format != STATREG_TABLE)
+        usage_error("--sort, --reverse and --limit are for the table, not for %s",
+                    format_names[request->format]);
+    expect_operands(argc, argv, 1, 1, "file");
+}
+
+static int show_in_order(const statreg_snapshot *snapshot, const struct request *request)
+{
+    size_t count, *indexes = order_stats(snapshot, &request->filter, &request->order, &count);
+    int error = statreg_snapshot_write_table(snapshot, indexes, MIN(count, request->limit), stdout);
+    free(indexes);
+    return output_status(error);
+}
+
+static int show(statreg_snapshot *snapshot, const struct request *request)
+{
+    if (request->ordered)
+        return show_in_order(snapshot, request);
+    if (request->filter.count)
+        copy_stats(snapshot, snapshot, &request->filter);
+    return output_status(statreg_snapshot_write(snapshot, request->format, stdout));
+}
+
+int show_main(int argc, char **argv)
+{
+    struct request request = {.limit = SIZE_MAX};
+    read_options(&request, argc, argv);
+
+    statreg_snapshot *snapshot = read_input(argv[optind]);
+    int status = snapshot ? show(snapshot, &request) : EXIT_TROUBLE;
+    statreg_snapshot_free(snapshot);
+    filter_clear(&request.filter);
+    return status;
+}

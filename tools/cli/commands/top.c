@@ -1,0 +1,97 @@
+/* statreg top */
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands/command.h"
+#include "common/arguments.h"
+#include "common/input.h"
+#include "common/message.h"
+#include "top/state.h"
+#include "top/terminal.h"
+
+static const char help[] =
+    "Usage: statreg top [OPTION]... FILE\n"
+    "Follow a reporter's file, log or directory of workers, live in the terminal.\n"
+    "Press ? for the keys, and q to quit.\n"
+    "\n" FILTER_HELP
+    "      --stale=SECONDS    call the data stale at this age; the default is three\n"
+    "                         of the reporter's intervals\n"
+    "  -h, --help             print this\n";
+
+static void read_options(struct state *state, struct filter *filter, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"key", required_argument, NULL, 'k'},
+        {"stale", required_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":k:h", options, help)) != -1;) {
+        if (option == 'k')
+            filter_add(filter, optarg);
+        else
+            state->stale_after = real_argument("--stale", optarg, 0.1, 1e9);
+    }
+    expect_operands(argc, argv, 1, 1, "file");
+    if (strcmp(argv[optind], "-") == 0 && isatty(STDIN_FILENO))
+        usage_error("standard input is the keyboard, so it cannot hold the data");
+}
+
+/* Every key that waits is taken before the next listing, which is slow with many stats. */
+static void take_keys(struct state *state)
+{
+    wint_t key;
+    for (int kind; !state->quitting && (kind = get_wch(&key)) != ERR;)
+        press_key(state, key, kind == KEY_CODE_YES);
+}
+
+static void take_news(struct state *state)
+{
+    struct frame *frame = feed_take(&state->status);
+    if (!frame)
+        return;
+    frame_free(state->frame);
+    state->frame = frame;
+    state->listing_is_old = true;
+}
+
+static void run(struct state *state, int news)
+{
+    do {
+        if (!state->paused)
+            take_news(state);
+        if (state->listing_is_old)
+            list_lines(&state->listing, state->frame, state->view, state->sorts[state->view],
+                       state->search);
+        state->listing_is_old = false;
+        draw_screen(state);
+        if (!terminal_wait(state->paused ? -1 : news))
+            return;
+        take_keys(state);
+    } while (!state->quitting);
+}
+
+int top_main(int argc, char **argv)
+{
+    struct state state = {
+        .sorts = {[TIMER_TREE] = {.column = TOTAL}, [TIMER_NAMES] = {.column = SELF}}};
+    struct filter filter = {0};
+    read_options(&state, &filter, argc, argv);
+    state.name = input_name(argv[optind]);
+
+    if (!terminal_open()) {
+        filter_clear(&filter);
+        return EXIT_TROUBLE;
+    }
+    int news = feed_start(argv[optind], filter);
+    if (news >= 0)
+        run(&state, news);
+    terminal_close();
+    if (news < 0)
+        complain("cannot start to read: %s", strerror(-news));
+    frame_free(state.frame);
+    free(state.listing.lines);
+    return news < 0 ? EXIT_TROUBLE : EXIT_SUCCESS;
+}

@@ -1,0 +1,24 @@
+cli_sources += files('page.c', 'replace.c')
+cli_deps += jansson_dep
+
+# The scripts become one module, in this order.
+page_parts = {
+  'page_html': files('page/page.html'),
+  'page_style': files('page/page.css'),
+  'page_script': files(
+    'page/text.js',
+    'page/lists.js',
+    'page/plots.js',
+    'page/flame.js',
+    'page/main.js',
+  ),
+}
+embed = find_program('embed')
+foreach name, parts : page_parts
+  cli_sources += custom_target(
+    input: parts,
+    output: name + '.c',
+    command: [embed, name, '@INPUT@'],
+    capture: true,
+  )
+endforeach

@@ -1,0 +1,131 @@
+/* Fills in page/page.html: the stored snapshot as it is, and the views that derive from it. */
+#include "html/page.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <jansson.h>
+#include <statreg/format.h>
+#include <statreg/tree.h>
+
+#include "common/copy.h"
+#include "common/message.h"
+
+/* From the files in page/. */
+extern const unsigned char page_html[], page_style[], page_script[];
+
+/* Inside a script element, only a < can start markup. */
+static int put_json(const char *text, size_t size, void *stream)
+{
+    for (size_t i = 0; i < size; i++)
+        if (text[i] == '<')
+            fputs("\\u003c", stream);
+        else
+            putc(text[i], stream);
+    return 0;
+}
+
+static void put_string(const char *text, FILE *stream)
+{
+    char *shown = shown_text(text);
+    json_t *string = allocated(json_string(shown));
+    json_dump_callback(string, put_json, stream, JSON_ENCODE_ANY);
+    json_decref(string);
+    free(shown);
+}
+
+static void put_tree(const statreg_snapshot *total, enum statreg_view view, FILE *stream)
+{
+    statreg_tree *tree = allocated(statreg_tree_new(total, view));
+    const struct statreg_tree_node *node;
+
+    putc('[', stream);
+    for (size_t i = 0; (node = statreg_tree_at(tree, i)); i++) {
+        fprintf(stream, "%s{\"name\":", i ? ",\n" : "");
+        put_string(node->name, stream);
+        fprintf(stream, ",\"depth\":%zu,\"total\":%.0f,\"self\":%.0f,\"count\":%" PRIu64,
+                node->depth, node->total, node->self, node->count);
+        if (node->count > UINT64_C(1) << 53)
+            fprintf(stream, ",\"count_exact\":\"%" PRIu64 "\"", node->count);
+        fputs(node->parallel ? ",\"parallel\":true}" : "}", stream);
+    }
+    putc(']', stream);
+    statreg_tree_free(tree);
+}
+
+static void put_values(const struct history *history, const struct series *series, FILE *stream)
+{
+    for (size_t i = 0; i < history_periods(history); i++) {
+        double value = history_value(history, series, i);
+        putc(i ? ',' : '[', stream);
+        if (isfinite(value))
+            fprintf(stream, "%.6g", value);
+        else
+            fputs("null", stream);
+    }
+    putc(']', stream);
+}
+
+/* Each series is the index of a stat, then 0 or its detail's number from 1, then the values. */
+static void put_series(const struct page *page, FILE *stream)
+{
+    const char *separator = "";
+    struct statreg_stat stat;
+
+    for (size_t i = 0; statreg_snapshot_at(page->total, i, &stat) == 0; i++) {
+        for (size_t part = 0; part <= stat.options->detail_count; part++) {
+            const struct series *series =
+                history_find(page->history, &stat, part ? part - 1 : WHOLE_STAT);
+            if (!series)
+                continue;
+            fprintf(stream, "%s[%zu,%zu,", separator, i, part);
+            put_values(page->history, series, stream);
+            putc(']', stream);
+            separator = ",\n";
+        }
+    }
+}
+
+static void put_views(const struct page *page, FILE *stream)
+{
+    fputs("{\"title\":", stream);
+    put_string(page->title, stream);
+    fprintf(stream, ",\"snapshots\":%zu,\n\"paths\":", page->snapshots);
+    put_tree(page->total, STATREG_BY_PATH, stream);
+    fputs(",\n\"names\":", stream);
+    put_tree(page->total, STATREG_BY_NAME, stream);
+    fputs(",\n\"times\":[", stream);
+    for (size_t i = 0; i <= history_periods(page->history); i++)
+        fprintf(stream, "%s%.3f", i ? "," : "", 1000 * history_time(page->history, i));
+    fputs("],\n\"series\":[", stream);
+    if (page->snapshots > 1)
+        put_series(page, stream);
+    fputs("]}", stream);
+}
+
+/* Returns what follows the mark. */
+static const char *put_up_to(const char *mark, const char *html, FILE *stream)
+{
+    const char *found = strstr(html, mark);
+    fwrite(html, 1, (size_t)(found - html), stream);
+    return found + strlen(mark);
+}
+
+int write_page(const struct page *page, FILE *stream)
+{
+    const char *rest = put_up_to("@STYLE@", (const char *)page_html, stream);
+    fputs((const char *)page_style, stream);
+    rest = put_up_to("@SNAPSHOT@", rest, stream);
+    int error = statreg_snapshot_write(page->total, STATREG_JSON, stream);
+    if (error)
+        return error;
+    rest = put_up_to("@VIEWS@", rest, stream);
+    put_views(page, stream);
+    rest = put_up_to("@SCRIPT@", rest, stream);
+    fputs((const char *)page_script, stream);
+    fputs(rest, stream);
+    return fflush(stream) != 0 || ferror(stream) ? -(errno ? errno : EIO) : 0;
+}

@@ -1,0 +1,19 @@
+/* The report's HTML page. */
+#ifndef CLI_REPORT_PAGE_H
+#define CLI_REPORT_PAGE_H
+
+#include <stdio.h>
+
+#include "common/history.h"
+
+struct page {
+    const char *title;
+    const statreg_snapshot *total;
+    size_t snapshots; /* in the log */
+    const struct history *history;
+};
+
+/* Writes and flushes. Gives 0 or -errno. */
+int write_page(const struct page *page, FILE *stream);
+
+#endif

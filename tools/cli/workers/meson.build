@@ -1,0 +1,5 @@
+cli_sources += files(
+  'archive.c',
+  'directory.c',
+  'workers.c',
+)
