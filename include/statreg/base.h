@@ -30,7 +30,7 @@
 
 /* The version of these headers. A minor version only adds. */
 #define STATREG_VERSION_MAJOR 1
-#define STATREG_VERSION_MINOR 0
+#define STATREG_VERSION_MINOR 1
 
 #define STATREG_API __attribute__((visibility("default")))
 

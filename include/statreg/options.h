@@ -16,6 +16,14 @@ struct statreg_label {
     const char *value;
 };
 
+/*
+ * Later versions add their options at the end of this. The library takes those past `size` for 0,
+ * and refuses one that it does not know unless that is 0.
+ */
+struct statreg_options_extension {
+    size_t size; /* sizeof the struct, as the caller's header has it */
+};
+
 /* Every member is optional. */
 struct statreg_options {
     const char *help STATREG_OPTIONAL_;
@@ -47,7 +55,8 @@ struct statreg_options {
     const char *group STATREG_OPTIONAL_;
     const char *field STATREG_OPTIONAL_;
 
-    uint64_t reserved[4] STATREG_OPTIONAL_;
+    uint64_t reserved[3] STATREG_OPTIONAL_;
+    const struct statreg_options_extension *extension STATREG_OPTIONAL_;
 };
 
 #endif

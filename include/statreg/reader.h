@@ -23,11 +23,7 @@ STATREG_API int statreg_publish(statreg_registry *registry, statreg_snapshot *ou
 typedef struct statreg_reader statreg_reader;
 
 struct statreg_reader_options {
-    /*
-     * fnmatch(3) patterns, where * also matches a slash; one that starts with ! excludes. The last
-     * pattern that matches a key decides. A key that none matches is shown only if every pattern
-     * excludes.
-     */
+    /* It shows only the keys that pass statreg_key_matches, in combine.h. */
     const char *const *patterns STATREG_OPTIONAL_;
     size_t pattern_count STATREG_OPTIONAL_;
 

@@ -33,6 +33,14 @@ struct statreg_int128 {
 };
 
 /*
+ * The extremes that subtracting snapshots left unknown. The member of such an extreme holds a
+ * bound: no sample was below that min, or above that max.
+ */
+struct statreg_unknown {
+    bool min, max;
+};
+
+/*
  * One stat, without loss. Members that its kind does not use are zero, as are min and max while
  * count is. Pointers stay valid until the snapshot is next filled or freed.
  */
@@ -67,7 +75,10 @@ struct statreg_stat {
     bool parallel;
     uint64_t warmups, work; /* region. Work saturates, and then counts in statreg/dropped/work. */
 
-    uint64_t reserved[8];
+    __extension__ union {
+        uint64_t reserved[8]; /* but for the bytes of `unknown` */
+        struct statreg_unknown unknown;
+    };
 };
 
 struct statreg_snapshot_info {
@@ -138,6 +149,7 @@ STATREG_API int64_t statreg_stat_bucket_bound(const struct statreg_stat *stat, s
 /*
  * Adds a snapshot to a registry, for every reader. A gauge takes the snapshot's value, and details
  * are matched by name. The keys stay for the life of the registry. On failure no figure is added.
+ * -EPROTOTYPE if a key exists as another kind, or with another unit or other buckets.
  */
 STATREG_API int statreg_update(statreg_registry *registry, const statreg_snapshot *snapshot);
 

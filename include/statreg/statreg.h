@@ -4,7 +4,9 @@
 
 #include <statreg/base.h>
 #include <statreg/clock.h>
+#include <statreg/combine.h>
 #include <statreg/family.h>
+#include <statreg/figures.h>
 #include <statreg/format.h>
 #include <statreg/group.h>
 #include <statreg/handle.h>

@@ -1,0 +1,72 @@
+/*
+ * Which figures each kind of stat has, and their values. Code that goes by these tables, instead of
+ * by the kind, also works for kinds that come later. Nothing here locks or allocates.
+ */
+#ifndef STATREG_FIGURES_H
+#define STATREG_FIGURES_H
+
+#include <statreg/snapshot.h>
+
+STATREG_BEGIN_
+
+/* In the order of a JSON snapshot. Later versions may add figures. */
+enum statreg_figure {
+    STATREG_FIGURE_VALUE,
+    STATREG_FIGURE_COUNT,
+    STATREG_FIGURE_SUM,
+    STATREG_FIGURE_MEAN,
+    STATREG_FIGURE_MIN,
+    STATREG_FIGURE_MAX,
+    STATREG_FIGURE_STDDEV,
+    STATREG_FIGURE_SQUARES,
+    STATREG_FIGURE_OFFSET,
+    STATREG_FIGURE_DETAILS,
+    STATREG_FIGURE_P50,
+    STATREG_FIGURE_P90,
+    STATREG_FIGURE_P99,
+    STATREG_FIGURE_P999,
+    STATREG_FIGURE_BUCKETS,
+    STATREG_FIGURE_PARALLEL,
+    STATREG_FIGURE_WARMUPS,
+    STATREG_FIGURE_WORK,
+    STATREG_FIGURE_RATE,
+};
+
+/* A set of figures has this bit for each. */
+#define STATREG_FIGURE_BIT(figure) (UINT64_C(1) << (figure))
+
+/* Later versions may add members at the end of these two. */
+struct statreg_figure_info {
+    const char *name; /* in a JSON snapshot */
+    bool is_derived;  /* worked out from the others, as a mean is, and so never stored */
+    bool is_measure;  /* a number that people read and compare, unlike `squares` or `buckets` */
+    bool has_unit;    /* in the stat's unit, unlike a count */
+};
+
+struct statreg_kind_info {
+    const char *name;       /* in a JSON snapshot */
+    uint64_t figures;       /* that every stat of the kind has */
+    uint64_t range_figures; /* that it has as well with the option `range` */
+    uint64_t main_figures;  /* the few that say how it is doing */
+    bool is_gauge;          /* its value is a level, which a reset leaves and a merge replaces */
+    bool is_real;           /* its value and extremes are in `real`, `real_min` and `real_max` */
+    bool is_profile;        /* a timer or a region: always in ns */
+};
+
+/* Each gives NULL past the last one, which ends a loop and is no error. */
+STATREG_API const struct statreg_figure_info *statreg_figure_get_info(enum statreg_figure figure);
+STATREG_API const struct statreg_kind_info *statreg_kind_get_info(enum statreg_kind kind);
+
+/* The set of figures that a stat has. */
+STATREG_API uint64_t statreg_stat_figures(const struct statreg_stat *stat);
+
+/*
+ * A measure of a stat; a long double holds any 64-bit figure exactly. NaN for a figure that is no
+ * measure, that the stat lacks, or that is undefined or unknown, as the min of no samples is.
+ */
+STATREG_API long double statreg_stat_figure(const struct statreg_stat *stat,
+                                            enum statreg_figure figure);
+
+STATREG_END_
+
+#endif
