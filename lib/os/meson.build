@@ -1,3 +1,4 @@
 core_sources += files(
   'clock.c',
+  'descriptor.c',
 )

@@ -1,7 +1,6 @@
 core_sources += files(
   'environment.c',
   'file.c',
-  'fork.c',
   'lines.c',
   'reporter.c',
   'sink.c',

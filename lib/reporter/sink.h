@@ -14,7 +14,7 @@
 #include <statreg/reporter.h>
 #include <statreg/trace.h>
 
-#include "reporter/fork.h"
+#include "os/descriptor.h"
 
 struct srg_sink;
 

@@ -1,4 +1,4 @@
-#include "reporter/fork.h"
+#include "os/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
