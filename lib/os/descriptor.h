@@ -1,21 +1,16 @@
-/* What a forked child must not take over from a reporter. */
-#ifndef SRG_REPORT_FORK_H
-#define SRG_REPORT_FORK_H
-
-#include <stdint.h>
-
-/* Greater in a child than in its parent. A pid would not do, as it can be used again. */
-uint64_t srg_fork_depth(void);
+/* The descriptors that the library keeps open. */
+#ifndef SRG_OS_DESCRIPTOR_H
+#define SRG_OS_DESCRIPTOR_H
 
 /* A descriptor that a child closes as it is forked. Zeroed is closed. */
-struct srg_private_fd {
-    struct srg_private_fd *next, **link;
+struct srg_descriptor {
+    struct srg_descriptor *next, **link;
     int fd;
 };
 
 /* As open(2) and socket(2), with close-on-exec. They give 0 or -errno, with no explanation. */
-int srg_private_open(struct srg_private_fd *file, const char *path, int flags);
-int srg_private_socket(struct srg_private_fd *file, int family, int type);
-void srg_private_close(struct srg_private_fd *file);
+int srg_descriptor_open(struct srg_descriptor *file, const char *path, int flags);
+int srg_descriptor_socket(struct srg_descriptor *file, int family, int type);
+void srg_descriptor_close(struct srg_descriptor *file);
 
 #endif

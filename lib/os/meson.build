@@ -1,4 +1,5 @@
 core_sources += files(
   'clock.c',
   'descriptor.c',
+  'fork.c',
 )

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reporter/fork.h"
+#include "os/fork.h"
 
 enum {
     WORDS = sizeof(statreg_stamp) / sizeof(uint64_t)

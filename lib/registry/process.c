@@ -5,6 +5,7 @@
 #include "lane/bank.h"
 #include "lane/lane.h"
 #include "os/clock.h"
+#include "os/fork.h"
 #include "registry/registry.h"
 
 static pthread_mutex_t publish_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -75,12 +76,14 @@ static void after_fork_in_child(void)
     after_fork();
 }
 
+static const struct srg_fork_hooks fork_hooks = {before_fork, after_fork, after_fork_in_child};
+
 static void start_once(void)
 {
     srg_clock_start();
     srg_lanes_start();
     srg_registry_init(statreg_global());
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    srg_on_fork(SRG_FORK_REGISTRIES, &fork_hooks);
 }
 
 __attribute__((constructor(101))) void srg_start(void)

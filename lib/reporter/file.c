@@ -89,12 +89,13 @@ static bool holds_lock(const struct srg_sink *sink)
 static int keep_lock(struct srg_sink *sink)
 {
     while (!holds_lock(sink)) {
-        srg_private_close(&sink->file);
-        int error = srg_private_open(&sink->file, sink->lock_path, O_WRONLY | O_CREAT | O_NOFOLLOW);
+        srg_descriptor_close(&sink->file);
+        int error =
+            srg_descriptor_open(&sink->file, sink->lock_path, O_WRONLY | O_CREAT | O_NOFOLLOW);
         if (error)
             return srg_fail(error, "the directory to report into is missing or not writable");
         if (flock(sink->file.fd, LOCK_EX) != 0 && (error = -errno)) {
-            srg_private_close(&sink->file);
+            srg_descriptor_close(&sink->file);
             if (error != -EINTR)
                 return srg_fail(error, "a file in the directory to report into cannot be locked");
         }
@@ -102,7 +103,7 @@ static int keep_lock(struct srg_sink *sink)
     return 0;
 }
 
-static int report_to_directory(struct srg_sink *sink, const char *text, size_t size)
+static int write_to_directory(struct srg_sink *sink, const char *text, size_t size)
 {
     int error = keep_lock(sink);
     return error ? error : replace_file(sink, text, size);
@@ -130,4 +131,4 @@ static int open_directory(struct srg_sink *sink, const struct statreg_sink *opti
 const struct srg_sink_type srg_file_sink = {
     .name = "file", .totals = true, .open = open_file, .write = replace_file};
 const struct srg_sink_type srg_directory_sink = {
-    .name = "directory", .totals = true, .open = open_directory, .write = report_to_directory};
+    .name = "directory", .totals = true, .open = open_directory, .write = write_to_directory};

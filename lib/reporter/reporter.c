@@ -1,6 +1,6 @@
 /*
- * The reporter's thread. Every report is made there, even for a flush: sinks then need no lock, and
- * the SIGPIPE or SIGXFSZ of a failed write stays blocked.
+ * The reporter's thread. Every delivery is made there, even for a flush: sinks then need no lock,
+ * and the SIGPIPE or SIGXFSZ of a failed write stays blocked.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/reserved.h"
 #include "base/text.h"
+#include "os/fork.h"
 #include "reporter/sink.h"
 
 enum {
@@ -51,11 +52,11 @@ static uint64_t later_by(uint64_t time_ms, uint64_t interval_ms)
     return interval_ms > UINT64_MAX - time_ms ? UINT64_MAX : time_ms + interval_ms;
 }
 
-static struct outcome report(statreg_reporter *reporter)
+static struct outcome flush_sinks(statreg_reporter *reporter)
 {
     struct outcome first = {0};
     for (size_t i = 0; i < reporter->sink_count; i++) {
-        int error = srg_sink_report(&reporter->sinks[i]);
+        int error = srg_sink_flush(&reporter->sinks[i]);
         if (error && !first.error)
             first = (struct outcome){error, statreg_last_error()};
     }
@@ -83,7 +84,7 @@ static void *run(void *argument)
         last = reporter->stopping;
         pthread_mutex_unlock(&reporter->lock);
 
-        struct outcome outcome = report(reporter);
+        struct outcome outcome = flush_sinks(reporter);
         /* Keeps to the beat, and skips the beats that a slow sink has missed. */
         uint64_t now = monotonic_ms();
         if (now >= due)

@@ -64,7 +64,7 @@ void srg_sink_close(struct srg_sink *sink, bool inherited)
         unlink(sink->lock_path);
     if (!inherited)
         statreg_capture_free(sink->log.capture);
-    srg_private_close(&sink->file);
+    srg_descriptor_close(&sink->file);
     statreg_snapshot_free(sink->snapshot);
     statreg_reader_free(sink->reader);
     free(sink->lock_path);
@@ -113,7 +113,7 @@ static int collect(struct srg_sink *sink, bool *any)
                                   sink->type->totals ? 0 : STATREG_RESET);
 }
 
-int srg_sink_report(struct srg_sink *sink)
+int srg_sink_flush(struct srg_sink *sink)
 {
     bool any;
     int error = sink->held ? deliver(sink) : 0;

@@ -6,8 +6,8 @@
  * that srg_sink_close frees changes after opening, except under the publish lock. A trace log's
  * capture does change, so a child leaves it.
  */
-#ifndef SRG_REPORT_SINK_H
-#define SRG_REPORT_SINK_H
+#ifndef SRG_REPORTER_SINK_H
+#define SRG_REPORTER_SINK_H
 
 #include <statreg/reader.h>
 #include <statreg/registry.h>
@@ -48,7 +48,7 @@ struct srg_sink {
     enum statreg_format format;
     char *path;
     char *lock_path;            /* removed on closing */
-    struct srg_private_fd file; /* a socket, or a lock */
+    struct srg_descriptor file; /* a socket, or a lock */
     struct srg_trace_log log;
 };
 
@@ -59,7 +59,7 @@ extern const struct srg_sink_type srg_file_sink, srg_directory_sink, srg_lines_s
 int srg_sink_open(struct srg_sink *sink, statreg_registry *registry,
                   const struct statreg_sink *options, const struct statreg_reader_options *filter);
 /* Delivers all that was counted so far. Only on the reporter's thread. */
-int srg_sink_report(struct srg_sink *sink);
+int srg_sink_flush(struct srg_sink *sink);
 /* A sink that was `inherited` through a fork leaves its files alone. */
 void srg_sink_close(struct srg_sink *sink, bool inherited);
 

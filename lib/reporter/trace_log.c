@@ -102,7 +102,7 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
     if (strlen(sink->path) + sizeof ".4294967295.json" > sizeof lock)
         return srg_fail(-ENAMETOOLONG, "the sink's path is too long");
     snprintf(lock, sizeof lock, "%s.lock", sink->path);
-    if ((error = srg_private_open(&sink->file, lock, O_WRONLY | O_CREAT | O_NONBLOCK)))
+    if ((error = srg_descriptor_open(&sink->file, lock, O_WRONLY | O_CREAT | O_NONBLOCK)))
         return srg_fail(error, "the trace log's directory is missing or not writable");
     if (flock(sink->file.fd, LOCK_EX | LOCK_NB) != 0)
         return errno == EWOULDBLOCK

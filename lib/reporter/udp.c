@@ -99,12 +99,12 @@ static int open_socket(struct srg_sink *sink, const struct statreg_sink *options
     if (error)
         return error;
     for (const struct addrinfo *server = found; server; server = server->ai_next) {
-        error = srg_private_socket(&sink->file, server->ai_family, SOCK_DGRAM | SOCK_NONBLOCK);
+        error = srg_descriptor_socket(&sink->file, server->ai_family, SOCK_DGRAM | SOCK_NONBLOCK);
         if (!error && connect(sink->file.fd, server->ai_addr, server->ai_addrlen) != 0)
             error = -errno;
         if (!error)
             break;
-        srg_private_close(&sink->file);
+        srg_descriptor_close(&sink->file);
     }
     freeaddrinfo(found);
     return error ? srg_fail(error, "no socket to the StatsD server can be opened") : 0;

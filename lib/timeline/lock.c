@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "os/fork.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void take_lock(void)
@@ -14,16 +16,12 @@ void srg_unlock_timelines(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void add_handlers(void)
-{
-    pthread_atfork(take_lock, srg_unlock_timelines, srg_unlock_timelines);
-}
-
 /* A constructor, so that no fork finds it half done; but the program's own may run first. */
 __attribute__((constructor(101))) static void hold_across_forks(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, add_handlers);
+    static const struct srg_fork_hooks hooks = {take_lock, srg_unlock_timelines,
+                                                srg_unlock_timelines};
+    srg_on_fork(SRG_FORK_TIMELINES, &hooks);
 }
 
 void srg_lock_timelines(void)

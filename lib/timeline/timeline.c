@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/reserved.h"
 #include "base/text.h"
-#include "reporter/fork.h"
+#include "os/fork.h"
 #include "timeline/lock.h"
 
 enum {

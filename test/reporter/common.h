@@ -1,6 +1,6 @@
 /* A reporter and an empty working directory for each test. */
-#ifndef TEST_REPORT_COMMON_H
-#define TEST_REPORT_COMMON_H
+#ifndef TEST_REPORTER_COMMON_H
+#define TEST_REPORTER_COMMON_H
 
 #include <fcntl.h>
 #include <ftw.h>

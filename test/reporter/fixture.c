@@ -1,5 +1,5 @@
 /*
- * report-fixture [NAME]...
+ * reporter-fixture [NAME]...
  *
  * Records every kind in three intervals, and reports as the environment says, in its locale. Each
  * NAME becomes a counter and the value of a label.

@@ -36,7 +36,7 @@ test(
   format_python,
   args: [
     files('test_files.py'),
-    executable('timeline-fixture', 'fixture.c', dependencies: report_deps),
+    executable('timeline-fixture', 'fixture.c', dependencies: reporter_deps),
     layers_example,
   ],
   env: {'PYTHONPATH': meson.current_source_dir() / '../support', 'PYTHONDONTWRITEBYTECODE': '1'},

@@ -1,4 +1,4 @@
-trace_deps = report_deps + declare_dependency(include_directories: include_directories('../report'))
+trace_deps = reporter_deps + declare_dependency(include_directories: include_directories('../reporter'))
 trace_fixture = executable('trace-fixture', 'fixture.c', dependencies: trace_deps)
 
 foreach name : ['recorder', 'races', 'log']
