@@ -48,11 +48,29 @@ STATREG_API int statreg_snapshot_write_table(const statreg_snapshot *snapshot, c
 STATREG_API char *statreg_format_figure(char text[STATREG_FIGURE_SIZE], double value,
                                         const char *unit);
 
+/* The same, but as CSV does: the text reads back as the same double, or is NaN, +Inf or -Inf. */
+STATREG_API char *statreg_format_exact(char text[STATREG_FIGURE_SIZE], double value);
+
 /*
  * Writes text as the table does, with control characters escaped, and returns its width in columns.
  * With `stream` NULL it only measures. It does not flush, and leaves errors to ferror(3).
  */
 STATREG_API size_t statreg_write_text(const char *text, FILE *stream);
+
+struct statreg_column {
+    bool is_text; /* aligned left in a table and quoted in CSV, unlike a number */
+    size_t width; /* of its widest cell so far. A column of width 0 takes no room. */
+};
+
+/*
+ * Writes `count` cells as a row of a STATREG_TABLE or of STATREG_CSV, escaped as those are. A NULL
+ * cell is blank. To align a table, first pass every row with `stream` NULL, which only widens the
+ * columns. The caller ends the line, so it can put marks or colours around a row.
+ *
+ * It does not flush. Gives the stream's error, -EINVAL for another format, or -EFAULT for NULL.
+ */
+STATREG_API int statreg_write_row(struct statreg_column columns[], const char *const cells[],
+                                  size_t count, enum statreg_format format, FILE *stream);
 
 STATREG_END_
 

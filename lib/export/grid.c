@@ -3,51 +3,69 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/error.h"
 #include "export/text.h"
 
 enum {
     GAP = 2
 };
 
-static size_t width_of(const char *cell)
-{
-    return cell ? srg_put_terminal_text(NULL, cell) : 0;
-}
-
-static void measure(struct srg_grid *grid, size_t indent, const char *const *cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        size_t width = width_of(cells[i]) + (i == 0 ? indent : 0);
-        grid->widths[i] = MAX(grid->widths[i], width);
-    }
-}
-
-/* Spaces are written only before text, so that no line ends in any. */
-static void print(const struct srg_grid *grid, size_t indent, const char *const *cells,
-                  size_t count)
+/* With `out` NULL it only measures. Spaces come only before text, so that no line ends in any. */
+static void put_aligned(struct srg_output *out, struct statreg_column *columns, size_t indent,
+                        const char *const *cells, size_t count)
 {
     size_t cursor = 0, edge = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        size_t width = width_of(cells[i]);
-        if (width > 0) {
-            size_t offset = !grid->left_aligned[i] ? grid->widths[i] - width : i == 0 ? indent : 0;
-            for (; cursor < edge + offset; cursor++)
-                srg_put_char(grid->out, ' ');
-            cursor += srg_put_terminal_text(grid->out, cells[i]);
+    for (size_t i = 0; i < count; i++, indent = 0) {
+        struct statreg_column *column = &columns[i];
+        size_t width = cells[i] ? srg_put_terminal_text(NULL, cells[i]) : 0;
+        column->width = MAX(column->width, indent + width);
+        if (out && width > 0) {
+            size_t start = edge + (column->is_text ? indent : column->width - width);
+            for (; cursor < start; cursor++)
+                srg_put_char(out, ' ');
+            cursor += srg_put_terminal_text(out, cells[i]);
         }
-        if (grid->widths[i] > 0)
-            edge += grid->widths[i] + GAP;
+        if (column->width > 0)
+            edge += column->width + GAP;
     }
-    srg_put_char(grid->out, '\n');
+}
+
+static void put_separated(struct srg_output *out, const struct statreg_column *columns,
+                          const char *const *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            srg_put_char(out, ',');
+        if (cells[i] && (columns[i].is_text || strpbrk(cells[i], ",\"\r\n")))
+            srg_put_csv_text(out, cells[i]);
+        else if (cells[i])
+            srg_put(out, cells[i]);
+    }
 }
 
 void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells, size_t count)
 {
+    put_aligned(grid->out, grid->columns, indent, cells, count);
     if (grid->out)
-        print(grid, indent, cells, count);
-    else
-        measure(grid, indent, cells, count);
+        srg_put_char(grid->out, '\n');
+}
+
+int statreg_write_row(struct statreg_column columns[], const char *const cells[], size_t count,
+                      enum statreg_format format, FILE *stream)
+{
+    struct srg_output out;
+
+    if (!columns || !cells)
+        return srg_fail(-EFAULT, "the columns or the cells are NULL");
+    if (format != STATREG_TABLE && format != STATREG_CSV)
+        return srg_fail(-EINVAL, "a row can be written only as a table or as CSV");
+    srg_output_start(&out, stream);
+    if (format == STATREG_TABLE)
+        put_aligned(stream ? &out : NULL, columns, 0, cells, count);
+    else if (stream)
+        put_separated(&out, columns, cells, count);
+    return stream ? srg_output_hand_over(&out) : 0;
 }
 
 char *srg_format_share(char *to, double part, double whole)

@@ -5,6 +5,8 @@
 #ifndef SRG_EXPORT_GRID_H
 #define SRG_EXPORT_GRID_H
 
+#include <statreg/format.h>
+
 #include "export/output.h"
 
 enum {
@@ -13,8 +15,7 @@ enum {
 
 struct srg_grid {
     struct srg_output *out;
-    bool left_aligned[SRG_GRID_COLUMNS];
-    size_t widths[SRG_GRID_COLUMNS]; /* a column that no row uses stays 0, and takes no room */
+    struct statreg_column columns[SRG_GRID_COLUMNS];
 };
 
 /* `cells` may hold users' text, and NULL for a blank. `indent` moves the first of them right. */

@@ -44,12 +44,22 @@ void srg_output_spill(struct srg_output *out, const char *bytes, size_t size)
         out->next = mempcpy(out->next, bytes, size);
 }
 
-int srg_output_finish(struct srg_output *out)
+static int result_of(const struct srg_output *out)
+{
+    return out->error ? srg_fail(out->error, "writing to the stream failed") : 0;
+}
+
+int srg_output_hand_over(struct srg_output *out)
 {
     srg_output_drain(out);
-    if (!out->error) {
+    return result_of(out);
+}
+
+int srg_output_finish(struct srg_output *out)
+{
+    if (srg_output_hand_over(out) == 0) {
         errno = 0;
         note_result(out, fflush(out->stream) == 0);
     }
-    return out->error ? srg_fail(out->error, "writing to the stream failed") : 0;
+    return result_of(out);
 }

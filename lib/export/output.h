@@ -22,7 +22,9 @@ struct srg_output {
 };
 
 void srg_output_start(struct srg_output *out, FILE *stream);
-/* Flushes the buffer and the stream. */
+/* Empties the buffer into the stream, and gives the first error. */
+int srg_output_hand_over(struct srg_output *out);
+/* The same, and flushes the stream. */
 int srg_output_finish(struct srg_output *out);
 
 /* The slow paths of the functions below. */

@@ -254,14 +254,14 @@ static void add_rows(struct srg_grid *grid, const struct listing *listing)
 /* Without rows it writes nothing, and returns false. */
 static bool put_table(struct srg_output *out, const struct listing *listing, bool follows_another)
 {
-    struct srg_grid grid = {.left_aligned = {[KEY] = true, [UNIT] = true}};
+    struct srg_grid grid = {.columns = {[KEY].is_text = true, [UNIT].is_text = true}};
     struct row heading = {.text = {[KEY] = listing->key_heading, [VALUE] = listing->value_heading}};
 
     add_rows(&grid, listing);
-    if (grid.widths[VALUE] == 0)
+    if (grid.columns[VALUE].width == 0)
         return false;
     for (enum column column = UNIT; column < COLUMNS; column++)
-        if (grid.widths[column] > 0)
+        if (grid.columns[column].width > 0)
             heading.text[column] = headings[column];
     add_row(&grid, &heading);
 

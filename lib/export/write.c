@@ -72,6 +72,13 @@ char *statreg_format_figure(char text[STATREG_FIGURE_SIZE], double value, const 
     return text;
 }
 
+char *statreg_format_exact(char text[STATREG_FIGURE_SIZE], double value)
+{
+    if (text)
+        *srg_format_double(text, value) = '\0';
+    return text;
+}
+
 size_t statreg_write_text(const char *text, FILE *stream)
 {
     struct srg_output out;

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/array.h"
-#include "mpi/failure.h"
-#include "mpi/reduce.h"
+#include "failure.h"
+#include "reduce.h"
+
+enum {
+    MAX_BINS = 8192 /* automatic buckets, of both signs, are the most */
+};
 
 /* A stat with room for all that it points at, but for its strings. */
 struct parcel {
@@ -15,8 +18,7 @@ struct parcel {
     struct statreg_label labels[STATREG_MAX_LABELS];
     const char *details[STATREG_MAX_BUCKETS];
     int64_t bounds[STATREG_MAX_BUCKETS];
-    uint64_t *bins;
-    size_t bin_room;
+    uint64_t bins[MAX_BINS];
 };
 
 static void carry_info(struct srg_message *message, struct statreg_snapshot_info *info)
@@ -46,7 +48,7 @@ static void carry_head(struct srg_message *message, struct statreg_stat *stat,
     srg_carry(message, stat->warmups);
     srg_carry(message, stat->work);
     srg_carry(message, stat->first_bin);
-    srg_carry_count(message, &stat->bin_count, UINT16_MAX);
+    srg_carry_count(message, &stat->bin_count, MAX_BINS);
 
     srg_carry_text(message, &options->help);
     srg_carry_text(message, &options->unit);
@@ -95,9 +97,6 @@ static int add_next_stat(statreg_registry *registry, struct srg_message *message
     struct statreg_stat *stat = &parcel->stat;
 
     carry_head(message, stat, &parcel->options);
-    if (!srg_grow(&parcel->bins, &parcel->bin_room, stat->bin_count, sizeof *parcel->bins))
-        return srg_no_memory();
-    stat->bins = parcel->bins;
     carry_arrays(message, stat);
     if (message->error)
         return message->error;
@@ -109,8 +108,9 @@ static int add_stats(statreg_registry *registry, struct srg_message *message)
 {
     struct parcel *parcel = calloc(1, sizeof *parcel);
     if (!parcel)
-        return srg_no_memory();
+        return srg_mpi_no_memory();
     parcel->stat.options = &parcel->options;
+    parcel->stat.bins = parcel->bins;
     parcel->options.labels = parcel->labels;
     parcel->options.details = parcel->details;
     parcel->options.bounds = parcel->bounds;
@@ -118,7 +118,6 @@ static int add_stats(statreg_registry *registry, struct srg_message *message)
     int error = message->error;
     while (!error && srg_message_has_more(message))
         error = add_next_stat(registry, message, parcel);
-    free(parcel->bins);
     free(parcel);
     return error;
 }
@@ -170,7 +169,7 @@ int statreg_mpi_aggregate(MPI_Comm comm, const statreg_snapshot *local, statreg_
 {
     static const struct srg_reduction reduction = {SRG_LAYOUT_SNAPSHOT, start, combine, finish};
     statreg_snapshot *merged = statreg_snapshot_new();
-    int error = !out ? srg_fail(-EFAULT, "the snapshot to fill is NULL") : merged ? 0 : -ENOMEM;
+    int error = !out ? statreg_fail(-EFAULT, "the snapshot to fill is NULL") : merged ? 0 : -ENOMEM;
 
     if (!(error = srg_reduce(comm, &reduction, local, merged, error)))
         statreg_snapshot_swap(out, merged);

@@ -1,6 +1,5 @@
-#include "mpi/failure.h"
+#include "failure.h"
 
-#include <statreg/base.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,16 +7,10 @@ enum {
     KEY_SHOWN = 120
 };
 
-/* The build renames this, so that it cannot clash with the core's in a static link. */
-void srg_explain(int error, const char *reason)
-{
-    statreg_fail(error, reason);
-}
-
 int srg_fail_copying(int error, const char reason[SRG_REASON_SIZE])
 {
     static _Thread_local char kept[SRG_REASON_SIZE];
-    return srg_fail(error, memcpy(kept, reason, sizeof kept));
+    return statreg_fail(error, memcpy(kept, reason, sizeof kept));
 }
 
 int srg_blame_key(int error, const char *key)

@@ -2,13 +2,20 @@
 #ifndef SRG_MPI_FAILURE_H
 #define SRG_MPI_FAILURE_H
 
-#include "base/error.h"
+#include <errno.h>
+#include <statreg/base.h>
 
 enum {
     SRG_REASON_SIZE = 320
 };
 
-/* As srg_fail, but copies `reason`. */
+static inline int srg_mpi_no_memory(void)
+{
+    statreg_fail(-ENOMEM, "out of memory");
+    return -ENOMEM;
+}
+
+/* As statreg_fail, but copies `reason`. */
 int srg_fail_copying(int error, const char reason[SRG_REASON_SIZE]);
 
 /* Adds the start of `key` to the last explanation, and returns `error`. */

@@ -5,24 +5,11 @@ if not mpi_dep.found()
 endif
 mpi_dep = mpi_dep.as_system()
 
-# These keep no state of the core's, so the add-on can have hidden copies of them.
-borrowed_sources = files(
-  '../base/array.c',
-  '../base/text.c',
-  '../export/grid.c',
-  '../export/number.c',
-  '../export/output.c',
-  '../export/text.c',
-  '../export/units.c',
-)
-
 mpi_static = static_library(
   'statreg-mpi',
   files('aggregate.c', 'failure.c', 'message.c', 'print.c', 'reduce.c', 'report.c'),
-  borrowed_sources,
-  c_args: '-Dsrg_explain=srg_mpi_explain',
-  include_directories: [public_include, private_include],
-  dependencies: [mpi_dep, math_dep, threads_dep],
+  include_directories: public_include,
+  dependencies: [mpi_dep, math_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: true,

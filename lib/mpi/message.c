@@ -1,4 +1,4 @@
-#include "mpi/message.h"
+#include "message.h"
 
 #include <limits.h>
 #include <stdint.h>
@@ -6,17 +6,31 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/array.h"
-#include "base/error.h"
+#include "failure.h"
+
+enum {
+    LEAST_ROOM = 256
+};
+
+static void make_room(struct srg_message *message, size_t room)
+{
+    char *bytes = realloc(message->bytes, room);
+    if (!bytes) {
+        message->error = srg_mpi_no_memory();
+        return;
+    }
+    message->bytes = bytes;
+    message->room = room;
+}
 
 static char *extend(struct srg_message *message, size_t size)
 {
     if (message->error)
         return NULL;
     if (size > INT_MAX - message->size) /* MPI counts in int */
-        message->error = srg_fail(-EMSGSIZE, "the figures take 2 GiB or more");
-    else if (!srg_grow(&message->bytes, &message->room, message->size + size, 1))
-        message->error = srg_no_memory();
+        message->error = statreg_fail(-EMSGSIZE, "the figures take 2 GiB or more");
+    else if (size > message->room - message->size)
+        make_room(message, MAX(message->size + size, 2 * message->room + LEAST_ROOM));
     if (message->error)
         return NULL;
     message->size += size;
@@ -50,7 +64,7 @@ bool srg_message_has_more(const struct srg_message *message)
 static void refuse(struct srg_message *message)
 {
     if (!message->error)
-        message->error = srg_fail(-EPROTO, "a rank sent figures that this version cannot read");
+        message->error = statreg_fail(-EPROTO, "a rank sent figures that this version cannot read");
 }
 
 static const char *take(struct srg_message *message, size_t size)

@@ -1,159 +1,135 @@
 /* The report as a table and as CSV, with the columns that docs/mpi.md lists. */
+#include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <statreg/mpi.h>
-
-#include "base/error.h"
-#include "export/grid.h"
-#include "export/text.h"
-#include "export/units.h"
 
 #define CSV_HEADER                                                                             \
     "key,kind,ranks,total_ranks,min_samples,max_samples,max_warmups,min_work,max_work,min_ns," \
     "mean_ns,max_ns,max_mean_ns,max_total_ns,slowest_rank,imbalance"
 
-enum column {
-    KEY,
-    RANKS,
-    SAMPLES,
-    WARMUPS,
-    WORK,
-    MIN,
-    MEAN,
-    MAX,
-    MAX_MEAN,
-    MAX_TOTAL,
-    SLOWEST,
-    IMBALANCE,
-    COLUMNS
+enum {
+    MAX_COLUMNS = 16
 };
 
-static const char *const headings[COLUMNS] = {
-    "key",  "ranks", "samples",  "warm-ups",  "work",    "min",
-    "mean", "max",   "max mean", "max total", "slowest", "imbalance",
+struct row {
+    bool is_csv;
+    size_t count;
+    const char *cells[MAX_COLUMNS];
+    char scratch[MAX_COLUMNS][STATREG_FIGURE_SIZE];
 };
 
-static void format_range(char *to, uint64_t least, uint64_t most)
+static void add_text(struct row *row, const char *text)
 {
-    if (least < most)
-        to = stpcpy(srg_format_uint(to, least), "-");
-    srg_format_uint(to, most);
+    row->cells[row->count++] = text;
 }
 
-static void format_real(char *to, double value, const char *unit)
+static void add_count(struct row *row, bool present, uint64_t count)
 {
-    if (isnan(value))
-        *to = '-';
+    snprintf(row->scratch[row->count], STATREG_FIGURE_SIZE, "%" PRIu64, count);
+    add_text(row, present ? row->scratch[row->count] : NULL);
+}
+
+static void add_range(struct row *row, bool present, uint64_t least, uint64_t most)
+{
+    if (row->is_csv)
+        add_count(row, present, least);
+    add_count(row, present, most);
+    if (!row->is_csv && least < most)
+        snprintf(row->scratch[row->count - 1], STATREG_FIGURE_SIZE, "%" PRIu64 "-%" PRIu64, least,
+                 most);
+}
+
+static void add_real(struct row *row, double value, const char *unit)
+{
+    char *text = row->scratch[row->count];
+    if (row->is_csv)
+        add_text(row, isnan(value) ? NULL : statreg_format_exact(text, value));
     else
-        srg_format_readable(to, value, srg_unit_find(unit));
+        add_text(row, isnan(value) ? "-" : statreg_format_figure(text, value, unit));
 }
 
-static void add_row(struct srg_grid *grid, const struct statreg_mpi_spread *spread)
+static void fill_row(struct row *row, const struct statreg_mpi_spread *spread, int ranks)
 {
-    char text[COLUMNS][SRG_NUMBER_MAX] = {0};
-    const char *cells[COLUMNS] = {[KEY] = spread->key};
+    bool is_region = spread->kind == STATREG_REGION;
 
-    srg_format_int(text[RANKS], spread->ranks);
-    format_range(text[SAMPLES], spread->min_samples, spread->max_samples);
-    if (spread->kind == STATREG_REGION) {
-        srg_format_uint(text[WARMUPS], spread->max_warmups);
-        format_range(text[WORK], spread->min_work, spread->max_work);
-    }
-    format_real(text[MIN], spread->min, "ns");
-    format_real(text[MEAN], spread->mean, "ns");
-    format_real(text[MAX], spread->max, "ns");
-    format_real(text[MAX_MEAN], spread->max_mean, "ns");
-    format_real(text[MAX_TOTAL], spread->max_total, "ns");
-    if (spread->slowest_rank < 0)
-        text[SLOWEST][0] = '-';
-    else
-        srg_format_int(text[SLOWEST], spread->slowest_rank);
-    format_real(text[IMBALANCE], round(spread->imbalance * 100) / 100, NULL);
-
-    for (enum column column = RANKS; column < COLUMNS; column++)
-        cells[column] = text[column];
-    srg_grid_add(grid, 0, cells, COLUMNS);
+    row->count = 0;
+    add_text(row, spread->key);
+    if (row->is_csv)
+        add_text(row, statreg_kind_name(spread->kind));
+    add_count(row, true, (uint64_t)spread->ranks);
+    if (row->is_csv)
+        add_count(row, true, (uint64_t)ranks);
+    add_range(row, true, spread->min_samples, spread->max_samples);
+    add_count(row, is_region, spread->max_warmups);
+    add_range(row, is_region, spread->min_work, spread->max_work);
+    add_real(row, spread->min, "ns");
+    add_real(row, spread->mean, "ns");
+    add_real(row, spread->max, "ns");
+    add_real(row, spread->max_mean, "ns");
+    add_real(row, spread->max_total, "ns");
+    add_real(row, spread->slowest_rank < 0 ? NAN : (double)spread->slowest_rank, NULL);
+    add_real(row, row->is_csv ? spread->imbalance : round(spread->imbalance * 100) / 100, NULL);
 }
 
-static void add_rows(struct srg_grid *grid, const statreg_mpi_report *report)
+static int stream_result(bool succeeded)
 {
+    return succeeded ? 0 : statreg_fail(errno ? -errno : -EIO, "writing to the stream failed");
+}
+
+static int write_line(struct statreg_column *columns, const struct row *row, FILE *stream)
+{
+    int error = statreg_write_row(columns, row->cells, row->count,
+                                  row->is_csv ? STATREG_CSV : STATREG_TABLE, stream);
+    if (error || !stream)
+        return error;
+    return stream_result((!row->is_csv || putc('\r', stream) != EOF) && putc('\n', stream) != EOF);
+}
+
+/* With `stream` NULL it only measures. */
+static int write_rows(const statreg_mpi_report *report, bool is_csv, struct statreg_column *columns,
+                      FILE *stream)
+{
+    static const char *const headings[] = {"key",      "ranks",     "samples", "warm-ups",
+                                           "work",     "min",       "mean",    "max",
+                                           "max mean", "max total", "slowest", "imbalance"};
+    struct row row = {.is_csv = is_csv};
     struct statreg_mpi_spread spread;
 
-    srg_grid_add(grid, 0, headings, COLUMNS);
-    for (size_t i = 0; statreg_mpi_report_at(report, i, &spread) == 0; i++)
-        add_row(grid, &spread);
-}
-
-static void write_table(struct srg_output *out, const statreg_mpi_report *report)
-{
-    struct srg_grid grid = {.left_aligned[KEY] = true};
-    int ranks = statreg_mpi_report_ranks(report);
-
-    if (ranks > 0) {
-        srg_put_int(out, ranks);
-        srg_put(out, ranks == 1 ? " rank\n" : " ranks\n");
-    } else {
-        srg_put(out, "local figures: MPI is not running\n");
+    while (row.count < sizeof headings / sizeof *headings)
+        add_text(&row, headings[row.count]);
+    int error = is_csv ? 0 : write_line(columns, &row, stream);
+    for (size_t i = 0; !error && statreg_mpi_report_at(report, i, &spread) == 0; i++) {
+        fill_row(&row, &spread, statreg_mpi_report_ranks(report));
+        error = write_line(columns, &row, stream);
     }
-    add_rows(&grid, report);
-    grid.out = out;
-    add_rows(&grid, report);
+    return error;
 }
 
-static void put_count(struct srg_output *out, bool present, uint64_t value)
+static bool write_first_line(bool is_csv, int ranks, FILE *stream)
 {
-    srg_put_char(out, ',');
-    if (present)
-        srg_put_uint(out, value);
-}
+    char line[STATREG_FIGURE_SIZE] = "local figures: MPI is not running\n";
 
-static void put_real(struct srg_output *out, double value)
-{
-    srg_put_char(out, ',');
-    if (!isnan(value))
-        srg_put_double(out, value);
-}
-
-static void write_csv(struct srg_output *out, const statreg_mpi_report *report)
-{
-    struct statreg_mpi_spread spread;
-
-    srg_put(out, CSV_HEADER "\r\n");
-    for (size_t i = 0; statreg_mpi_report_at(report, i, &spread) == 0; i++) {
-        bool is_region = spread.kind == STATREG_REGION;
-        srg_put_csv_text(out, spread.key);
-        srg_put_char(out, ',');
-        srg_put(out, statreg_kind_name(spread.kind));
-        put_count(out, true, (uint64_t)spread.ranks);
-        put_count(out, true, (uint64_t)statreg_mpi_report_ranks(report));
-        put_count(out, true, spread.min_samples);
-        put_count(out, true, spread.max_samples);
-        put_count(out, is_region, spread.max_warmups);
-        put_count(out, is_region, spread.min_work);
-        put_count(out, is_region, spread.max_work);
-        put_real(out, spread.min);
-        put_real(out, spread.mean);
-        put_real(out, spread.max);
-        put_real(out, spread.max_mean);
-        put_real(out, spread.max_total);
-        put_count(out, spread.slowest_rank >= 0, (uint64_t)spread.slowest_rank);
-        put_real(out, spread.imbalance);
-        srg_put(out, "\r\n");
-    }
+    if (ranks > 0)
+        snprintf(line, sizeof line, "%d %s\n", ranks, ranks == 1 ? "rank" : "ranks");
+    errno = 0;
+    return fputs(is_csv ? CSV_HEADER "\r\n" : line, stream) != EOF && !(errno && ferror(stream));
 }
 
 int statreg_mpi_report_write(const statreg_mpi_report *report, enum statreg_format format,
                              FILE *stream)
 {
-    struct srg_output out;
+    struct statreg_column columns[MAX_COLUMNS] = {[0].is_text = true};
+    bool is_csv = format == STATREG_CSV;
 
     if (!report || !stream)
-        return srg_fail(-EFAULT, "the report or the stream is NULL");
-    if (format != STATREG_TABLE && format != STATREG_CSV)
-        return srg_fail(-EINVAL, "a report can be written only as a table or as CSV");
-    srg_output_start(&out, stream);
-    if (format == STATREG_TABLE)
-        write_table(&out, report);
-    else
-        write_csv(&out, report);
-    return srg_output_finish(&out);
+        return statreg_fail(-EFAULT, "the report or the stream is NULL");
+    if (format != STATREG_TABLE && !is_csv)
+        return statreg_fail(-EINVAL, "a report can be written only as a table or as CSV");
+    if (!is_csv)
+        write_rows(report, false, columns, NULL);
+    int error = stream_result(write_first_line(is_csv, statreg_mpi_report_ranks(report), stream));
+    if (!error)
+        error = write_rows(report, is_csv, columns, stream);
+    return error ? error : stream_result(fflush(stream) == 0);
 }

@@ -8,11 +8,11 @@
  * - A message's size goes first, and the message follows only if the receiver has made room for it.
  * - The ranks agree on whether any has failed before the broadcast, and again at the end.
  */
-#include "mpi/reduce.h"
+#include "reduce.h"
 
 #include <limits.h>
 
-#include "mpi/failure.h"
+#include "failure.h"
 
 enum {
     TAG = 0
@@ -33,7 +33,7 @@ struct offer {
 
 static int mpi_error(int status)
 {
-    return status == MPI_SUCCESS ? 0 : srg_fail(-EIO, "a call to MPI failed");
+    return status == MPI_SUCCESS ? 0 : statreg_fail(-EIO, "a call to MPI failed");
 }
 
 static void check(struct party *party, int status)
@@ -72,7 +72,8 @@ static void take_in(struct party *party, int child)
     check(party,
           MPI_Recv(&offer, sizeof offer, MPI_BYTE, child, TAG, party->comm, MPI_STATUS_IGNORE));
     if (!party->error && offer.layout != (int)party->reduction->layout)
-        party->error = srg_fail(-EPROTO, "the ranks made different calls, or differ in version");
+        party->error =
+            statreg_fail(-EPROTO, "the ranks made different calls, or differ in version");
     if (!party->error)
         party->error = srg_message_allocate(&higher, (size_t)offer.size);
 
@@ -158,12 +159,12 @@ static int join(struct party *party, MPI_Comm comm)
     if (!started || ended)
         return 0;
     if (comm == MPI_COMM_NULL)
-        return srg_fail(-EINVAL, "the communicator is MPI_COMM_NULL");
+        return statreg_fail(-EINVAL, "the communicator is MPI_COMM_NULL");
     int error = mpi_error(MPI_Comm_test_inter(comm, &between_groups));
     if (error)
         return error;
     if (between_groups)
-        return srg_fail(-EINVAL, "the communicator is an intercommunicator");
+        return statreg_fail(-EINVAL, "the communicator is an intercommunicator");
     if ((error = mpi_error(MPI_Comm_dup(comm, &party->comm))))
         return error;
     check(party, MPI_Comm_rank(party->comm, &party->rank));
@@ -180,7 +181,7 @@ int srg_reduce(MPI_Comm comm, const struct srg_reduction *reduction, const statr
         return error;
     if (!party.error)
         party.error = local ? reduction->start(local, party.rank, &party.held)
-                            : srg_fail(-EFAULT, "the local snapshot is NULL");
+                            : statreg_fail(-EFAULT, "the local snapshot is NULL");
     if (party.ranks > 0) {
         error = reduce_together(&party, result);
         MPI_Comm_free(&party.comm);

@@ -3,7 +3,7 @@
 
 #include <statreg/mpi.h>
 
-#include "mpi/message.h"
+#include "message.h"
 
 /* Ranks compare these, so a change to a message's layout takes a new number. */
 enum srg_layout {

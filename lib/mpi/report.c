@@ -4,9 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/array.h"
-#include "mpi/failure.h"
-#include "mpi/reduce.h"
+#include "failure.h"
+#include "reduce.h"
 
 /* One key on the ranks that have it. No rounding is carried on, so the tree's shape is harmless. */
 struct summary {
@@ -23,7 +22,7 @@ struct statreg_mpi_report {
     int ranks;
     struct srg_message keys; /* what the spreads point into */
     struct statreg_mpi_spread *spreads;
-    size_t count, room;
+    size_t count;
 };
 
 static void carry_summary(struct srg_message *message, struct summary *summary)
@@ -121,7 +120,7 @@ static int combine(struct srg_message *lower, struct srg_message *higher, struct
     while (low.key || high.key) {
         int order = !high.key ? -1 : !low.key ? 1 : strcmp(low.key, high.key);
         if (order == 0 && low.kind != high.kind)
-            return srg_blame_key(srg_fail(-EPROTOTYPE, "the key is both a region and a timer"),
+            return srg_blame_key(statreg_fail(-EPROTOTYPE, "the key is both a region and a timer"),
                                  low.key);
         if (order == 0)
             absorb(&low, &high);
@@ -164,10 +163,14 @@ static int finish(struct srg_message *all, int ranks, void *result)
     report->ranks = ranks;
     report->keys = *all;
     *all = (struct srg_message){0};
-    for (struct summary summary; (summary = next_summary(&report->keys)).key;) {
-        if (!srg_grow(&report->spreads, &report->room, report->count + 1, sizeof *report->spreads))
-            return srg_no_memory();
-        report->spreads[report->count++] = spread_of(&summary, MAX(ranks, 1));
+    while (next_summary(&report->keys).key)
+        report->count++;
+    if (!(report->spreads = calloc(report->count + 1, sizeof *report->spreads)))
+        return srg_mpi_no_memory();
+    srg_message_rewind(&report->keys);
+    for (size_t i = 0; i < report->count; i++) {
+        struct summary summary = next_summary(&report->keys);
+        report->spreads[i] = spread_of(&summary, MAX(ranks, 1));
     }
     return report->keys.error;
 }
@@ -178,10 +181,10 @@ int statreg_mpi_report_new(MPI_Comm comm, const statreg_snapshot *local,
     static const struct srg_reduction reduction = {SRG_LAYOUT_SPREADS, start, combine, finish};
     if (!report)
         return srg_reduce(comm, &reduction, local, NULL,
-                          srg_fail(-EFAULT, "the place for the report is NULL"));
+                          statreg_fail(-EFAULT, "the place for the report is NULL"));
 
     *report = calloc(1, sizeof **report);
-    int error = srg_reduce(comm, &reduction, local, *report, *report ? 0 : srg_no_memory());
+    int error = srg_reduce(comm, &reduction, local, *report, *report ? 0 : srg_mpi_no_memory());
     if (error) {
         statreg_mpi_report_free(*report);
         *report = NULL;
@@ -207,9 +210,9 @@ int statreg_mpi_report_at(const statreg_mpi_report *report, size_t index,
                           struct statreg_mpi_spread *spread)
 {
     if (!report || !spread)
-        return srg_fail(-EFAULT, "the report or the result is NULL");
+        return statreg_fail(-EFAULT, "the report or the result is NULL");
     if (index >= report->count)
-        return srg_fail(-ENOENT, "the report has no such region or timer");
+        return statreg_fail(-ENOENT, "the report has no such region or timer");
     *spread = report->spreads[index];
     return 0;
 }
@@ -223,7 +226,7 @@ int statreg_mpi_report_find(const statreg_mpi_report *report, const char *key,
                             struct statreg_mpi_spread *spread)
 {
     if (!report || !key)
-        return srg_fail(-EFAULT, "the report or the key is NULL");
+        return statreg_fail(-EFAULT, "the report or the key is NULL");
     const struct statreg_mpi_spread *found =
         report->count ? bsearch(key, report->spreads, report->count, sizeof *found, compare_key)
                       : NULL;

@@ -93,7 +93,7 @@ static void add_latencies(struct srg_grid *grid, const statreg_pipeline_report *
 static void put_table(struct srg_output *out, const statreg_pipeline_report *report,
                       void (*add_rows)(struct srg_grid *, const statreg_pipeline_report *))
 {
-    struct srg_grid grid = {.left_aligned = {true}};
+    struct srg_grid grid = {.columns[0].is_text = true};
 
     add_rows(&grid, report);
     grid.out = out;

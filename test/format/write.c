@@ -70,12 +70,43 @@ TEST(nothing_follows_a_failure_until_the_next_call)
     assert_ok(fclose(stream));
 }
 
+static void assert_rows(enum statreg_format format, const char *expected)
+{
+    static const char *const rows[][4] = {
+        {"name", NULL, "size", "note"}, {"=\033\"", NULL, "-1", NULL}, {"b", NULL, "1,5", "x"}};
+    struct statreg_column columns[4] = {[0].is_text = true, [3].is_text = true};
+    char text[256] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_ok(statreg_write_row(columns, rows[i], 4, format, NULL));
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        assert_ok(statreg_write_row(columns, rows[i], 4, format, stream));
+        assert_int_equal(fputc('|', stream), '|');
+    }
+    assert_ok(fclose(stream));
+    assert_string_equal(text, expected);
+}
+
+TEST(rows_of_cells_are_aligned_or_separated)
+{
+    assert_rows(STATREG_TABLE, "name      size  note|=\\u001b\"    -1|b          1,5  x|");
+    assert_rows(STATREG_CSV, "\"name\",,size,\"note\"|\"'=\033\"\"\",,-1,|\"b\",,\"1,5\",\"x\"|");
+    assert_string_equal(statreg_format_exact((char[STATREG_FIGURE_SIZE]){0}, 1.0 / 3),
+                        "0.3333333333333333");
+}
+
 TEST(bad_arguments_are_refused)
 {
     assert_int_equal(statreg_snapshot_write(NULL, STATREG_JSON, stdout), -EFAULT);
     assert_int_equal(statreg_snapshot_write(snapshot, STATREG_JSON, NULL), -EFAULT);
     assert_int_equal(statreg_snapshot_write(snapshot, (enum statreg_format)99, stdout), -EINVAL);
     assert_non_null(strstr(statreg_last_error(), "format"));
+
+    struct statreg_column column = {0};
+    const char *cell = "x";
+    assert_int_equal(statreg_write_row(NULL, &cell, 1, STATREG_CSV, stdout), -EFAULT);
+    assert_int_equal(statreg_write_row(&column, &cell, 1, STATREG_JSON, stdout), -EINVAL);
 }
 
 int main(void)
@@ -84,6 +115,7 @@ int main(void)
         WITH_FIXTURE(a_full_disk_is_reported_for_any_size),
         WITH_FIXTURE(a_read_only_stream_is_reported),
         WITH_FIXTURE(nothing_follows_a_failure_until_the_next_call),
+        WITH_FIXTURE(rows_of_cells_are_aligned_or_separated),
         WITH_FIXTURE(bad_arguments_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
