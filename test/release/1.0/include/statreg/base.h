@@ -1,0 +1,72 @@
+/*
+ * Conventions of every statreg header.
+ *
+ * - A function that returns int gives -errno on failure, and 0 unless it names another result.
+ *   One that returns a pointer gives NULL on failure. Either way statreg_last_error() explains,
+ *   and statreg_last_error_code() has the -errno.
+ * - Every `_free` takes NULL. Elsewhere a pointer may be NULL only where its comment says so.
+ * - Strings and arrays are copied, so the caller's may go away after the call.
+ * - Unless its comment says otherwise, a function is thread-safe, may allocate, may wait for a
+ *   lock, and is not async-signal-safe. Nothing may use an object while it is being freed or
+ *   released.
+ * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
+ *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
+ *   reaches each run of 64 buckets, and a detailed stat when more details have been named.
+ * - Members named `reserved` must be zero. Names that end in an underscore are private, and so is
+ *   all else that only the headers in private/ name.
+ */
+#ifndef STATREG_BASE_H
+#define STATREG_BASE_H
+
+#if !defined(__linux__) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || \
+    !(defined(__x86_64__) || defined(__aarch64__))
+#error "statreg supports 64-bit little-endian Linux on x86-64 and AArch64"
+#endif
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The version of these headers. A minor version only adds. */
+#define STATREG_VERSION_MAJOR 1
+#define STATREG_VERSION_MINOR 0
+
+#define STATREG_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#define STATREG_BEGIN_ extern "C" {
+#define STATREG_END_ }
+/* Lets C++ name a few members in an initialiser without a warning about the others. */
+#define STATREG_OPTIONAL_ = {}
+#else
+#define STATREG_BEGIN_
+#define STATREG_END_
+#define STATREG_OPTIONAL_
+#endif
+
+STATREG_BEGIN_
+
+typedef struct statreg_registry statreg_registry;
+typedef struct statreg_snapshot statreg_snapshot;
+
+/* The version of the library in use, such as "1.0.0". */
+STATREG_API const char *statreg_version(void);
+
+/*
+ * Why this thread's last failing call failed; "" if none has. Valid until its next call, which, as
+ * with errno, may change it even on success.
+ */
+STATREG_API const char *statreg_last_error(void);
+/* That call's -errno; 0 if none has failed. */
+STATREG_API int statreg_last_error_code(void);
+
+/*
+ * For add-ons and callbacks: makes `reason` this thread's last error, and returns `error`. The
+ * string is not copied, so it should be a literal or a buffer of this thread's.
+ */
+STATREG_API int statreg_fail(int error, const char *reason);
+
+STATREG_END_
+
+#endif

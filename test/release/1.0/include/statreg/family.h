@@ -1,0 +1,54 @@
+/*
+ * A family is a name whose label values are known only when it is updated:
+ *
+ *     statreg_family *replies = statreg_family_new(statreg_global(), STATREG_COUNTER, "replies",
+ *                                                  (const char *[]){"method", "code"}, 2, NULL);
+ *     statreg_counter_add(statreg_counter_in(replies, (const char *[]){"GET", "200"}), 1);
+ */
+#ifndef STATREG_FAMILY_H
+#define STATREG_FAMILY_H
+
+#include <statreg/handle.h>
+#include <statreg/snapshot.h>
+
+STATREG_BEGIN_
+
+typedef struct statreg_family statreg_family;
+
+/*
+ * Creates no key, and takes any kind but STATREG_TIMER. `options` may be NULL; any labels in it are
+ * added to every member. Members last until the family is freed.
+ */
+STATREG_API statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind kind,
+                                               const char *name, const char *const label_names[],
+                                               size_t label_count,
+                                               const struct statreg_options *options);
+
+/* Releases every member. Call it before the registry is freed. */
+STATREG_API void statreg_family_free(statreg_family *family);
+
+/*
+ * The member with these values, one for each of the family's label names and in their order.
+ * Lock-free once the member exists. The handle is the family's: keep it for as long as that lives,
+ * and do not release it. It is never NULL. After a failure it is harmless, and statreg_last_error()
+ * explains.
+ */
+STATREG_API const statreg_counter *statreg_counter_in(statreg_family *family,
+                                                      const char *const values[]);
+STATREG_API const statreg_avg *statreg_avg_in(statreg_family *family, const char *const values[]);
+STATREG_API const statreg_stddev *statreg_stddev_in(statreg_family *family,
+                                                    const char *const values[]);
+STATREG_API const statreg_detailed *statreg_detailed_in(statreg_family *family,
+                                                        const char *const values[]);
+STATREG_API const statreg_histogram *statreg_histogram_in(statreg_family *family,
+                                                          const char *const values[]);
+STATREG_API const statreg_gauge *statreg_gauge_in(statreg_family *family,
+                                                  const char *const values[]);
+STATREG_API const statreg_real_gauge *statreg_real_gauge_in(statreg_family *family,
+                                                            const char *const values[]);
+STATREG_API const statreg_region *statreg_region_in(statreg_family *family,
+                                                    const char *const values[]);
+
+STATREG_END_
+
+#endif

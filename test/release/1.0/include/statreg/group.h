@@ -1,0 +1,79 @@
+/*
+ * Declaring stats and updating them.
+ *
+ *     STAT_GROUP(worker_stats,
+ *         STAT_EXPORTED(num_runs, .help = "Runs started"),
+ *         STAT_STDDEV_EXPORTED(run_ns, .unit = "ns"));
+ *
+ *     struct worker_stats stats;
+ *     worker_stats_init(&stats, "first");      keys first/num_runs and first/run_ns
+ *     STAT_EVENT(stats, num_runs);
+ *     { STAT_DURATION(stats, run_ns); work(); }
+ *     worker_stats_release(&stats);
+ *
+ * Define STATREG_DISABLE to compile all of these macros away. Their arguments are then checked but
+ * not evaluated, and they need nothing from the library. Define STATREG_NO_PROBES to leave out
+ * only the USDT probes.
+ */
+#ifndef STATREG_GROUP_H
+#define STATREG_GROUP_H
+
+#include <statreg/private/event.h>
+#include <statreg/private/group.h>
+
+/*
+ * Defines `struct type`, with up to 256 fields, and these functions. It is fine in a header.
+ *
+ *     int type_init(struct type *, const char *instance);
+ *     int type_init_in(struct type *, statreg_registry *, const char *instance,
+ *                      const struct statreg_label *labels, size_t label_count);
+ *     void type_release(struct type *);
+ *
+ * Keys are <instance>/<field>, so objects of one instance name share their stats. If a field
+ * fails, init returns the first error, that field is harmless and the others work: release the
+ * group either way. A group that is zeroed, as a static one is before init, is harmless too.
+ */
+#define STAT_GROUP(type, ...) STATREG_GROUP_(type, __VA_ARGS__)
+
+/*
+ * Fields: a name, then any members of struct statreg_options, as in .help = "Runs started". An
+ * array written in place needs parentheses: .bounds = ((const int64_t[]){10, 100}).
+ */
+#define STAT_EXPORTED(...) (statreg_counter, __VA_ARGS__)
+#define STAT_AVG_EXPORTED(...) (statreg_avg, __VA_ARGS__)
+#define STAT_STDDEV_EXPORTED(...) (statreg_stddev, __VA_ARGS__)
+#define STAT_DETAILED_EXPORTED(...) (statreg_detailed, __VA_ARGS__)
+#define STAT_HISTOGRAM_EXPORTED(...) (statreg_histogram, __VA_ARGS__)
+#define STAT_REGION_EXPORTED(...) (statreg_region, __VA_ARGS__)
+#define STAT_STATIC(...) (statreg_gauge, __VA_ARGS__)           /* the last value set */
+#define STAT_STATIC_REAL(...) (statreg_real_gauge, __VA_ARGS__) /* the same, as a double */
+#define STAT_PROBE(...) (statreg_probe_, __VA_ARGS__)           /* a USDT probe with no stat */
+
+/*
+ * Defines a group variable at file scope that is ready before main, and before the constructors
+ * and C++ initialisers of default priority. `static` may precede it.
+ */
+#define STAT_GLOBAL(type, variable, instance) STATREG_GLOBAL_(type, variable, instance)
+
+/*
+ * STAT_EVENT(group, field [, value [, arguments...]])
+ *
+ * Adds, records or sets `value`, which defaults to 1. For a detailed field the first argument is
+ * the index. Up to five integers or pointers may follow the value; each is evaluated once.
+ * Wait-free, but not async-signal-safe.
+ *
+ * It is also the USDT probe statreg:<field>. The probe's arguments are the instance name, the
+ * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits. A real gauge's total
+ * and value are the bits of doubles.
+ */
+#define STAT_EVENT(group, ...) STATREG_EVENT_(group, __VA_ARGS__)
+
+/*
+ * STAT_DURATION(group, field [, arguments...])
+ *
+ * A STAT_EVENT whose value is the nanoseconds from here until the block is left, by any way out
+ * but longjmp. It is a declaration.
+ */
+#define STAT_DURATION(group, ...) STATREG_DURATION_(group, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,75 @@
+/*
+ * Reads stored snapshots back, from libstatreg-load (pkg-config name: statreg-load).
+ *
+ * A file holds JSON snapshots or ML-Agents timer trees: one, or several in a row, which is a log.
+ * Each call may block on its file, allocates and prints nothing. A failure leaves `out` as it was,
+ * and statreg_last_error() gives FILE:LINE:COLUMN: CAUSE, with control characters escaped.
+ *
+ *   -EBADMSG   the text is cut short, foreign or inconsistent
+ *   -ENOTSUP   its version, or a stat's kind, is newer than this library
+ *   -EFBIG     it is past one of the limits below
+ *   -ENOMEM, or the file's own error, such as -ENOENT
+ */
+#ifndef STATREG_LOAD_H
+#define STATREG_LOAD_H
+
+#include <statreg/snapshot.h>
+#include <stdio.h>
+
+STATREG_BEGIN_
+
+/* A log may be of any length. Each snapshot in it has at most STATREG_DEFAULT_KEY_LIMIT stats. */
+#define STATREG_LOAD_MAX_BYTES ((size_t)1 << 30)      /* of one snapshot's text */
+#define STATREG_LOAD_MAX_STAT_BYTES ((size_t)1 << 24) /* of one stat or string */
+#define STATREG_LOAD_MAX_DEPTH 512                    /* of nested arrays and objects */
+
+/*
+ * Replaces `out` with the total of a whole file, as statreg_log_total does. It reads `stream`,
+ * which stays open and which `path` only names in messages; or, if that is NULL, the file at
+ * `path`.
+ *
+ * *warning becomes NULL, or says that a log's last line was cut short and left out. The text is
+ * valid until this thread next calls this function. `warning` may be NULL.
+ */
+STATREG_API int statreg_load(const char *path, FILE *stream, statreg_snapshot *out,
+                             const char **warning);
+
+/* Holds one snapshot's text at a time. Only one thread at a time may use a log. */
+typedef struct statreg_log statreg_log;
+
+/* `path` and `stream` are as for statreg_load. It reads nothing yet. */
+STATREG_API statreg_log *statreg_log_open(const char *path, FILE *stream);
+/* Closes the file if the log opened it. NULL is left alone. */
+STATREG_API void statreg_log_close(statreg_log *log);
+
+/*
+ * Replaces `out` with the next snapshot, and reads nothing beyond it. Gives -ENODATA at the end of
+ * the file, -EAGAIN if a non-blocking stream runs dry, and -EINTR for a signal. After those, a
+ * later call goes on from the same byte, so it picks up what has been appended. After a refusal, it
+ * goes on with the snapshot that follows.
+ */
+STATREG_API int statreg_log_next(statreg_log *log, statreg_snapshot *out);
+
+/* Return 0 to go on. The snapshot is valid during the call. */
+typedef int statreg_log_visitor(void *context, const statreg_snapshot *snapshot);
+
+/*
+ * Reads to the end, and replaces `out` with the exact total: every snapshot that has `reset`, plus
+ * the last if it has not. So intervals add up, and cumulative snapshots give the last. The info is
+ * the last one's, with the sum of those intervals. Gives -ENODATA if there is no snapshot.
+ *
+ * `visit`, unless NULL, sees each snapshot on the way. A result other than 0 ends the call.
+ * After that or a failure, the snapshots that were read are in no total.
+ */
+STATREG_API int statreg_log_total(statreg_log *log, statreg_snapshot *out,
+                                  statreg_log_visitor *visit, void *context);
+
+/*
+ * NULL, unless the last read found the file to end inside a snapshot: then a message that says
+ * where. Valid until the log is next read or closed. Never blocks or allocates.
+ */
+STATREG_API const char *statreg_log_warning(const statreg_log *log);
+
+STATREG_END_
+
+#endif

@@ -1,0 +1,53 @@
+/* What can be said about a stat when its key is created. The first creator's options stay. */
+#ifndef STATREG_OPTIONS_H
+#define STATREG_OPTIONS_H
+
+#include <statreg/base.h>
+
+/* The longest key in bytes, labels included. Help, unit and detail names have the same limit. */
+#define STATREG_MAX_KEY 4096
+#define STATREG_MAX_LABELS 32
+/* The most details of a detailed stat, and the most buckets that options can give a histogram. */
+#define STATREG_MAX_BUCKETS 2048
+
+/* The name matches [a-zA-Z_][a-zA-Z0-9_]*. The value is UTF-8; an empty one means no label. */
+struct statreg_label {
+    const char *name;
+    const char *value;
+};
+
+/* Every member is optional. */
+struct statreg_options {
+    const char *help STATREG_OPTIONAL_;
+    const char *unit STATREG_OPTIONAL_; /* "ns", "us", "ms", "seconds", "bytes", or any other */
+
+    /* Labels in any order. They are part of the key: name{a="1",b="2"}. */
+    const struct statreg_label *labels STATREG_OPTIONAL_;
+    size_t label_count STATREG_OPTIONAL_;
+
+    /* Detailed stats: the name of each index. */
+    const char *const *details STATREG_OPTIONAL_;
+    size_t detail_count STATREG_OPTIONAL_;
+
+    /* Histograms: inclusive upper bounds, ascending from 0 or more. An open bucket follows. */
+    const int64_t *bounds STATREG_OPTIONAL_;
+    size_t bound_count STATREG_OPTIONAL_;
+
+    /* Histograms, instead of bounds: bucket min(value / bucket_width, bucket_count - 1). */
+    int64_t bucket_width STATREG_OPTIONAL_;
+    size_t bucket_count STATREG_OPTIONAL_;
+
+    /* Gauges: also report the least and greatest value, and the updates, of each interval. */
+    bool range STATREG_OPTIONAL_;
+
+    /* Regions: how many of the first samples are only counted. A later open may raise it. */
+    uint64_t warmup STATREG_OPTIONAL_;
+
+    /* The STAT_GROUP and field that declared the stat, whose name is then <instance>/<field>. */
+    const char *group STATREG_OPTIONAL_;
+    const char *field STATREG_OPTIONAL_;
+
+    uint64_t reserved[4] STATREG_OPTIONAL_;
+};
+
+#endif

@@ -1,0 +1,181 @@
+/* Private: what STAT_EVENT and STAT_DURATION expand to. */
+#ifndef STATREG_PRIVATE_EVENT_H
+#define STATREG_PRIVATE_EVENT_H
+
+#include <statreg/clock.h>
+#include <statreg/private/group.h>
+#include <statreg/private/probe.h>
+
+STATREG_BEGIN_
+
+typedef void statreg_fire_(int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t);
+
+/* A stat's total over all threads since its key was created; -1 for a zeroed handle. */
+STATREG_API __attribute__((cold)) int64_t statreg_probe_total_(const struct statreg_handle *handle);
+/* Counts a clock that stepped back, and returns the 0 to record instead. */
+STATREG_API __attribute__((cold)) int64_t
+statreg_clock_stepped_back_(const struct statreg_handle *handle);
+
+/* With `kind` constant, the compiler keeps one case. */
+STATREG_INLINE_ bool statreg_try_kind_(int kind, const struct statreg_handle *handle, uint64_t gate,
+                                       int64_t value, uint64_t index)
+{
+    switch (kind) {
+    case STATREG_COUNTER:
+        return statreg_try_counter_(handle, gate, value, index);
+    case STATREG_AVG:
+        return statreg_try_avg_(handle, gate, value, index);
+    case STATREG_STDDEV:
+        return statreg_try_stddev_(handle, gate, value, index);
+    case STATREG_DETAILED:
+        return statreg_try_detailed_(handle, gate, value, index);
+    case STATREG_HISTOGRAM:
+        return statreg_try_histogram_(handle, gate, value, index);
+    case STATREG_GAUGE:
+    case STATREG_REAL_GAUGE:
+        return statreg_try_gauge_(handle, gate, value, index);
+    case STATREG_REGION:
+        return false;
+    default:
+        return !gate;
+    }
+}
+
+STATREG_INLINE_ int64_t statreg_probe_name_(const struct statreg_group_ *group)
+{
+    return (int64_t)(group->instance ? group->instance : "");
+}
+
+struct statreg_duration_ {
+    int kind;
+    const struct statreg_group_ *group;
+    const struct statreg_handle *handle;
+    volatile uint64_t *gate;
+    statreg_fire_ *fire;
+    int64_t arguments[6];
+    uint64_t start;
+};
+
+STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed)
+{
+    const int64_t *more = timed->arguments;
+    int64_t ns = (int64_t)(statreg_now() - timed->start), value;
+    uint64_t gate = timed->gate ? *timed->gate : 0;
+    if (STATREG_UNLIKELY_(ns < 0))
+        ns = statreg_clock_stepped_back_(timed->handle);
+    value = timed->kind == STATREG_REAL_GAUGE ? statreg_real_bits_((double)ns) : ns;
+    if (STATREG_LIKELY_(
+            statreg_try_kind_(timed->kind, timed->handle, gate, value, (uint64_t)more[0])))
+        return;
+    statreg_record_slowly_(timed->handle, value, (uint64_t)more[0], statreg_mirror_offset_());
+    if (gate)
+        timed->fire(statreg_probe_name_(timed->group), statreg_probe_total_(timed->handle), ns,
+                    more[0], more[1], more[2], more[3], more[4]);
+}
+
+STATREG_END_
+
+#define STATREG_KINDS_(f)                                                                        \
+    f(statreg_counter) f(statreg_avg) f(statreg_stddev) f(statreg_detailed) f(statreg_histogram) \
+        f(statreg_gauge) f(statreg_real_gauge) f(statreg_region) f(statreg_probe_)
+
+/* STATREG_KIND_OF_ gives a field's kind, and STATREG_VALUE_ a value as the word to record. */
+#ifdef __cplusplus
+
+#define STATREG_KIND_OVERLOAD_(tag) \
+    char(*statreg_kind_plus_2_(const tag &))[STATREG_KIND_##tag + 2];
+extern "C++" {
+STATREG_KINDS_(STATREG_KIND_OVERLOAD_)
+template <int kind, typename Value>
+inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
+{
+    if constexpr (kind == STATREG_REAL_GAUGE)
+        return statreg_real_bits_(static_cast<double>(value));
+    else if constexpr (kind == STATREG_KIND_statreg_probe_)
+        return (int64_t)value;
+    else
+        return static_cast<int64_t>(value);
+}
+}
+#define STATREG_KIND_OF_(field) ((int)sizeof(*statreg_kind_plus_2_(field)) - 2)
+#define STATREG_VALUE_(field, value) statreg_value_<STATREG_KIND_OF_(field)>(value)
+
+#else
+
+#define STATREG_KIND_CASE_(tag) , tag : STATREG_KIND_##tag
+#define STATREG_KIND_OF_(field) _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_))
+/* Only a probe takes a pointer as its value: for any other field the product does not compile. */
+#define STATREG_VALUE_(field, value)                                           \
+    _Generic((field), statreg_real_gauge                                       \
+             : statreg_real_bits_((double)_Generic((field), statreg_real_gauge \
+                                                   : (value), default : 0)),   \
+               statreg_probe_                                                  \
+             : (int64_t)(value), default                                       \
+             : (int64_t)(1 * _Generic((field), statreg_probe_ : 0, default     \
+                                      : (value))))
+
+#endif
+
+#ifndef STATREG_DISABLE
+
+#define STATREG_ARGUMENT_(n, argument) (int64_t)(argument),
+#define STATREG_EVALUATE_(n, argument) const int64_t statreg_argument##n##_ = (int64_t)(argument);
+#define STATREG_EVALUATED_(n, argument) , statreg_argument##n##_
+#define STATREG_SAME_(n, argument) statreg_argument##n##_,
+
+#define STATREG_EVENT_(group, ...)                                                   \
+    STATREG_SECOND_(STATREG_PASTE_(STATREG_IF_MORE_IS_, STATREG_MORE_(__VA_ARGS__)), \
+                    STATREG_EVENT_OF_, )                                             \
+    (group, __VA_ARGS__)
+#define STATREG_IF_MORE_IS_0 , STATREG_EVENT_OF_ONE_
+#define STATREG_EVENT_OF_ONE_(group, field) STATREG_EVENT_OF_(group, field, 1)
+
+/* The variable arguments are the value and then the caller's arguments for the probe. */
+#define STATREG_EVENT_OF_(group, field, ...)                                                 \
+    do {                                                                                     \
+        const __typeof__(group) *statreg_self_ = &(group);                                   \
+        const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;         \
+        const int64_t statreg_word_ =                                                        \
+            STATREG_VALUE_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));               \
+        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                        \
+        const uint64_t statreg_detail_ =                                                     \
+            (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);         \
+        if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(statreg_self_->field),     \
+                                                 statreg_handle_, STATREG_GATE_(field),      \
+                                                 statreg_word_, statreg_detail_))) {         \
+            statreg_record_slowly_(statreg_handle_, statreg_word_, statreg_detail_,          \
+                                   statreg_mirror_offset_());                                \
+            if (STATREG_GATE_(field))                                                        \
+                STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),   \
+                              statreg_probe_total_(statreg_handle_),                         \
+                              statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__)); \
+        }                                                                                    \
+    } while (0)
+
+#define STATREG_DURATION_(group, ...)                                        \
+    STATREG_DURATION_AS_(STATREG_PASTE_(statreg_timed_, __COUNTER__), group, \
+                         STATREG_FIRST_(__VA_ARGS__), __VA_ARGS__)
+#define STATREG_DURATION_AS_(...) STATREG_DURATION_NOW_(__VA_ARGS__)
+#define STATREG_DURATION_NOW_(timed, group, field, ...)             \
+    const __typeof__(group) *timed##_group = &(group);              \
+    __attribute__((cleanup(statreg_duration_end_), unused))         \
+    const struct statreg_duration_ timed = {                        \
+        STATREG_KIND_OF_(timed##_group->field),                     \
+        &timed##_group->statreg_header_,                            \
+        &timed##_group->field.handle,                               \
+        STATREG_GATE_ADDRESS_(field),                               \
+        STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)), \
+        {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},        \
+        statreg_now()}
+
+#else
+
+#define STATREG_CHECK_(n, argument) , (void)(int64_t)(argument)
+#define STATREG_EVENT_(group, ...)                                                               \
+    (0 ? ((void)&(group).STATREG_FIRST_(__VA_ARGS__) STATREG_REST_(STATREG_CHECK_, __VA_ARGS__)) \
+       : (void)0)
+#define STATREG_DURATION_(group, ...) STATREG_EVENT_(group, __VA_ARGS__)
+
+#endif
+
+#endif

@@ -1,0 +1,129 @@
+/* Private: what STAT_GROUP and STAT_GLOBAL expand to. */
+#ifndef STATREG_PRIVATE_GROUP_H
+#define STATREG_PRIVATE_GROUP_H
+
+#include <statreg/handle.h>
+#include <statreg/private/preprocessor.h>
+#include <statreg/registry.h>
+#include <statreg/snapshot.h>
+
+STATREG_BEGIN_
+
+typedef struct statreg_probe_ {
+    struct statreg_handle handle;
+} statreg_probe_;
+
+/* ABI: a group is this header and then one handle for each field. */
+struct statreg_group_ {
+    char *instance;
+};
+
+/* ABI: a field's description. `kind` is an enum statreg_kind, or -1 for a probe alone. */
+struct statreg_field_ {
+    int kind;
+    void (*open)(struct statreg_field_ *field);
+    struct statreg_options options;
+};
+
+/* Describes field `index` in `field`, whose options are zero, and calls its `open`. */
+typedef void statreg_describe_(size_t index, struct statreg_field_ *field);
+
+STATREG_API int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
+                                    statreg_describe_ *describe, statreg_registry *registry,
+                                    const char *instance, const struct statreg_label *labels,
+                                    size_t label_count);
+STATREG_API void statreg_group_release_(struct statreg_group_ *group, size_t field_count);
+
+STATREG_END_
+
+#define STATREG_KIND_statreg_counter STATREG_COUNTER
+#define STATREG_KIND_statreg_avg STATREG_AVG
+#define STATREG_KIND_statreg_stddev STATREG_STDDEV
+#define STATREG_KIND_statreg_detailed STATREG_DETAILED
+#define STATREG_KIND_statreg_histogram STATREG_HISTOGRAM
+#define STATREG_KIND_statreg_gauge STATREG_GAUGE
+#define STATREG_KIND_statreg_real_gauge STATREG_REAL_GAUGE
+#define STATREG_KIND_statreg_region STATREG_REGION
+#define STATREG_KIND_statreg_probe_ (-1)
+
+#define STATREG_TEXT_(token) STATREG_TEXT_NOW_(token)
+#define STATREG_TEXT_NOW_(token) #token
+#define STATREG_MEMBER_(tag, ...) tag STATREG_FIRST_(__VA_ARGS__);
+
+/*
+ * Options are assigned one by one, since C++ would want an initialiser's members in order. They are
+ * one expression with the call, so that an array written in place is still alive.
+ */
+#define STATREG_OPTION_(n, assignment) (void)(statreg_out_->options assignment),
+#define STATREG_DESCRIBE_(tag, ...)                                                   \
+    if (statreg_index_-- == 0) {                                                      \
+        statreg_out_->kind = STATREG_KIND_##tag;                                      \
+        statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__));     \
+        STATREG_REST_(STATREG_OPTION_, __VA_ARGS__) statreg_out_->open(statreg_out_); \
+    }
+
+#define STATREG_FUNCTION_ static __inline__ __attribute__((unused))
+#define STATREG_FIELD_COUNT_(type) \
+    ((sizeof(struct type) - sizeof(struct statreg_group_)) / sizeof(struct statreg_handle))
+
+#define STATREG_GROUP_(type, ...)                                                                 \
+    struct type {                                                                                 \
+        struct statreg_group_ statreg_header_;                                                    \
+        STATREG_EACH_(STATREG_MEMBER_, __VA_ARGS__)                                               \
+    };                                                                                            \
+    STATREG_FUNCTION_ void type##_describe_(size_t statreg_index_,                                \
+                                            struct statreg_field_ *statreg_out_)                  \
+    {                                                                                             \
+        statreg_out_->options.group = #type;                                                      \
+        STATREG_EACH_(STATREG_DESCRIBE_, __VA_ARGS__)                                             \
+    }                                                                                             \
+    STATREG_FUNCTION_ int type##_init_in(                                                         \
+        struct type *statreg_self_, statreg_registry *statreg_in_, const char *statreg_name_,     \
+        const struct statreg_label *statreg_labels_, size_t statreg_count_)                       \
+    {                                                                                             \
+        __builtin_memset(statreg_self_, 0, sizeof *statreg_self_);                                \
+        return STATREG_IF_ENABLED_(statreg_group_open_(                                           \
+            &statreg_self_->statreg_header_, STATREG_FIELD_COUNT_(type), type##_describe_,        \
+            statreg_in_, statreg_name_, statreg_labels_, statreg_count_));                        \
+    }                                                                                             \
+    STATREG_FUNCTION_ int type##_init(struct type *statreg_self_, const char *statreg_name_)      \
+    {                                                                                             \
+        return type##_init_in(statreg_self_, STATREG_DEFAULT_REGISTRY_, statreg_name_, NULL, 0);  \
+    }                                                                                             \
+    STATREG_FUNCTION_ void type##_release(struct type *statreg_self_)                             \
+    {                                                                                             \
+        (void)STATREG_IF_ENABLED_(                                                                \
+            (statreg_group_release_(&statreg_self_->statreg_header_, STATREG_FIELD_COUNT_(type)), \
+             0));                                                                                 \
+    }                                                                                             \
+    struct type
+
+#ifndef STATREG_DISABLE
+
+#define STATREG_IF_ENABLED_(call) (call)
+#define STATREG_DEFAULT_REGISTRY_ statreg_global()
+#define STATREG_GLOBAL_(type, variable, instance)                             \
+    struct type variable;                                                     \
+    __attribute__((constructor(101))) static void variable##_construct_(void) \
+    {                                                                         \
+        (void)type##_init(&(variable), instance);                             \
+    }                                                                         \
+    struct type
+
+#else
+
+/* A call, so that neither using the result nor ignoring it draws a warning. */
+STATREG_INLINE_ int statreg_disabled_(int zero)
+{
+    return zero;
+}
+
+/* A dead branch, since clang warns of a static that only sizeof names. */
+#define STATREG_IF_ENABLED_(call) statreg_disabled_(0 ? (call) : 0)
+#define STATREG_DEFAULT_REGISTRY_ NULL
+#define STATREG_GLOBAL_(type, variable, instance) struct type variable __attribute__((unused))
+#define statreg_set_details(...) STATREG_IF_ENABLED_(statreg_set_details(__VA_ARGS__))
+
+#endif
+
+#endif

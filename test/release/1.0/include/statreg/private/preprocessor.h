@@ -1,0 +1,58 @@
+/* Private: counting and looping in the preprocessor. */
+#ifndef STATREG_PRIVATE_PREPROCESSOR_H
+#define STATREG_PRIVATE_PREPROCESSOR_H
+
+#define STATREG_PASTE_(a, b) STATREG_PASTE_NOW_(a, b)
+#define STATREG_PASTE_NOW_(a, b) a##b
+#define STATREG_OPEN_(...) __VA_ARGS__
+#define STATREG_SECOND_(...) STATREG_SECOND_NOW_(__VA_ARGS__)
+#define STATREG_SECOND_NOW_(first, second, ...) second
+
+/* Assembly that defines a hidden symbol once in a module, however many files hold it. */
+#define STATREG_ONCE_(symbol, section, flags, body)                                              \
+    ".ifndef " symbol "\n.pushsection " section ",\"" flags "G\",%%progbits," symbol ",comdat\n" \
+    ".balign 8\n" STATREG_LABEL_(symbol) body ".popsection\n.endif\n"
+#define STATREG_LABEL_(symbol) ".weak " symbol "\n.hidden " symbol "\n" symbol ":\n"
+
+/* How many arguments follow the first, up to 12. */
+#define STATREG_MORE_(...) \
+    STATREG_MORE_NOW_(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, )
+#define STATREG_MORE_NOW_(first, a, b, c, d, e, f, g, h, i, j, k, l, count, ...) count
+
+/* STATREG_REST_(f, first, a, b) is f(2, a) f(1, b). */
+#define STATREG_REST_(f, ...) \
+    STATREG_PASTE_(STATREG_REST_, STATREG_MORE_(__VA_ARGS__))(f, __VA_ARGS__)
+#define STATREG_REST_0(f, first)
+#define STATREG_REST_1(f, first, a) f(1, a)
+#define STATREG_REST_2(f, first, a, ...) f(2, a) STATREG_REST_1(f, first, __VA_ARGS__)
+#define STATREG_REST_3(f, first, a, ...) f(3, a) STATREG_REST_2(f, first, __VA_ARGS__)
+#define STATREG_REST_4(f, first, a, ...) f(4, a) STATREG_REST_3(f, first, __VA_ARGS__)
+#define STATREG_REST_5(f, first, a, ...) f(5, a) STATREG_REST_4(f, first, __VA_ARGS__)
+#define STATREG_REST_6(f, first, a, ...) f(6, a) STATREG_REST_5(f, first, __VA_ARGS__)
+#define STATREG_REST_7(f, first, a, ...) f(7, a) STATREG_REST_6(f, first, __VA_ARGS__)
+#define STATREG_REST_8(f, first, a, ...) f(8, a) STATREG_REST_7(f, first, __VA_ARGS__)
+#define STATREG_FIRST_(...) STATREG_FIRST_NOW_(__VA_ARGS__, )
+#define STATREG_FIRST_NOW_(first, ...) first
+
+/*
+ * STATREG_EACH_(f, (a), (b)) is f(a) f(b). A macro cannot call itself, so each step leaves the next
+ * one unexpanded for a later rescan. An empty item ends the list, which allows a trailing comma.
+ */
+#define STATREG_EACH_(f, ...) STATREG_RESCAN_(STATREG_STEP_(f, __VA_ARGS__, , ))
+#define STATREG_STEP_(f, item, ...) \
+    STATREG_SECOND_(STATREG_IF_ITEM_ item, STATREG_STOP_, )(f, item, __VA_ARGS__)
+#define STATREG_IF_ITEM_(...) , STATREG_GO_ON_
+#define STATREG_STOP_(f, item, ...) item
+#define STATREG_GO_ON_(f, item, ...) f item STATREG_NEXT_STEP_ STATREG_NOTHING_()()(f, __VA_ARGS__)
+#define STATREG_NEXT_STEP_() STATREG_STEP_
+#define STATREG_NOTHING_()
+#define STATREG_RESCAN_(...) \
+    STATREG_RESCAN64_(STATREG_RESCAN64_(STATREG_RESCAN64_(STATREG_RESCAN64_(__VA_ARGS__))))
+#define STATREG_RESCAN64_(...) \
+    STATREG_RESCAN16_(STATREG_RESCAN16_(STATREG_RESCAN16_(STATREG_RESCAN16_(__VA_ARGS__))))
+#define STATREG_RESCAN16_(...) \
+    STATREG_RESCAN4_(STATREG_RESCAN4_(STATREG_RESCAN4_(STATREG_RESCAN4_(__VA_ARGS__))))
+#define STATREG_RESCAN4_(...) STATREG_RESCAN1_(STATREG_RESCAN1_(STATREG_RESCAN1_(__VA_ARGS__)))
+#define STATREG_RESCAN1_(...) __VA_ARGS__
+
+#endif

@@ -1,0 +1,31 @@
+/* Private: what STAT_REGION expands to. */
+#ifndef STATREG_PRIVATE_REGION_H
+#define STATREG_PRIVATE_REGION_H
+
+STATREG_BEGIN_
+
+struct statreg_visit_ {
+    const statreg_region *region;
+    uint64_t start;
+};
+
+STATREG_API void statreg_region_leave_(const struct statreg_visit_ *visit);
+
+/* Finds the region before it reads the clock. */
+STATREG_INLINE_ struct statreg_visit_ statreg_region_enter_(const statreg_region *region)
+{
+    struct statreg_visit_ visit = {region, statreg_now()};
+    return visit;
+}
+
+STATREG_END_
+
+#ifndef STATREG_DISABLE
+#define STATREG_REGION_(region)                                                         \
+    __attribute__((cleanup(statreg_region_leave_), unused)) const struct statreg_visit_ \
+    STATREG_PASTE_(statreg_visit_, __COUNTER__) = statreg_region_enter_(region)
+#else
+#define STATREG_REGION_(region) (0 ? (void)(const statreg_region *)(region) : (void)0)
+#endif
+
+#endif

@@ -1,0 +1,179 @@
+/* Private, but ABI: the inlined begin and end of a scope. lib/profile/node.c owns the nodes. */
+#ifndef STATREG_PRIVATE_SCOPE_H
+#define STATREG_PRIVATE_SCOPE_H
+
+#include <statreg/private/event.h>
+
+STATREG_BEGIN_
+
+enum {
+    STATREG_CHAINS_ = 16
+};
+
+/* A path as one lane knows it. Its name follows it. */
+struct statreg_node_ {
+    struct statreg_node_ *parent;
+    struct statreg_node_ *sibling; /* the next in its chain */
+    struct statreg_cell_ *cell;
+    size_t length;
+    struct statreg_node_ *chains[STATREG_CHAINS_]; /* a cache of its children */
+    uint64_t reserved[4];                          /* the library's own */
+};
+
+/* Returns NULL for a scope that is not recorded. */
+STATREG_API __attribute__((cold)) struct statreg_node_ *statreg_begin_slowly_(const char *name);
+/* These end the scope of that node or name, whatever the stack holds, and fire no probe. */
+STATREG_API __attribute__((cold)) int64_t statreg_end_slowly_(const struct statreg_node_ *node);
+STATREG_API __attribute__((cold)) int64_t statreg_end_named_slowly_(const char *name);
+
+STATREG_API void statreg_trace_scope_(const struct statreg_node_ *node, uint64_t start,
+                                      uint64_t ns);
+
+STATREG_INLINE_ const char *statreg_node_name_(const struct statreg_node_ *node)
+{
+    return (const char *)(node + 1);
+}
+
+/* For a literal this is a constant, and the comparison below a few immediate operands. */
+STATREG_INLINE_ size_t statreg_chain_of_(const char *name, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)name;
+    return (length * 7 + bytes[0] + bytes[length / 2] * 3U + bytes[length ? length - 1 : 0] * 5U) %
+           STATREG_CHAINS_;
+}
+
+STATREG_INLINE_ uint64_t statreg_word_at_(const char *bytes, size_t size)
+{
+    uint64_t word = 0;
+    __builtin_memcpy(&word, bytes, size);
+    return word;
+}
+
+STATREG_INLINE_ bool statreg_node_is_(const struct statreg_node_ *node, const char *name,
+                                      size_t length)
+{
+    const char *own = statreg_node_name_(node);
+    if (STATREG_UNLIKELY_(node->length != length))
+        return false;
+    if (!__builtin_constant_p(length) || length == 0 || length > 64)
+        return __builtin_memcmp(own, name, length) == 0;
+
+    /* Compilers may leave memcmp a call, so a literal is compared in words. The last may overlap.
+     */
+    size_t size = length >= 8 ? 8 : length >= 4 ? 4 : length >= 2 ? 2 : 1, last = length - size;
+    uint64_t difference = statreg_word_at_(own + last, size) ^ statreg_word_at_(name + last, size);
+#pragma GCC unroll 8
+    for (size_t at = 0; at < last; at += size)
+        difference |= statreg_word_at_(own + at, size) ^ statreg_word_at_(name + at, size);
+    return !difference;
+}
+
+STATREG_INLINE_ struct statreg_node_ *statreg_cached_child_(const struct statreg_node_ *parent,
+                                                            const char *name)
+{
+    size_t length = __builtin_strlen(name);
+    struct statreg_node_ *node = parent->chains[statreg_chain_of_(name, length)];
+    while (STATREG_LIKELY_(node) && STATREG_UNLIKELY_(!statreg_node_is_(node, name, length)))
+        node = node->sibling;
+    return node;
+}
+
+STATREG_INLINE_ void statreg_open_node_(struct statreg_lane_view_ *view, struct statreg_node_ *node)
+{
+    view->scope = node;
+    /* Release: a publisher that sees this scope also sees the sample of the one before. */
+    if (STATREG_LIKELY_(!(statreg_switches_() & STATREG_PAUSED_)))
+        __atomic_store_n(&node->cell->opened, statreg_now() + 1, __ATOMIC_RELEASE);
+}
+
+/* Ends what statreg_enter_ began. The clock is read in between, for credit_open_time in bank.c. */
+STATREG_INLINE_ void statreg_close_node_(const struct statreg_node_ *node,
+                                         struct statreg_cell_ *cell, uint64_t offset,
+                                         uint64_t opened, int64_t ns)
+{
+    statreg_bank_add_(statreg_bank_at_(cell, offset), ns);
+    statreg_bank_widen_(statreg_bank_at_(cell, offset), ns);
+    /* Release: as in statreg_open_node_. */
+    __atomic_store_n(&cell->opened, 0, __ATOMIC_RELEASE);
+    statreg_leave_(cell);
+    if (STATREG_UNLIKELY_(statreg_switches_() & STATREG_TRACING_SPANS_))
+        statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
+}
+
+/* Ends the innermost scope and gives its length; or changes nothing and gives a negative number. */
+STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
+                                           const struct statreg_node_ *node)
+{
+    struct statreg_cell_ *cell = node->cell;
+    uint64_t opened = __atomic_load_n(&cell->opened, __ATOMIC_RELAXED);
+    uint64_t offset = statreg_live_offset_(cell);
+    int64_t ns;
+    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!statreg_enter_(cell, offset)))
+        return -1;
+    ns = (int64_t)(statreg_now() + 1 - opened);
+    if (STATREG_UNLIKELY_(ns < 0))
+        return ns;
+    view->scope = node->parent;
+    statreg_close_node_(node, cell, offset, opened, ns);
+    return ns;
+}
+
+STATREG_INLINE_ struct statreg_node_ *statreg_scope_enter_(const char *name)
+{
+    struct statreg_lane_view_ *view = statreg_view_address_();
+    struct statreg_node_ *node;
+    if (STATREG_UNLIKELY_(STATREG_GATE_(scope_begin)))
+        STATREG_FIRE_(scope_begin, (int64_t)name);
+    if (STATREG_UNLIKELY_(!view->scope) || STATREG_UNLIKELY_(!name) ||
+        STATREG_UNLIKELY_(!(node = statreg_cached_child_(view->scope, name))))
+        return statreg_begin_slowly_(name);
+    statreg_open_node_(view, node);
+    return node;
+}
+
+STATREG_INLINE_ void statreg_scope_leave_(struct statreg_node_ *const *entered)
+{
+    const struct statreg_node_ *node = *entered;
+    struct statreg_lane_view_ *view = statreg_view_address_();
+    int64_t ns;
+    if (STATREG_UNLIKELY_(!node) || STATREG_UNLIKELY_(view->scope != node) ||
+        STATREG_UNLIKELY_((ns = statreg_try_close_(view, node)) < 0))
+        ns = statreg_end_slowly_(node);
+    if (STATREG_UNLIKELY_(STATREG_GATE_(scope_end)))
+        STATREG_FIRE_(scope_end, (int64_t)(node ? statreg_node_name_(node) : ""), ns);
+}
+
+/* The library defines this as nothing in one file, to give each function a real symbol. */
+#ifndef STATREG_PUBLIC_SCOPE_
+#define STATREG_PUBLIC_SCOPE_ STATREG_INLINE_
+#endif
+
+STATREG_PUBLIC_SCOPE_ void statreg_scope_begin(const char *name)
+{
+    (void)statreg_scope_enter_(name);
+}
+
+STATREG_PUBLIC_SCOPE_ void statreg_scope_end(const char *name)
+{
+    struct statreg_lane_view_ *view = statreg_view_address_();
+    const struct statreg_node_ *node = view->scope;
+    int64_t ns;
+    if (STATREG_UNLIKELY_(!node) || STATREG_UNLIKELY_(!node->parent) ||
+        STATREG_UNLIKELY_(name && !statreg_node_is_(node, name, __builtin_strlen(name))) ||
+        STATREG_UNLIKELY_((ns = statreg_try_close_(view, node)) < 0))
+        ns = statreg_end_named_slowly_(name);
+    if (STATREG_UNLIKELY_(STATREG_GATE_(scope_end)))
+        STATREG_FIRE_(scope_end, (int64_t)(name ? name : node ? statreg_node_name_(node) : ""), ns);
+}
+
+STATREG_END_
+
+#ifndef STATREG_DISABLE
+#define STATREG_SCOPE_(name)                                                           \
+    __attribute__((cleanup(statreg_scope_leave_), unused)) struct statreg_node_ *const \
+    STATREG_PASTE_(statreg_scope_, __COUNTER__) = statreg_scope_enter_(name)
+#else
+#define STATREG_SCOPE_(name) (0 ? (void)(const char *)(name) : (void)0)
+#endif
+
+#endif

@@ -1,0 +1,24 @@
+/* statreg: lock-free counters and statistics. This header includes the whole core library. */
+#ifndef STATREG_STATREG_H
+#define STATREG_STATREG_H
+
+#include <statreg/base.h>
+#include <statreg/clock.h>
+#include <statreg/family.h>
+#include <statreg/format.h>
+#include <statreg/group.h>
+#include <statreg/handle.h>
+#include <statreg/options.h>
+#include <statreg/pipeline.h>
+#include <statreg/reader.h>
+#include <statreg/region.h>
+#include <statreg/registry.h>
+#include <statreg/reporter.h>
+#include <statreg/scope.h>
+#include <statreg/snapshot.h>
+#include <statreg/timeline.h>
+#include <statreg/trace.h>
+#include <statreg/tree.h>
+#include <statreg/watch.h>
+
+#endif
