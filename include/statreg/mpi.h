@@ -3,7 +3,8 @@
  *
  * A collective call follows MPI's rules: every rank of the intracommunicator makes it, in the same
  * order, from a thread that may call MPI. It blocks, and talks on a duplicate of the communicator.
- * Before MPI_Init and after MPI_Finalize it ignores the communicator and gives the local figures.
+ * Before MPI_Init and after MPI_Finalize it gives the local figures. The communicator of an MPI-4
+ * session needs no MPI_Init.
  *
  * If it fails on one rank, it changes nothing on any, and all get the same error and explanation.
  * That text lasts until the thread's next collective call. Beside the errors of statreg_add:

@@ -149,14 +149,29 @@ static int reduce_together(struct party *party, void *result)
     return agree(party);
 }
 
-/* Leaves `ranks` 0 if MPI is not running. */
-static int join(struct party *party, MPI_Comm comm)
+/*
+ * A program that uses Sessions never calls MPI_Init, and nothing tells whether a session is open.
+ * But before MPI_Init, only a session can have made a communicator that is not predefined.
+ */
+static bool is_running(MPI_Comm comm)
 {
-    int started = 0, ended = 0, between_groups = 0;
+    static const MPI_Comm unset;
+    int started = 0, ended = 0;
 
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
-    if (!started || ended)
+    if (started || ended)
+        return !ended;
+    return comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && comm != MPI_COMM_NULL &&
+           comm != unset;
+}
+
+/* Leaves `ranks` 0 if MPI is not running. */
+static int join(struct party *party, MPI_Comm comm)
+{
+    int between_groups = 0;
+
+    if (!is_running(comm))
         return 0;
     if (comm == MPI_COMM_NULL)
         return statreg_fail(-EINVAL, "the communicator is MPI_COMM_NULL");

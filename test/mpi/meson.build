@@ -12,6 +12,13 @@ foreach ranks : ['1', '3', '8']
   test('mpi-' + ranks, mpi_launch, args: [ranks, mpi_test], suite: 'tools', timeout: 300)
 endforeach
 
+mpi_session = executable(
+  'test-mpi-session',
+  'session.c',
+  dependencies: [statreg_mpi_static_dep, test_deps],
+)
+test('mpi-session', mpi_launch, args: ['3', mpi_session], suite: 'tools', timeout: 300)
+
 test(
   'mpi-heat',
   find_program('/usr/bin/python3', 'python3'),
