@@ -5,8 +5,8 @@
 
 #include "commands/change_table.h"
 #include "commands/command.h"
+#include "commands/input.h"
 #include "common/arguments.h"
-#include "common/input.h"
 #include "common/message.h"
 
 /* clang-format off */

@@ -4,8 +4,8 @@
 #include <statreg/format.h>
 
 #include "commands/command.h"
+#include "commands/input.h"
 #include "common/arguments.h"
-#include "common/input.h"
 #include "common/message.h"
 #include "common/total.h"
 

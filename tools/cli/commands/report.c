@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "commands/command.h"
+#include "commands/input.h"
 #include "common/arguments.h"
 #include "common/copy.h"
-#include "common/input.h"
 #include "common/message.h"
-#include "html/replace.h"
+#include "common/output.h"
 
 static const char help[] =
     "Usage: statreg report [OPTION]... FILE\n"

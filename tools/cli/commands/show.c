@@ -6,9 +6,9 @@
 #include <statreg/format.h>
 
 #include "commands/command.h"
+#include "commands/input.h"
 #include "common/arguments.h"
 #include "common/copy.h"
-#include "common/input.h"
 #include "common/message.h"
 #include "common/order.h"
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "commands/command.h"
+#include "commands/input.h"
 #include "common/arguments.h"
-#include "common/input.h"
 #include "common/message.h"
 #include "top/state.h"
 #include "top/terminal.h"

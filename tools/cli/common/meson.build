@@ -5,8 +5,8 @@ cli_sources += files(
   'filter.c',
   'gauges.c',
   'history.c',
-  'input.c',
   'message.c',
   'order.c',
+  'output.c',
   'total.c',
 )

@@ -1,4 +1,4 @@
-cli_sources += files('page.c', 'replace.c')
+cli_sources += files('page.c')
 cli_deps += jansson_dep
 
 # The scripts become one module, in this order.

@@ -9,7 +9,7 @@
 #include <sys/eventfd.h>
 #include <time.h>
 
-#include "common/input.h"
+#include "commands/input.h"
 #include "common/message.h"
 #include "top/source.h"
 

@@ -8,8 +8,8 @@
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 
+#include "commands/input.h"
 #include "common/copy.h"
-#include "common/input.h"
 #include "common/message.h"
 #include "top/source.h"
 

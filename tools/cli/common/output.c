@@ -1,4 +1,4 @@
-#include "html/replace.h"
+#include "common/output.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -1,4 +1,4 @@
-#include "common/input.h"
+#include "commands/input.h"
 
 #include <string.h>
 #include <sys/stat.h>
