@@ -20,6 +20,7 @@ foreach name, suite : {
   'diff': ['sequential'],
   'merge': ['sequential'],
   'serve': [],
+  'places': ['tools'],
   'crashes': ['tools'],
   'consumers': ['tools'],
 }

@@ -1,7 +1,9 @@
 /* Picks the command. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <statreg/base.h>
 
@@ -72,10 +74,22 @@ static int run(int argc, char **argv)
     return command->run(argc - first, argv + first);
 }
 
+/*
+ * A closed stream's number would go to the next file or socket, and its text with it. What holds
+ * the number is open the wrong way round, so that using the stream still fails.
+ */
+static void hold_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
+            exit(EXIT_TROUBLE);
+}
+
 int main(int argc, char **argv)
 {
     /* A write that fails then gives an error, and the exit status stays one of three. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    hold_closed_streams();
     return finish_output(run(argc, argv));
 }

@@ -1,34 +1,8 @@
 #include "commands/input.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 #include "common/arguments.h"
 #include "common/message.h"
 #include "workers/workers.h"
-
-static bool is_standard_input(const char *operand)
-{
-    return strcmp(operand, "-") == 0;
-}
-
-const char *input_name(const char *operand)
-{
-    return is_standard_input(operand) ? "(standard input)" : operand;
-}
-
-bool input_is_directory(const char *operand)
-{
-    struct stat status;
-    return !is_standard_input(operand) && stat(operand, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-void expect_one_standard_input(char *const *operands, int count)
-{
-    for (int i = 0, uses = 0; i < count; i++)
-        if (is_standard_input(operands[i]) && ++uses > 1)
-            usage_error("standard input can be read only once");
-}
 
 statreg_snapshot *read_log(const char *operand, statreg_log_visitor *visit, void *context)
 {
@@ -51,10 +25,10 @@ static statreg_snapshot *read_directory(const char *path)
     static const struct gauge_rules sums;
     struct total *total = total_new(&sums);
     statreg_snapshot *snapshot = NULL;
-    struct census census;
+    struct file_counts counts;
 
-    bool added = add_directory(total, path, false, &census);
-    if (added && census.reports == 0)
+    bool added = add_directory(total, path, false, &counts);
+    if (added && counts.added == 0)
         complain("%s holds no report from a worker", path);
     else if (added)
         total_publish(total, snapshot = allocated(statreg_snapshot_new()));

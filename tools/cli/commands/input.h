@@ -1,16 +1,8 @@
-/* An operand is a file, a directory of workers, or "-" for standard input. */
+/* The total of what an operand names. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
 #include <statreg/load.h>
-
-/* What messages call the operand. */
-const char *input_name(const char *operand);
-
-bool input_is_directory(const char *operand);
-
-/* Ends the program if "-" is among the operands twice. */
-void expect_one_standard_input(char *const *operands, int count);
 
 /*
  * The operand's total, for the caller to free, or NULL after a complaint. It also complains of

@@ -10,6 +10,7 @@
 #include "common/copy.h"
 #include "common/message.h"
 #include "common/output.h"
+#include "html/page.h"
 
 static const char help[] =
     "Usage: statreg report [OPTION]... FILE\n"
@@ -35,9 +36,16 @@ struct replay {
 static bool is_same_file(const char *input, const char *output)
 {
     struct stat in, out;
-    return (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
+    return (is_standard_input(input) ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
            stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
            in.st_ino == out.st_ino;
+}
+
+static int file_status(const char *path, int error)
+{
+    if (error)
+        complain("cannot write %s: %s", path, strerror(-error));
+    return error ? EXIT_TROUBLE : EXIT_SUCCESS;
 }
 
 static void read_options(struct request *request, int argc, char **argv)
@@ -63,6 +71,8 @@ static void read_options(struct request *request, int argc, char **argv)
         usage_error("a page is not for a terminal: name a file with --output");
     if (request->output && is_same_file(request->input, request->output))
         usage_error("the page would replace its own input, %s", request->output);
+    if (request->output && file_status(request->output, check_output(request->output)))
+        exit(EXIT_TROUBLE);
 }
 
 /* The snapshot after an interval needs nothing of it, so an interval is copied only to filter it.
@@ -105,10 +115,15 @@ static int write_report(const struct request *request, const struct replay *repl
     if (!request->output)
         return output_status(write_page(&page, stdout));
 
-    int error = replace_with_page(request->output, &page);
-    if (error)
-        complain("cannot write %s: %s", request->output, strerror(-error));
-    return error ? EXIT_TROUBLE : EXIT_SUCCESS;
+    char *text;
+    size_t size;
+    FILE *stream = allocated(open_memstream(&text, &size));
+    int error = write_page(&page, stream);
+    fclose(stream);
+    if (!error)
+        error = write_output(request->output, allocated(text), size);
+    free(text);
+    return file_status(request->output, error);
 }
 
 int report_main(int argc, char **argv)

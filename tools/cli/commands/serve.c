@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <statreg/http.h>
 
@@ -78,14 +79,14 @@ static void add_own_gauge(struct total *total, const char *key, size_t value, co
 static bool add_up(const struct service *service, statreg_snapshot *out)
 {
     struct total *total = total_new(&service->gauges);
-    struct census census;
-    bool added = add_directory(total, service->directory, true, &census);
+    struct file_counts counts;
+    bool added = add_directory(total, service->directory, true, &counts);
     if (added && out) {
         total_begin(total, "serve's own figures", NULL, false);
-        add_own_gauge(total, "statreg/serve/workers", census.living, "Workers that are alive");
-        add_own_gauge(total, "statreg/serve/damaged_files", census.damaged,
+        add_own_gauge(total, "statreg/serve/workers", counts.living, "Workers that are alive");
+        add_own_gauge(total, "statreg/serve/damaged_files", counts.damaged,
                       "Files of ended workers that are left out");
-        add_own_gauge(total, "statreg/serve/mismatched_stats", census.mismatched,
+        add_own_gauge(total, "statreg/serve/mismatched_stats", counts.mismatched,
                       "Stats that are left out, as a newer worker defines their key otherwise");
         total_publish(total, out);
     }
@@ -133,6 +134,8 @@ static bool serve(struct service *service)
         return complain("cannot open %s: %s", service->directory, strerror(errno));
     if (!S_ISDIR(status.st_mode))
         return complain("%s is not a directory", service->directory);
+    if (eaccess(service->directory, R_OK | X_OK) != 0)
+        return complain("cannot read %s: %s", service->directory, strerror(errno));
 
     sigset_t signals;
     sigemptyset(&signals);

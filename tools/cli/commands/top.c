@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "commands/command.h"
-#include "commands/input.h"
 #include "common/arguments.h"
 #include "common/message.h"
 #include "top/state.h"
@@ -35,7 +34,7 @@ static void read_options(struct state *state, struct filter *filter, int argc, c
             state->stale_after = real_argument("--stale", optarg, 0.1, 1e9);
     }
     expect_operands(argc, argv, 1, 1, "file");
-    if (strcmp(argv[optind], "-") == 0 && isatty(STDIN_FILENO))
+    if (is_standard_input(argv[optind]) && isatty(STDIN_FILENO))
         usage_error("standard input is the keyboard, so it cannot hold the data");
 }
 

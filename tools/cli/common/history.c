@@ -1,5 +1,5 @@
 /*
- * A lone writer's reports become one period each, so its rates are those of its intervals. The
+ * A lone writer's snapshots become one period each, so its rates are those of its intervals. The
  * intervals of several writers overlap, and each is shared out among the periods that it touches.
  */
 #include "common/history.h"
@@ -38,7 +38,7 @@ struct history {
     int64_t origin_ns;
     size_t count, capacity, series_count, left_out;
     double edges[MOST_PERIODS + 1];
-    double covered[MOST_PERIODS]; /* the seconds of each period that a report speaks of */
+    double covered[MOST_PERIODS]; /* the seconds of each period that a snapshot speaks of */
     double shortest, settled;
     struct series *series;
     void *keys; /* a tsearch(3) tree of the series' keys */

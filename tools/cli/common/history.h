@@ -19,7 +19,7 @@ void history_free(struct history *history);
 
 /*
  * Adds what one writer has counted since `before`, its last snapshot, which may be empty. Returns
- * the seconds between its reports, or 0 if they do not show.
+ * the seconds between its snapshots, or 0 if they do not show.
  */
 double history_add_counts(struct history *history, const statreg_snapshot *snapshot,
                           const statreg_snapshot *before);
@@ -28,7 +28,7 @@ double history_add_counts(struct history *history, const statreg_snapshot *snaps
 void history_set_gauges(struct history *history, const statreg_snapshot *snapshot);
 
 size_t history_periods(const struct history *history);
-/* How many periods every writer has reported on: with several, the newest are still filling. */
+/* How many periods every writer has covered: with several, the newest are still filling. */
 size_t history_settled_periods(const struct history *history);
 /* Seconds since 1970 at the start of a period, or for history_periods() at the end of the last. */
 double history_time(const struct history *history, size_t period);

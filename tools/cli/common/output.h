@@ -1,10 +1,22 @@
-/* Writing a page so that a failure leaves the old one whole. */
-#ifndef CLI_REPORT_REPLACE_H
-#define CLI_REPORT_REPLACE_H
+/* The file that --output names. Each call gives 0 or -errno. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
 
-#include "html/page.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
 
-/* Follows a link, and keeps a file's mode. A device or a pipe is written in place. 0 or -errno. */
-int replace_with_page(const char *path, const struct page *page);
+/* Whether the file could be written. It changes nothing, and does not wait for a FIFO's reader. */
+int check_output(const char *path);
+
+/*
+ * Follows links, and replaces a regular file whole, keeping its owner and mode. Where that cannot
+ * be done, as to a file that is mounted, it is rewritten in place. So are devices and FIFOs, and a
+ * name such as /dev/stdout stands for the descriptor itself.
+ */
+int write_output(const char *path, const char *text, size_t size);
+
+/* Gives a new file the mode of the one that it will replace. False if it cannot have the owner. */
+bool inherit_owner_and_mode(int fd, const struct stat *old);
 
 #endif

@@ -1,6 +1,6 @@
 /* The report's HTML page. */
-#ifndef CLI_REPORT_PAGE_H
-#define CLI_REPORT_PAGE_H
+#ifndef CLI_HTML_PAGE_H
+#define CLI_HTML_PAGE_H
 
 #include <stdio.h>
 

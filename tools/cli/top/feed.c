@@ -9,7 +9,7 @@
 #include <sys/eventfd.h>
 #include <time.h>
 
-#include "commands/input.h"
+#include "common/arguments.h"
 #include "common/message.h"
 #include "top/source.h"
 
@@ -47,7 +47,7 @@ bool is_same_time(struct timespec a, struct timespec b)
 void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
                          const statreg_snapshot *before)
 {
-    /* After a clock is set back, new reports would land in old periods and never show. */
+    /* After a clock is set back, new snapshots would land in old periods and never show. */
     double setback = (double)statreg_snapshot_get_info(before)->time_ns / 1e9 -
                      (double)statreg_snapshot_get_info(snapshot)->time_ns / 1e9;
     if (setback > 1 + findings->status.period)

@@ -8,7 +8,7 @@
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 
-#include "commands/input.h"
+#include "common/arguments.h"
 #include "common/copy.h"
 #include "common/message.h"
 #include "top/source.h"
@@ -44,7 +44,7 @@ struct followed_file *followed_file_new(const char *operand)
 {
     struct followed_file *file = allocated(calloc(1, sizeof *file));
     file->name = input_name(operand);
-    file->path = strcmp(operand, "-") == 0 ? NULL : operand;
+    file->path = is_standard_input(operand) ? NULL : operand;
     file->last = allocated(statreg_snapshot_new());
     file->next = allocated(statreg_snapshot_new());
     return file;

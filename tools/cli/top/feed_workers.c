@@ -1,6 +1,6 @@
 /*
- * Workers report at different moments, and their files come and go. So the directory gives the
- * total, and the rates come from each worker's own reports.
+ * Workers write at different moments, and their files come and go. So the directory gives the
+ * total, and the rates come from each worker's own snapshots.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -17,8 +17,8 @@
 struct worker {
     char name[sizeof(struct worker_file){0}.name];
     bool living;
-    struct stat report;     /* zero if there is none */
-    statreg_snapshot *last; /* NULL before its first report and after its last */
+    struct stat file;       /* zero if there is none */
+    statreg_snapshot *last; /* NULL before its first snapshot and after its last */
 };
 
 struct followed_workers {
@@ -40,22 +40,22 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct worker *)a)->name, ((const struct worker *)b)->name);
 }
 
-/* A report that cannot be read is passed over: adding the directory complains of it. */
-static void add_report(const struct directory *directory, struct worker *worker,
-                       struct findings *findings)
+/* A file that cannot be read is passed over: adding the directory complains of it. */
+static void add_snapshot(const struct directory *directory, struct worker *worker,
+                         struct findings *findings)
 {
     int fd = openat(directory->fd, worker->name, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return;
     FILE *stream = allocated(fdopen(fd, "r"));
-    statreg_snapshot *report = allocated(statreg_snapshot_new());
+    statreg_snapshot *snapshot = allocated(statreg_snapshot_new());
     if (!worker->last)
         worker->last = allocated(statreg_snapshot_new());
-    if (statreg_load(worker->name, stream, report, NULL) == 0) {
-        findings_add_counts(findings, report, worker->last);
-        statreg_snapshot_swap(report, worker->last);
+    if (statreg_load(worker->name, stream, snapshot, NULL) == 0) {
+        findings_add_counts(findings, snapshot, worker->last);
+        statreg_snapshot_swap(snapshot, worker->last);
     }
-    statreg_snapshot_free(report);
+    statreg_snapshot_free(snapshot);
     fclose(stream);
 }
 
@@ -71,17 +71,17 @@ static bool follow_worker(struct followed_workers *workers, const struct directo
     worker->last = old->last;
     old->last = NULL;
 
-    fstatat(directory->fd, worker->name, &worker->report, 0);
-    bool reported = worker->report.st_ino != old->report.st_ino ||
-                    !is_same_time(worker->report.st_ctim, old->report.st_ctim);
-    if (reported && S_ISREG(worker->report.st_mode) &&
-        (worker->living || worker->last || (workers->known && !old->report.st_ino)))
-        add_report(directory, worker, findings);
+    fstatat(directory->fd, worker->name, &worker->file, 0);
+    bool written = worker->file.st_ino != old->file.st_ino ||
+                   !is_same_time(worker->file.st_ctim, old->file.st_ctim);
+    if (written && S_ISREG(worker->file.st_mode) &&
+        (worker->living || worker->last || (workers->known && !old->file.st_ino)))
+        add_snapshot(directory, worker, findings);
     if (!worker->living) {
         statreg_snapshot_free(worker->last);
         worker->last = NULL;
     }
-    return reported || worker->living != old->living;
+    return written || worker->living != old->living;
 }
 
 /* Returns whether anything has changed. */
@@ -114,19 +114,19 @@ static enum condition add_up(const char *path, struct findings *findings)
 {
     static const struct gauge_rules sums;
     struct total *total = total_new(&sums);
-    struct census census;
+    struct file_counts counts;
 
-    bool added = add_directory(total, path, false, &census);
-    if (added && census.reports) {
+    bool added = add_directory(total, path, false, &counts);
+    if (added && counts.added) {
         total_publish(total, findings->total);
         history_set_gauges(findings->history, findings->total);
         findings->total_is_new = true;
     }
     total_free(total);
-    findings->status.living = census.living;
-    if (!added || (census.damaged && !census.reports))
+    findings->status.living = counts.living;
+    if (!added || (counts.damaged && !counts.added))
         return UNREADABLE;
-    return !census.reports ? EMPTY : census.living ? UP_TO_DATE : ALL_ENDED;
+    return !counts.added ? EMPTY : counts.living ? UP_TO_DATE : ALL_ENDED;
 }
 
 void follow_workers(struct followed_workers *workers, struct findings *findings)

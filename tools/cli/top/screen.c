@@ -14,7 +14,7 @@
 enum {
     NARROWEST_SCREEN = 20,
     /* Data is stale after this many periods, each of the reporter's default until one is seen. */
-    MISSED_REPORTS = 3,
+    MISSED_SNAPSHOTS = 3,
     DEFAULT_PERIOD_S = 10,
     SOONEST_STALE_S = 2,
 };
@@ -91,7 +91,7 @@ static bool is_stale(const struct state *state, double age)
 {
     double period = state->status.period > 0 ? state->status.period : DEFAULT_PERIOD_S;
     return age > (state->stale_after > 0 ? state->stale_after
-                                         : fmax(MISSED_REPORTS * period, SOONEST_STALE_S));
+                                         : fmax(MISSED_SNAPSHOTS * period, SOONEST_STALE_S));
 }
 
 static void draw_status(const struct state *state)

@@ -14,7 +14,7 @@ enum {
 
 struct state {
     const char *name;
-    double stale_after; /* in seconds; 0 to go by the reports' period */
+    double stale_after; /* in seconds; 0 to go by the snapshots' period */
     struct status status;
     struct frame *frame; /* NULL until there is one */
 

@@ -1,9 +1,10 @@
 /*
- * Reports must leave the total at the very moment that the archive gains them, whenever the program
- * is killed. So a file NAME.folding counts if and only if the draft exists, and the steps are:
+ * Workers' files must leave the total at the very moment that the archive gains them, whenever the
+ * program is killed. So a file NAME.folding counts if and only if the draft exists, and the steps
+ * are:
  *
  *   1. Remove any NAME.folding that does not count.
- *   2. Write the draft: the old archive and the reports. It never counts itself.
+ *   2. Write the draft: the old archive and the workers' files. It never counts itself.
  *   3. Rename each NAME.json to NAME.folding.
  *   4. Rename the draft over the archive. This one call makes the whole change.
  *   5. Remove each NAME.folding.
@@ -23,6 +24,7 @@
 #include <statreg/format.h>
 
 #include "common/message.h"
+#include "common/output.h"
 
 #define DRAFT_NAME "statreg-archive.draft"
 
@@ -57,6 +59,11 @@ static bool write_draft(const struct directory *directory, const statreg_snapsho
                     O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
     if (fd < 0)
         return directory_failure(directory, "create", DRAFT_NAME);
+    struct stat old;
+    if (fstatat(directory->fd, ARCHIVE_NAME, &old, 0) == 0) {
+        old.st_mode |= S_IWUSR; /* a draft that is left has to be overwritten */
+        inherit_owner_and_mode(fd, &old);
+    }
     FILE *stream = allocated(fdopen(fd, "w"));
     int error = statreg_snapshot_write(sum, STATREG_JSON, stream);
     if (!error && fsync(fd) != 0)
@@ -73,7 +80,7 @@ static bool move(const struct directory *directory, const char *from, const char
            directory_failure(directory, "rename", from);
 }
 
-static bool mark_reports(struct directory *directory)
+static bool mark_files(struct directory *directory)
 {
     for (size_t i = 0; i < directory->count; i++) {
         struct worker_file *file = &directory->files[i], marked = *file;
@@ -91,7 +98,7 @@ static bool mark_reports(struct directory *directory)
 bool archive_replace(struct directory *directory, const statreg_snapshot *sum)
 {
     return sync_names(directory) && write_draft(directory, sum) && sync_names(directory) &&
-           mark_reports(directory) && sync_names(directory) &&
+           mark_files(directory) && sync_names(directory) &&
            move(directory, DRAFT_NAME, ARCHIVE_NAME) && sync_names(directory) &&
            archive_sweep(directory, false);
 }

@@ -1,12 +1,10 @@
-/* One file that takes the place of the reports of all workers that have ended. */
+/* One file that takes the place of the files of all workers that have ended. */
 #ifndef CLI_ARCHIVE_H
 #define CLI_ARCHIVE_H
 
 #include <statreg/snapshot.h>
 
 #include "workers/directory.h"
-
-#define ARCHIVE_NAME "statreg-archive.json"
 
 /* Finds out whether the archive lacks the FOLDING files, which must then be counted. */
 bool archive_lacks_folding(const struct directory *directory, bool *lacks);

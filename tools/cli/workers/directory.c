@@ -38,7 +38,7 @@ static const char *suffix_of(const char *name)
 
 static bool is_temporary(const char *suffix)
 {
-    static const char start[] = REPORT_SUFFIX ".";
+    static const char start[] = SNAPSHOT_SUFFIX ".";
     const char *end =
         strncmp(suffix, start, strlen(start)) == 0 ? after_random(suffix + strlen(start)) : NULL;
     return end && strcmp(end, ".tmp") == 0;
@@ -47,7 +47,7 @@ static bool is_temporary(const char *suffix)
 static int is_workers(const struct dirent *entry)
 {
     const char *suffix = suffix_of(entry->d_name);
-    return suffix && (strcmp(suffix, REPORT_SUFFIX) == 0 || strcmp(suffix, LOCK_SUFFIX) == 0 ||
+    return suffix && (strcmp(suffix, SNAPSHOT_SUFFIX) == 0 || strcmp(suffix, LOCK_SUFFIX) == 0 ||
                       strcmp(suffix, FOLDING_SUFFIX) == 0 || is_temporary(suffix));
 }
 
@@ -119,9 +119,9 @@ static void add_file(struct directory *directory, const char *name, enum file_st
 static bool add_worker(struct directory *directory, struct dirent **entries, size_t count,
                        int length)
 {
-    char lock[sizeof directory->files->name], report[sizeof lock];
+    char lock[sizeof directory->files->name], snapshot[sizeof lock];
     snprintf(lock, sizeof lock, "%.*s" LOCK_SUFFIX, length, entries[0]->d_name);
-    snprintf(report, sizeof report, "%.*s" REPORT_SUFFIX, length, entries[0]->d_name);
+    snprintf(snapshot, sizeof snapshot, "%.*s" SNAPSHOT_SUFFIX, length, entries[0]->d_name);
     bool alive, listed = false;
     if (!test_lock(directory, lock, &alive))
         return false;
@@ -130,18 +130,18 @@ static bool add_worker(struct directory *directory, struct dirent **entries, siz
         const char *name = entries[i]->d_name;
         if (i > 0 && strcmp(name, entries[i - 1]->d_name) == 0)
             continue;
-        if (strcmp(name, report) == 0)
+        if (strcmp(name, snapshot) == 0)
             listed = true;
         else if (strcmp(name + length, FOLDING_SUFFIX) == 0)
             add_file(directory, name, FOLDING, name);
         else if (!alive && is_temporary(name + length))
             add_file(directory, name, ABANDONED, name);
     }
-    add_file(directory, report,
+    add_file(directory, snapshot,
              alive    ? LIVING
              : listed ? ENDED
                       : JUST_ENDED,
-             alive ? lock : report);
+             alive ? lock : snapshot);
     return true;
 }
 
@@ -171,9 +171,29 @@ static int by_state_and_age(const void *left, const void *right)
     return strcmp(b->name, a->name);
 }
 
+/* NULL, or why files cannot be folded. It is said once, and not of every file that would fail. */
+static const char *find_obstacle(const struct directory *directory, const struct listing *listing)
+{
+    struct stat status;
+    if (faccessat(directory->fd, ".", W_OK, AT_EACCESS) != 0)
+        return strerror(errno);
+    if (fstatat(directory->fd, ARCHIVE_NAME, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISLNK(status.st_mode))
+        return ARCHIVE_NAME " is a symbolic link, which a new archive would replace";
+
+    uid_t user = geteuid();
+    bool sticky = user != 0 && fstat(directory->fd, &status) == 0 && status.st_mode & S_ISVTX &&
+                  status.st_uid != user;
+    for (size_t i = 0; sticky && i < listing->count; i++)
+        if (fstatat(directory->fd, listing->entries[i]->d_name, &status, 0) == 0 &&
+            status.st_uid != user)
+            return "it has the sticky bit, and holds files of another user";
+    return NULL;
+}
+
 /*
- * A listing can miss a report that is being replaced. It then has the worker's lock instead, unless
- * the worker stopped meanwhile; and in that case a second listing has the report.
+ * A listing can miss a snapshot that is being replaced. It then has the worker's lock instead,
+ * unless the worker stopped meanwhile; and in that case a second listing has the snapshot.
  */
 static bool list_files(struct directory *directory)
 {
@@ -181,6 +201,10 @@ static bool list_files(struct directory *directory)
     bool listed = true;
     for (int pass = 0; pass < 2 && listed; pass++)
         listed = extend_listing(directory, &listing);
+    const char *obstacle = directory->exclusive ? find_obstacle(directory, &listing) : NULL;
+    if (obstacle)
+        directory->exclusive =
+            complain("warning: cannot fold the files in %s: %s", directory->path, obstacle);
     if ((listed = listed && add_workers(directory, &listing)))
         qsort(directory->files, directory->count, sizeof *directory->files, by_state_and_age);
     for (size_t i = 0; i < listing.count; i++)

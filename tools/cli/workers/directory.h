@@ -1,4 +1,4 @@
-/* The files of a directory that workers report into, and which of the workers are alive. */
+/* The files of a directory that workers write into, and which of the workers are alive. */
 #ifndef CLI_DIRECTORY_H
 #define CLI_DIRECTORY_H
 
@@ -6,13 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define REPORT_SUFFIX ".json"
+#define ARCHIVE_NAME "statreg-archive.json"
+#define SNAPSHOT_SUFFIX ".json"
 #define FOLDING_SUFFIX ".folding" /* see archive.c */
 
 /* In the order in which they are added up. */
 enum file_state {
     LIVING,
-    JUST_ENDED, /* its report was not listed, so it may be a worker that is just starting */
+    JUST_ENDED, /* its snapshot was not listed, so it may be a worker that is just starting */
     ENDED,
     FOLDING,
     ABANDONED, /* the temporary file of a worker that has ended */
@@ -28,7 +29,7 @@ struct worker_file {
 struct directory {
     const char *path;
     int fd;
-    bool exclusive;            /* no one else is reading, so files may be moved and removed */
+    bool exclusive;            /* files can be moved and removed, and no one else is reading */
     struct worker_file *files; /* by state, and then newest first */
     size_t count;
 };

@@ -17,7 +17,7 @@ struct reading {
     statreg_snapshot *snapshot; /* the file in hand */
     struct total *total;
     struct total *archive; /* the next one, or NULL if none is to be written */
-    struct census *census;
+    struct file_counts *counts;
 };
 
 /* Complains of any error but -ENOENT. */
@@ -52,8 +52,8 @@ static void add_stats(struct reading *reading, const char *path, bool ended, str
         total_begin(archive, path, info, true);
     for (size_t i = 0; statreg_snapshot_at(reading->snapshot, i, &stat) == 0; i++)
         if (!total_add(reading->total, &stat) || (archive && !total_add(archive, &stat)))
-            reading->census->mismatched++;
-    reading->census->reports++;
+            reading->counts->mismatched++;
+    reading->counts->added++;
 }
 
 static int add_file(struct reading *reading, const char *name, bool ended, struct total *archive)
@@ -84,8 +84,8 @@ static bool add_worker(struct reading *reading, struct worker_file *file)
     int error = add_file(reading, file->name, !living, archived ? reading->archive : NULL);
     bool lost = !living && is_damage(error);
     file->counted = !error;
-    reading->census->living += living;
-    reading->census->damaged += lost;
+    reading->counts->living += living;
+    reading->counts->damaged += lost;
     return !error || error == -ENOENT || lost;
 }
 
@@ -114,11 +114,11 @@ static bool add_files(struct reading *reading)
     return true;
 }
 
-bool add_directory(struct total *total, const char *path, bool fold, struct census *census)
+bool add_directory(struct total *total, const char *path, bool fold, struct file_counts *counts)
 {
     struct reading reading = {
-        .snapshot = allocated(statreg_snapshot_new()), .total = total, .census = census};
-    *census = (struct census){0};
+        .snapshot = allocated(statreg_snapshot_new()), .total = total, .counts = counts};
+    *counts = (struct file_counts){0};
     bool added = directory_open(&reading.directory, path, fold) &&
                  archive_lacks_folding(&reading.directory, &reading.lacks_folding) &&
                  add_files(&reading);
