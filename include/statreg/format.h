@@ -69,7 +69,7 @@ struct statreg_column {
  *
  * It does not flush. Gives the stream's error, -EINVAL for another format, or -EFAULT for NULL.
  */
-STATREG_API int statreg_write_row(struct statreg_column columns[], const char *const cells[],
+STATREG_API int statreg_write_row(struct statreg_column layout[], const char *const cells[],
                                   size_t count, enum statreg_format format, FILE *stream);
 
 STATREG_END_

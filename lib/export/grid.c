@@ -51,20 +51,20 @@ void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells
         srg_put_char(grid->out, '\n');
 }
 
-int statreg_write_row(struct statreg_column columns[], const char *const cells[], size_t count,
+int statreg_write_row(struct statreg_column layout[], const char *const cells[], size_t count,
                       enum statreg_format format, FILE *stream)
 {
     struct srg_output out;
 
-    if (!columns || !cells)
+    if (!layout || !cells)
         return srg_fail(-EFAULT, "the columns or the cells are NULL");
     if (format != STATREG_TABLE && format != STATREG_CSV)
         return srg_fail(-EINVAL, "a row can be written only as a table or as CSV");
     srg_output_start(&out, stream);
     if (format == STATREG_TABLE)
-        put_aligned(stream ? &out : NULL, columns, 0, cells, count);
+        put_aligned(stream ? &out : NULL, layout, 0, cells, count);
     else if (stream)
-        put_separated(&out, columns, cells, count);
+        put_separated(&out, layout, cells, count);
     return stream ? srg_output_hand_over(&out) : 0;
 }
 
