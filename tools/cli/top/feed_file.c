@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <statreg/load.h>
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 
