@@ -1,6 +1,12 @@
-# A test that needs outside tools, or that a sanitizer build cannot run, goes in the suite 'tools'.
-# Sanitizer and cross runs leave that suite out.
-# One in which no two threads run at once may join 'sequential', which ThreadSanitizer leaves out.
+# `tools/check --full` runs every test. Plain `tools/check` has a minute, and only the build packages,
+# CMocka and Python's own modules; it builds no add-on and no command. Three suites leave a test out:
+#
+#   'tools'       It needs another package or program, or a sanitizer build cannot run it.
+#                 Left out of the quick, sanitizer and cross runs. Name the package in tools/packages.
+#   'slow'        It takes more than about two seconds to build and run. Left out of the quick run.
+#   'sequential'  No two of its threads run at once. Left out of the ThreadSanitizer run.
+#
+# A library that only some tests link is a feature in meson_options.txt, as libseccomp is.
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if not cmocka_dep.found()
