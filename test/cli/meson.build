@@ -20,7 +20,7 @@ foreach name, suite : {
   'diff': ['sequential'],
   'merge': ['sequential'],
   'serve': [],
-  'places': ['tools'],
+  'deployment': ['tools'],
   'crashes': ['tools'],
   'consumers': ['tools'],
 }

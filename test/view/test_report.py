@@ -43,6 +43,16 @@ class Rates(CommandTest):
         wrapped = [snapshot(0, 1, {"n": 2**63 - 1}), snapshot(0, 2, {"n": -2**63 + 2})]
         self.assertEqual(self.history(wrapped)[1]["n"][1], 3)
 
+    def test_a_plot_holds_one_unit(self):
+        def run(start, value, **unit):
+            return snapshot(start, start + 1, {"level": {**gauge(value), **unit},
+                                               "n": {"kind": "counter", "value": value, **unit}})
+
+        self.assertEqual(self.history([run(0, 5, unit="ms"), run(1, 7000, unit="us")])[1],
+                         {"level": [None, 7000], "n": [0, 7000]})
+        self.assertEqual(self.history([run(0, 5), run(1, 7, unit="ms")])[1],
+                         {"level": [5, 7], "n": [5, 7]})
+
     def test_writers_that_share_a_log_add_up(self):
         for offsets in [0, 0, 0], [0, 0.001, 0.002], [0, 0.15, 0.3], [0, 3, 7], [0, 5, 9.99]:
             lines = [interval(10 * step + offset, 10 * step + offset + 10, {"n": 100})

@@ -132,6 +132,13 @@ class Workers(TopTest):
         os.remove(f"run/1-{0:016}.json")
         self.see("n 1120 13/s")
 
+    def test_a_rate_leaves_out_the_workers_that_the_total_does(self):
+        self.top("run")
+        for pid, unit, value in (1, "kg", 7000), (2, "t", 3):
+            self.lock(pid)
+            self.report(pid, 0, 1, {"n": {"kind": "counter", "value": value, "unit": unit}})
+            self.see(f"n {value} {value}/s")
+
     def test_the_directory_is_left_as_it_was(self):
         self.report(1, 0, 1, {"n": 1})
         self.lock(1).close()

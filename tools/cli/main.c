@@ -91,5 +91,6 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     hold_closed_streams();
+    setlinebuf(stderr); /* so that a message stays whole in a log that others write too */
     return finish_output(run(argc, argv));
 }

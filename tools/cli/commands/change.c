@@ -104,11 +104,6 @@ static void compare_details(const struct comparison *comparison, struct change *
     free(details);
 }
 
-static bool units_differ(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) != 0;
-}
-
 static void compare_stats(const struct comparison *comparison, const struct statreg_stat *before,
                           const struct statreg_stat *after)
 {
@@ -123,7 +118,7 @@ static void compare_stats(const struct comparison *comparison, const struct stat
         change.fails = !(before ? criteria->allow_removed : criteria->allow_added);
     } else if (before->kind != after->kind) {
         change.type = KIND_CHANGED;
-    } else if (units_differ(before->options->unit, after->options->unit)) {
+    } else if (units_differ(before, after)) {
         change.type = UNIT_CHANGED;
     }
     if (change.type != FIGURE_CHANGED) {

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include <statreg/format.h>
 
@@ -12,37 +11,24 @@
 #define RED "\033[31m"
 #define PLAIN "\033[m"
 
-enum column {
-    KEY,
-    FIGURE,
-    BEFORE,
-    AFTER,
-    CHANGE,
-    COLUMNS
+enum {
+    CELLS = 5 /* key, figure, before, after, change */
 };
 
 struct table {
     bool brief, colour, printing;
-    size_t widths[COLUMNS];
+    struct statreg_column layout[CELLS];
     size_t changes, failures;
 };
 
-static void add_row(struct table *table, bool fails, const char *const cells[COLUMNS])
+static void add_row(struct table *table, bool fails, const char *const cells[CELLS])
 {
-    if (!table->printing) {
-        for (enum column i = 0; i < COLUMNS; i++)
-            table->widths[i] = MAX(table->widths[i], statreg_write_text(cells[i], NULL));
-        return;
-    }
-    printf("%s%c", fails && table->colour ? RED : "", fails ? '!' : ' ');
-    for (enum column i = 0; i < COLUMNS; i++) {
-        int padding = (int)(table->widths[i] - statreg_write_text(cells[i], NULL));
-        bool on_left = i == KEY || i == FIGURE;
-        printf("%*s", (i == KEY ? 1 : 2) + (on_left ? 0 : padding), "");
-        statreg_write_text(cells[i], stdout);
-        printf("%*s", on_left ? padding : 0, "");
-    }
-    puts(fails && table->colour ? PLAIN : "");
+    bool red = fails && table->colour;
+    if (table->printing)
+        fputs(red ? RED "! " : fails ? "! " : "  ", stdout);
+    statreg_write_row(table->layout, cells, CELLS, STATREG_TABLE, table->printing ? stdout : NULL);
+    if (table->printing)
+        puts(red ? PLAIN : "");
 }
 
 /* As in show's table, a whole number that is a count or a total keeps every digit. */
@@ -126,7 +112,8 @@ bool print_changes(const statreg_snapshot *before, const statreg_snapshot *after
                    const struct criteria *criteria, bool brief)
 {
     static const char *const headings[] = {"key", "figure", "before", "after", "change"};
-    struct table table = {.brief = brief, .colour = output_has_colour()};
+    struct table table = {brief, output_has_colour(),
+                          .layout = {{.is_text = true}, {.is_text = true}}};
 
     add_row(&table, false, headings);
     visit_changes(before, after, criteria, add_change, &table);

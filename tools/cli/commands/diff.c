@@ -152,8 +152,8 @@ int diff_main(int argc, char **argv)
     struct request request = {0};
     read_options(&request, argc, argv);
 
-    statreg_snapshot *before = read_input(argv[optind]);
-    statreg_snapshot *after = before ? read_input(argv[optind + 1]) : NULL;
+    statreg_snapshot *before = read_input(argv[optind], NULL, NULL);
+    statreg_snapshot *after = before ? read_input(argv[optind + 1], NULL, NULL) : NULL;
     int status = EXIT_TROUBLE;
     if (after && can_fail(before, after, &request))
         status = print_changes(before, after, &request.criteria, request.brief) ? EXIT_DIFFERENT

@@ -1,42 +1,43 @@
 #include "commands/input.h"
 
-#include "common/arguments.h"
+#include <string.h>
+
 #include "common/message.h"
+#include "common/operand.h"
 #include "workers/workers.h"
 
-statreg_snapshot *read_log(const char *operand, statreg_log_visitor *visit, void *context)
+static bool read_stream(const char *name, FILE *stream, statreg_snapshot *total,
+                        statreg_log_visitor *visit, void *context)
 {
-    statreg_snapshot *snapshot = allocated(statreg_snapshot_new());
-    statreg_log *log =
-        statreg_log_open(input_name(operand), is_standard_input(operand) ? stdin : NULL);
-    if (!log || statreg_log_total(log, snapshot, visit, context) != 0) {
-        complain("%s", statreg_last_error());
-        statreg_snapshot_free(snapshot);
-        snapshot = NULL;
-    } else if (statreg_log_warning(log)) {
+    statreg_log *log = allocated(statreg_log_open(name, stream));
+    bool whole =
+        statreg_log_total(log, total, visit, context) == 0 || complain("%s", statreg_last_error());
+    if (whole && statreg_log_warning(log))
         complain("warning: %s", statreg_log_warning(log));
-    }
     statreg_log_close(log);
-    return snapshot;
+    fclose(stream);
+    return whole;
 }
 
-static statreg_snapshot *read_directory(const char *path)
+static bool read_directory(const char *path, statreg_snapshot *total)
 {
-    static const struct gauge_rules sums;
-    struct total *total = total_new(&sums);
-    statreg_snapshot *snapshot = NULL;
     struct file_counts counts;
-
-    bool added = add_directory(total, path, false, &counts);
-    if (added && counts.added == 0)
-        complain("%s holds no report from a worker", path);
-    else if (added)
-        total_publish(total, snapshot = allocated(statreg_snapshot_new()));
-    total_free(total);
-    return snapshot;
+    return read_workers(path, total, &counts) &&
+           (counts.added || complain("%s holds no report from a worker", path));
 }
 
-statreg_snapshot *read_input(const char *operand)
+statreg_snapshot *read_input(const char *operand, statreg_log_visitor *visit, void *context)
 {
-    return input_is_directory(operand) ? read_directory(operand) : read_log(operand, NULL, NULL);
+    statreg_snapshot *total = allocated(statreg_snapshot_new());
+    const char *name = operand_name(operand);
+    struct opened opened;
+    int error = open_operand(operand, true, &opened);
+    if (error)
+        complain("%s: %s", name, strerror(-error));
+    else if (opened.type == WORKERS_DIRECTORY
+                 ? read_directory(operand, total)
+                 : read_stream(name, opened.stream, total, visit, context))
+        return total;
+    statreg_snapshot_free(total);
+    return NULL;
 }

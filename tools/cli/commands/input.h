@@ -7,10 +7,8 @@
 /*
  * The operand's total, for the caller to free, or NULL after a complaint. It also complains of
  * what it leaves out. A directory is only read, and its gauges are sums over the living workers.
+ * `visit`, unless NULL, sees each snapshot of a file.
  */
-statreg_snapshot *read_input(const char *operand);
-
-/* The same for a file. `visit` sees each snapshot, and explains a failure with statreg_fail. */
-statreg_snapshot *read_log(const char *operand, statreg_log_visitor *visit, void *context);
+statreg_snapshot *read_input(const char *operand, statreg_log_visitor *visit, void *context);
 
 #endif

@@ -7,6 +7,7 @@
 #include "commands/input.h"
 #include "common/arguments.h"
 #include "common/message.h"
+#include "common/operand.h"
 #include "common/total.h"
 
 /* clang-format off */
@@ -44,8 +45,8 @@ static void read_options(struct request *request, int argc, char **argv)
 
 static bool add_input(struct total *total, const char *operand, const struct filter *filter)
 {
-    statreg_snapshot *snapshot = read_input(operand);
-    bool added = snapshot && total_add_all(total, input_name(operand), snapshot, filter);
+    statreg_snapshot *snapshot = read_input(operand, NULL, NULL);
+    bool added = snapshot && total_add_all(total, operand_name(operand), snapshot, filter);
     statreg_snapshot_free(snapshot);
     return added;
 }

@@ -9,6 +9,7 @@
 #include "common/arguments.h"
 #include "common/copy.h"
 #include "common/message.h"
+#include "common/operand.h"
 #include "common/output.h"
 #include "html/page.h"
 
@@ -96,7 +97,7 @@ static int replay_snapshot(void *context, const statreg_snapshot *snapshot)
 /* A page gets passed on, so it does not tell where its input was kept. */
 static const char *default_title(const char *input)
 {
-    const char *name = input_name(input);
+    const char *name = operand_name(input);
     return *basename(name) ? basename(name) : name;
 }
 
@@ -111,7 +112,7 @@ static int write_report(const struct request *request, const struct replay *repl
     };
     if (history_left_out(replay->history))
         complain("warning: %s is not in order of time, so the plots lack %zu of its snapshots",
-                 input_name(request->input), history_left_out(replay->history));
+                 operand_name(request->input), history_left_out(replay->history));
     if (!request->output)
         return output_status(write_page(&page, stdout));
 
@@ -137,9 +138,7 @@ int report_main(int argc, char **argv)
         .chosen = allocated(statreg_snapshot_new()),
         .before = allocated(statreg_snapshot_new()),
     };
-    statreg_snapshot *total = input_is_directory(request.input)
-                                  ? read_input(request.input)
-                                  : read_log(request.input, replay_snapshot, &replay);
+    statreg_snapshot *total = read_input(request.input, replay_snapshot, &replay);
     if (total && request.filter.count)
         copy_stats(total, total, &request.filter);
     int status = total ? write_report(&request, &replay, total) : EXIT_TROUBLE;

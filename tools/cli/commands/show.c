@@ -110,7 +110,7 @@ int show_main(int argc, char **argv)
     struct request request = {.limit = SIZE_MAX};
     read_options(&request, argc, argv);
 
-    statreg_snapshot *snapshot = read_input(argv[optind]);
+    statreg_snapshot *snapshot = read_input(argv[optind], NULL, NULL);
     int status = snapshot ? show(snapshot, &request) : EXIT_TROUBLE;
     statreg_snapshot_free(snapshot);
     filter_clear(&request.filter);

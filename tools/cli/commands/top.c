@@ -1,5 +1,6 @@
 /* statreg top */
 #include <curses.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include "commands/command.h"
 #include "common/arguments.h"
 #include "common/message.h"
+#include "common/operand.h"
 #include "top/state.h"
 #include "top/terminal.h"
 
@@ -78,15 +80,17 @@ int top_main(int argc, char **argv)
         .sorts = {[TIMER_TREE] = {.column = TOTAL}, [TIMER_NAMES] = {.column = SELF}}};
     struct filter filter = {0};
     read_options(&state, &filter, argc, argv);
-    state.name = input_name(argv[optind]);
+    state.name = operand_name(argv[optind]);
 
     if (!terminal_open()) {
         filter_clear(&filter);
         return EXIT_TROUBLE;
     }
+    int input_flags = fcntl(STDIN_FILENO, F_GETFL); /* which the next reader of a pipe inherits */
     int news = feed_start(argv[optind], filter);
     if (news >= 0)
         run(&state, news);
+    fcntl(STDIN_FILENO, F_SETFL, input_flags);
     terminal_close();
     if (news < 0)
         complain("cannot start to read: %s", strerror(-news));

@@ -4,9 +4,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "common/message.h"
+#include "common/operand.h"
 
 static const char *command_name;
 
@@ -61,22 +61,6 @@ void expect_operands(int argc, char **argv, int least, int most, const char *nam
         usage_error("a %s is missing", name);
     if (argc - optind > most)
         usage_error("'%s' is one %s too many", argv[optind + most], name);
-}
-
-bool is_standard_input(const char *operand)
-{
-    return strcmp(operand, "-") == 0;
-}
-
-const char *input_name(const char *operand)
-{
-    return is_standard_input(operand) ? "(standard input)" : operand;
-}
-
-bool input_is_directory(const char *operand)
-{
-    struct stat status;
-    return !is_standard_input(operand) && stat(operand, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 void expect_one_standard_input(char *const *operands, int count)

@@ -3,7 +3,6 @@
 #define CLI_ARGUMENTS_H
 
 #include <getopt.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Starts getopt afresh. Errors then point to the help of this command. */
@@ -20,12 +19,6 @@ _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf
 
 /* After the last option: the operands, which messages call `name`, must be this many. */
 void expect_operands(int argc, char **argv, int least, int most, const char *name);
-
-/* An operand is a file, a directory of workers, or "-" for standard input. */
-bool is_standard_input(const char *operand);
-bool input_is_directory(const char *operand);
-/* What messages call the operand. */
-const char *input_name(const char *operand);
 void expect_one_standard_input(char *const *operands, int count);
 
 /* Each reads the value `text` of an option, such as "--limit". */

@@ -98,3 +98,8 @@ const char *figure_unit(const struct statreg_stat *stat, enum figure figure)
 {
     return (FIGURE_BIT(COUNT) | WORK) >> figure & 1 ? NULL : stat->options->unit;
 }
+
+bool units_differ(const struct statreg_stat *a, const struct statreg_stat *b)
+{
+    return a->options->unit && b->options->unit && strcmp(a->options->unit, b->options->unit) != 0;
+}

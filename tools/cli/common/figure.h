@@ -39,4 +39,7 @@ long double figure_value(const struct statreg_stat *stat, enum figure figure);
 /* The stat's unit, or NULL for a figure that counts something else. */
 const char *figure_unit(const struct statreg_stat *stat, enum figure figure);
 
+/* A stat that names no unit may be in any. */
+bool units_differ(const struct statreg_stat *a, const struct statreg_stat *b);
+
 #endif

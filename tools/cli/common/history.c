@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/figure.h"
 #include "common/message.h"
 
 enum {
@@ -23,9 +24,9 @@ static const double jitter = 0.02;
 
 struct series {
     struct series *next;
-    bool gauge;
+    char *key, *unit; /* the unit is NULL until a snapshot names one, and if it counts samples */
+    bool gauge, counts_samples;
     double *values; /* for each period: the amount counted in it, or a gauge's last value */
-    char key[];
 };
 
 /* In seconds since the history's origin. */
@@ -41,7 +42,7 @@ struct history {
     double covered[MOST_PERIODS]; /* the seconds of each period that a snapshot speaks of */
     double shortest, settled;
     struct series *series;
-    void *keys; /* a tsearch(3) tree of the series' keys */
+    void *tree; /* of the series, for tsearch(3) */
 };
 
 bool is_gauge(const struct statreg_stat *stat)
@@ -57,49 +58,52 @@ struct history *history_new(bool recent)
     return history;
 }
 
-static struct series *series_of(void *key)
+static void free_series(void *item)
 {
-    return (struct series *)((char *)key - offsetof(struct series, key));
-}
-
-static void free_series(void *key)
-{
-    free(series_of(key)->values);
-    free(series_of(key));
+    struct series *series = item;
+    free(series->key);
+    free(series->unit);
+    free(series->values);
+    free(series);
 }
 
 void history_free(struct history *history)
 {
     if (history)
-        tdestroy(history->keys, free_series);
+        tdestroy(history->tree, free_series);
     free(history);
 }
 
-static int compare_keys(const void *a, const void *b)
+/* A key that comes back as another thing, or in another unit, is another series. */
+static int compare_series(const void *left, const void *right)
 {
-    return strcmp(a, b);
+    const struct series *a = left, *b = right;
+    int order = strcmp(a->key, b->key);
+    if (!order)
+        order = a->gauge != b->gauge ? a->gauge - b->gauge : a->counts_samples - b->counts_samples;
+    return order || !a->unit || !b->unit ? order : strcmp(a->unit, b->unit);
 }
 
-/* The first byte keeps a key apart from itself, should it come back as a gauge. */
-static char *series_key(char key[FLAT_KEY_SIZE + 1], const struct statreg_stat *stat, size_t detail)
+static struct series series_like(char key[FLAT_KEY_SIZE], const struct statreg_stat *stat,
+                                 size_t detail)
 {
-    char *end = stpcpy(stpcpy(key, is_gauge(stat) ? "=" : "+"), stat->key);
+    char *end = stpcpy(key, stat->key);
     if (detail != WHOLE_STAT)
         stpcpy(stpcpy(end, "/"), stat->options->details[detail]);
-    return key;
-}
-
-static struct series *find(const struct history *history, const char *key)
-{
-    void **found = tfind(key, &history->keys, compare_keys);
-    return found ? series_of(*found) : NULL;
+    bool samples = !(figures_of(stat) & FIGURE_BIT(VALUE));
+    return (struct series){.key = key,
+                           .unit = samples ? NULL : (char *)stat->options->unit,
+                           .gauge = is_gauge(stat),
+                           .counts_samples = samples};
 }
 
 const struct series *history_find(const struct history *history, const struct statreg_stat *stat,
                                   size_t detail)
 {
-    char key[FLAT_KEY_SIZE + 1];
-    return find(history, series_key(key, stat, detail));
+    char key[FLAT_KEY_SIZE];
+    struct series like = series_like(key, stat, detail);
+    struct series **found = tfind(&like, &history->tree, compare_series);
+    return found ? *found : NULL;
 }
 
 static void clear_from(const struct history *history, struct series *series, size_t first)
@@ -129,8 +133,8 @@ static void forget_older_half(struct history *history)
             continue;
         }
         *link = series->next;
-        tdelete(series->key, &history->keys, compare_keys);
-        free_series(series->key);
+        tdelete(series, &history->tree, compare_series);
+        free_series(series);
         history->series_count--;
     }
 }
@@ -186,26 +190,32 @@ static void halve_capacity(struct history *history)
         series->values = allocated(reallocarray(series->values, history->capacity, sizeof(double)));
 }
 
-static struct series *series_for(struct history *history, const struct statreg_stat *stat,
-                                 size_t detail)
+static struct series *add_series(struct history *history, const struct series *like)
 {
-    char key[FLAT_KEY_SIZE + 1];
-    struct series *series = find(history, series_key(key, stat, detail));
-    if (series)
-        return series;
-
     history->series_count++;
     if (!history->recent && history->capacity > FEWEST_PERIODS &&
         history->series_count * history->capacity > MOST_VALUES)
         halve_capacity(history);
-    size_t size = strlen(key) + 1;
-    series = allocated(malloc(sizeof *series + size));
+    struct series *series = allocated(malloc(sizeof *series));
+    *series = *like;
     series->next = history->series;
-    series->gauge = is_gauge(stat);
+    series->key = allocated(strdup(like->key));
+    series->unit = like->unit ? allocated(strdup(like->unit)) : NULL;
     series->values = allocated(calloc(history->capacity, sizeof(double)));
     clear_from(history, series, 0);
-    allocated(tsearch(memcpy(series->key, key, size), &history->keys, compare_keys));
+    allocated(tsearch(series, &history->tree, compare_series));
     return history->series = series;
+}
+
+static struct series *series_for(struct history *history, const struct statreg_stat *stat,
+                                 size_t detail)
+{
+    char key[FLAT_KEY_SIZE];
+    struct series like = series_like(key, stat, detail);
+    struct series **found = tfind(&like, &history->tree, compare_series);
+    if (found && like.unit && !(*found)->unit)
+        (*found)->unit = allocated(strdup(like.unit));
+    return found ? *found : add_series(history, &like);
 }
 
 static void open_period(struct history *history, double end)
@@ -323,7 +333,8 @@ double history_add_counts(struct history *history, const statreg_snapshot *snaps
     struct addition addition = {history, span, averaged ? seconds : span.end - span.start};
     struct statreg_stat stat, old;
     for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
-        if (!continued || statreg_snapshot_find(before, stat.key, &old) || old.kind != stat.kind)
+        if (!continued || statreg_snapshot_find(before, stat.key, &old) || old.kind != stat.kind ||
+            units_differ(&old, &stat))
             old = (struct statreg_stat){0};
         add_stat(&addition, &stat, &old);
     }

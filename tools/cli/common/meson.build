@@ -6,6 +6,7 @@ cli_sources += files(
   'gauges.c',
   'history.c',
   'message.c',
+  'operand.c',
   'order.c',
   'output.c',
   'total.c',

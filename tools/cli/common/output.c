@@ -49,6 +49,14 @@ static char *follow_links(const char *start)
     return path;
 }
 
+int descriptor_named(const char *path)
+{
+    char *target = follow_links(path);
+    int fd = descriptor_in(target);
+    free(target);
+    return fd;
+}
+
 int check_output(const char *path)
 {
     char *target = follow_links(path), *folder = beside(target, ".");

@@ -1,10 +1,13 @@
-/* The file that --output names. Each call gives 0 or -errno. */
+/* The file that --output names. A failure gives -errno. */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/stat.h>
+
+/* The descriptor that a name such as /dev/stdout stands for, or -1. */
+int descriptor_named(const char *path);
 
 /* Whether the file could be written. It changes nothing, and does not wait for a FIFO's reader. */
 int check_output(const char *path);

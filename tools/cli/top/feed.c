@@ -5,12 +5,13 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <time.h>
 
-#include "common/arguments.h"
 #include "common/message.h"
+#include "common/operand.h"
 #include "top/source.h"
 
 /* In seconds. Between these, the thread rests for as long as it has worked. */
@@ -73,8 +74,7 @@ void findings_set_condition(struct findings *findings, enum condition condition,
                             const char *message)
 {
     findings->status.condition = condition;
-    snprintf(findings->status.message, sizeof findings->status.message, "%.*s",
-             (int)strcspn(message, "\n"), message);
+    snprintf(findings->status.message, sizeof findings->status.message, "%s", message);
 }
 
 static void post_news(struct findings *findings)
@@ -95,16 +95,34 @@ static void post_news(struct findings *findings)
     frame_free(unseen);
 }
 
+/* Returns a descriptor on which more can be awaited, or -1. */
+static int read_news(struct findings *findings)
+{
+    if (file_goes_on(feed.file, findings))
+        return follow_file(feed.file, findings);
+
+    struct opened opened;
+    int error = open_operand(feed.operand, false, &opened);
+    if (error) {
+        char *message = text_of("%s: %s", operand_name(feed.operand), strerror(-error));
+        findings_set_condition(findings, error == -ENOENT ? MISSING : UNREADABLE, message);
+        findings->status.living = 0;
+        free(message);
+    } else if (opened.type == WORKERS_DIRECTORY) {
+        follow_workers(feed.workers, findings);
+    } else {
+        start_file(feed.file, opened.stream);
+        return follow_file(feed.file, findings);
+    }
+    return -1;
+}
+
 static void *follow(void *unused)
 {
     struct findings *findings = &feed.findings;
     for (;;) {
-        struct pollfd more = {.fd = -1, .events = POLLIN};
         double start = seconds_running();
-        if (input_is_directory(feed.operand))
-            follow_workers(feed.workers, findings);
-        else
-            more.fd = follow_file(feed.file, findings);
+        struct pollfd more = {read_news(findings), .events = POLLIN};
         post_news(findings);
         double rest = fmin(fmax(seconds_running() - start, shortest_rest), longest_rest);
         if (findings->status.condition != READING)

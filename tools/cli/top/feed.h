@@ -15,7 +15,7 @@ enum condition {
 
 struct status {
     enum condition condition;
-    char message[1024]; /* the cause or a warning, if any, with control characters escaped */
+    char message[1024]; /* the cause or a warning, if any */
     double period;      /* in seconds between snapshots; 0 while it is not known */
     size_t living;      /* workers */
 };

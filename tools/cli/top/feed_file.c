@@ -9,9 +9,9 @@
 #include <statreg/reader.h>
 #include <statreg/registry.h>
 
-#include "common/arguments.h"
 #include "common/copy.h"
 #include "common/message.h"
+#include "common/operand.h"
 #include "top/source.h"
 
 /* A long log is shown as it is read, at this pace in seconds. */
@@ -31,6 +31,7 @@ struct opening {
     statreg_registry *intervals;
     uint64_t intervals_ns;
     size_t snapshots;
+    bool growing;
     bool refused;  /* the last one */
     char *problem; /* the last that there was */
 };
@@ -44,7 +45,7 @@ struct followed_file {
 struct followed_file *followed_file_new(const char *operand)
 {
     struct followed_file *file = allocated(calloc(1, sizeof *file));
-    file->name = input_name(operand);
+    file->name = operand_name(operand);
     file->path = is_standard_input(operand) ? NULL : operand;
     file->last = allocated(statreg_snapshot_new());
     file->next = allocated(statreg_snapshot_new());
@@ -59,27 +60,6 @@ static void close_file(struct opening *open)
     statreg_registry_free(open->intervals);
     free(open->problem);
     *open = (struct opening){0};
-}
-
-/* A pipe must not block, or its last snapshots would never be shown. */
-static bool open_file(struct followed_file *file, struct findings *findings)
-{
-    int fd = file->path ? open(file->path, O_RDONLY | O_NOCTTY | O_NONBLOCK) : dup(STDIN_FILENO);
-    if (fd < 0) {
-        int error = errno;
-        char *name = shown_text(file->name), *message = text_of("%s: %s", name, strerror(error));
-        findings_set_condition(findings, error == ENOENT ? MISSING : UNREADABLE, message);
-        free(message);
-        free(name);
-        return false;
-    }
-    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
-    lseek(fd, 0, SEEK_SET); /* standard input keeps its place when it is opened again */
-    fstat(fd, &file->open.seen);
-    file->open.stream = allocated(fdopen(fd, "r"));
-    file->open.log = allocated(statreg_log_open(file->name, file->open.stream));
-    file->open.intervals = allocated(statreg_registry_new());
-    return true;
 }
 
 static bool is_replaced(const struct followed_file *file)
@@ -194,11 +174,37 @@ static int read_on(struct followed_file *file, struct findings *findings)
     return stop;
 }
 
-/* A snapshot that is cut short is no fault while the file is still growing. */
-static void set_condition(const struct opening *open, struct findings *findings, int stop,
-                          bool growing)
+bool file_goes_on(struct followed_file *file, const struct findings *findings)
 {
-    const char *cut = stop == -ENODATA && !growing ? statreg_log_warning(open->log) : NULL;
+    enum change change = file->open.log ? look_for_change(&file->open) : REWRITTEN;
+    file->open.growing = change == GROWN;
+    /* A log that was rotated is first read to its end. */
+    if (change == REWRITTEN ||
+        (change == UNCHANGED && findings->status.condition != READING && is_replaced(file)))
+        close_file(&file->open);
+    return file->open.log;
+}
+
+/* A pipe must not block, or its last snapshots would never be shown. */
+void start_file(struct followed_file *file, FILE *stream)
+{
+    int fd = fileno(stream);
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
+    lseek(fd, 0, SEEK_SET); /* standard input keeps its offset when it is opened again */
+    fstat(fd, &file->open.seen);
+    file->open.stream = stream;
+    file->open.log = allocated(statreg_log_open(file->name, stream));
+    file->open.intervals = allocated(statreg_registry_new());
+    file->open.growing = true;
+    look_for_change(&file->open);
+}
+
+int follow_file(struct followed_file *file, struct findings *findings)
+{
+    struct opening *open = &file->open;
+    int stop = read_on(file, findings);
+    /* A snapshot that is cut short is no fault while the file is still growing. */
+    const char *cut = stop == -ENODATA && !open->growing ? statreg_log_warning(open->log) : NULL;
     const char *message = cut && !open->refused ? cut : open->problem ? open->problem : "";
     findings_set_condition(findings,
                            open->refused     ? UNREADABLE
@@ -207,24 +213,6 @@ static void set_condition(const struct opening *open, struct findings *findings,
                            : cut             ? UNREADABLE
                                              : EMPTY,
                            message);
-}
-
-int follow_file(struct followed_file *file, struct findings *findings)
-{
-    struct opening *open = &file->open;
     findings->status.living = 0;
-    enum change change = open->log ? look_for_change(open) : REWRITTEN;
-
-    /* A log that was rotated is first read to its end. */
-    if (change == REWRITTEN ||
-        (change == UNCHANGED && findings->status.condition != READING && is_replaced(file))) {
-        close_file(open);
-        if (!open_file(file, findings))
-            return -1;
-        look_for_change(open);
-        change = GROWN;
-    }
-    int stop = read_on(file, findings);
-    set_condition(open, findings, stop, change == GROWN);
     return stop == -EAGAIN ? fileno(open->stream) : -1;
 }

@@ -112,17 +112,12 @@ static bool follow_each(struct followed_workers *workers, const struct directory
 
 static enum condition add_up(const char *path, struct findings *findings)
 {
-    static const struct gauge_rules sums;
-    struct total *total = total_new(&sums);
     struct file_counts counts;
-
-    bool added = add_directory(total, path, false, &counts);
+    bool added = read_workers(path, findings->total, &counts);
     if (added && counts.added) {
-        total_publish(total, findings->total);
         history_set_gauges(findings->history, findings->total);
         findings->total_is_new = true;
     }
-    total_free(total);
     findings->status.living = counts.living;
     if (!added || (counts.damaged && !counts.added))
         return UNREADABLE;
@@ -141,6 +136,7 @@ void follow_workers(struct followed_workers *workers, struct findings *findings)
     directory_close(&directory);
     enum condition condition = listed && changed ? add_up(workers->path, findings) : UNREADABLE;
     char *messages = release_messages();
+    messages[strcspn(messages, "\n")] = '\0';
     if (changed)
         findings_set_condition(findings, condition, *messages ? messages + strlen(prefix) : "");
     free(messages);

@@ -2,6 +2,7 @@
 #ifndef CLI_TOP_SOURCE_H
 #define CLI_TOP_SOURCE_H
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "top/feed.h"
@@ -32,6 +33,9 @@ bool is_same_time(struct timespec a, struct timespec b);
 /* A replaced file, a log or a pipe. */
 struct followed_file;
 struct followed_file *followed_file_new(const char *operand);
+/* False if the operand has to be opened anew, as it is gone, replaced or rewritten. */
+bool file_goes_on(struct followed_file *file, const struct findings *findings);
+void start_file(struct followed_file *file, FILE *stream);
 /* Returns a descriptor on which more can be awaited, or -1. */
 int follow_file(struct followed_file *file, struct findings *findings);
 

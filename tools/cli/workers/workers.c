@@ -11,6 +11,8 @@
 #include "common/message.h"
 #include "workers/archive.h"
 
+static const struct gauge_rules sums;
+
 struct reading {
     struct directory directory;
     bool lacks_folding;
@@ -91,7 +93,6 @@ static bool add_worker(struct reading *reading, struct worker_file *file)
 
 static bool add_files(struct reading *reading)
 {
-    static const struct gauge_rules no_values;
     struct directory *directory = &reading->directory;
     bool may_fold = directory->exclusive && archive_sweep(directory, reading->lacks_folding);
     bool any_to_fold = false;
@@ -99,7 +100,7 @@ static bool add_files(struct reading *reading)
     for (size_t i = 0; i < directory->count; i++) {
         struct worker_file *file = &directory->files[i];
         if (may_fold && !reading->archive && belongs_in_archive(reading, file))
-            reading->archive = total_new(&no_values);
+            reading->archive = total_new(&sums);
         if (!add_worker(reading, file))
             return false;
         any_to_fold |= file->counted && belongs_in_archive(reading, file);
@@ -125,5 +126,15 @@ bool add_directory(struct total *total, const char *path, bool fold, struct file
     directory_close(&reading.directory);
     total_free(reading.archive);
     statreg_snapshot_free(reading.snapshot);
+    return added;
+}
+
+bool read_workers(const char *path, statreg_snapshot *out, struct file_counts *counts)
+{
+    struct total *total = total_new(&sums);
+    bool added = add_directory(total, path, false, counts);
+    if (added && counts->added)
+        total_publish(total, out);
+    total_free(total);
     return added;
 }

@@ -18,4 +18,7 @@ struct file_counts {
  */
 bool add_directory(struct total *total, const char *path, bool fold, struct file_counts *counts);
 
+/* The same without folding, and with each gauge summed. `out` stays if no file was added. */
+bool read_workers(const char *path, statreg_snapshot *out, struct file_counts *counts);
+
 #endif

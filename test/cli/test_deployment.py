@@ -27,7 +27,7 @@ def owner_and_mode(path):
     return (status.st_uid, status.st_gid), status.st_mode & 0o777
 
 
-class PlaceTest(DirectoryTest):
+class DeploymentTest(DirectoryTest):
     def run_under(self, under, *arguments):
         done = subprocess.run([*under, STATREG, *arguments], text=True, capture_output=True,
                               timeout=PATIENCE)
@@ -38,7 +38,28 @@ class PlaceTest(DirectoryTest):
         os.chmod(path, mode)
 
 
-class Pages(PlaceTest):
+class Inputs(DeploymentTest):
+    def test_standard_input_that_is_a_socket(self):
+        text = Path(self.record("s", "counter hits 1")).read_text()
+        for name in "-", "/dev/stdin", "/dev/fd/0":
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                ours.sendall(text.encode())
+                ours.shutdown(socket.SHUT_WR)
+                self.assertEqual(self.output("merge", name, stdin=theirs), text)
+
+    def test_standard_input_that_is_closed(self):
+        self.assertEqual(self.run_under(after("exec <&-"), "show", "-"),
+                         (2, "statreg: (standard input): Bad file descriptor\n"))
+
+    def test_a_message_is_one_write(self):
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with ours, theirs:
+            self.statreg("show", "missing", status=2, stderr=theirs)
+            self.assertEqual(ours.recv(999), b"statreg: missing: No such file or directory\n")
+
+
+class Pages(DeploymentTest):
     def setUp(self):
         super().setUp()
         self.page = self.output("report", self.record("s", "counter hits 1"))
@@ -109,7 +130,7 @@ class Pages(PlaceTest):
                              (2, f"statreg: cannot write {path}: {cause}\n"))
 
 
-class Serving(PlaceTest):
+class Serving(DeploymentTest):
     def setUp(self):
         super().setUp()
         self.worker("counter hits 1").kill()
