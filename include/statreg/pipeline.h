@@ -49,7 +49,10 @@ struct statreg_pipeline_options {
     const struct statreg_stream *streams STATREG_OPTIONAL_;
     size_t stream_count STATREG_OPTIONAL_;
 
-    /* Fixed-width buckets in ns, as in statreg_options; zeros give the automatic ones. */
+    /*
+     * Fixed-width buckets in ns, as in statreg_options. A width of 0 is a second, and a count of 0
+     * or 1 gives the automatic buckets.
+     */
     int64_t bucket_width STATREG_OPTIONAL_;
     size_t bucket_count STATREG_OPTIONAL_;
 

@@ -15,7 +15,12 @@ enum label {
     ID,
     NODE,
     STREAM,
+    INPUT,
     LABELS
+};
+
+enum {
+    DEFAULT_BUCKET_WIDTH = 1000000000
 };
 
 /* Opens keys until the first failure, which it keeps. */
@@ -23,6 +28,7 @@ struct opener {
     statreg_registry *registry;
     const struct statreg_pipeline_options *declared;
     struct statreg_label labels[LABELS];
+    char input[SRG_NUMBER_MAX];
     int error;
 };
 
@@ -34,8 +40,10 @@ static void open_key(struct opener *opener, struct statreg_handle *handle, enum 
                                       .labels = opener->labels,
                                       .label_count = LABELS};
 
-    if (kind == STATREG_HISTOGRAM) {
-        options.bucket_width = opener->declared->bucket_width;
+    /* One bucket would hold only a count and a sum, which the automatic buckets have too. */
+    int64_t width = opener->declared->bucket_width;
+    if (kind == STATREG_HISTOGRAM && (opener->declared->bucket_count > 1 || width < 0)) {
+        options.bucket_width = width ? width : DEFAULT_BUCKET_WIDTH;
         options.bucket_count = opener->declared->bucket_count;
     }
     if (!opener->error)
@@ -75,10 +83,13 @@ static void open_node(struct opener *opener, struct srg_stage *node)
         opener->error = statreg_last_error_code();
 
     for (size_t i = 0; i < node->input_count; i++) {
+        *srg_format_uint(opener->input, i) = '\0';
+        opener->labels[INPUT].value = node->inputs[i].is_repeat ? opener->input : "";
         opener->labels[STREAM].value = node->pipeline->streams[node->inputs[i].stream].name;
         open_key(opener, &node->inputs[i].latency.handle, STATREG_HISTOGRAM,
                  "pipeline/stream_latency", "From a packet's production to its consumer's start");
     }
+    opener->labels[INPUT].value = "";
 }
 
 static bool open_keys(statreg_pipeline *pipeline, const struct statreg_pipeline_options *declared,
@@ -87,7 +98,8 @@ static bool open_keys(statreg_pipeline *pipeline, const struct statreg_pipeline_
     struct opener opener = {
         .registry = pipeline->registry,
         .declared = declared,
-        .labels = {{"pipeline", pipeline->name}, {"id", id}, {"node", ""}, {"stream", ""}}};
+        .labels = {
+            {"pipeline", pipeline->name}, {"id", id}, {"node", ""}, {"stream", ""}, {"input", ""}}};
 
     open_key(&opener, &pipeline->misuses.handle, STATREG_COUNTER, "pipeline/misuses",
              "Calls to the library that did not fit the topology");

@@ -24,6 +24,7 @@ struct srg_input {
     size_t stream;
     size_t rank; /* among the stream's consumers */
     bool back_edge;
+    bool is_repeat; /* an earlier input of its node has the same stream */
     statreg_histogram latency;
 };
 

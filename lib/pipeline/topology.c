@@ -133,10 +133,9 @@ static int connect_inputs(statreg_pipeline *pipeline, size_t index,
             return error;
 
         struct srg_stream *stream = &pipeline->streams[input->stream];
-        if (stream->last_consumer == index)
-            return refuse("stream", stream->name, "is an input of one node twice");
         if (stream->consumers == STATREG_MAX_CONSUMERS)
             return refuse("stream", stream->name, "has more than 256 consumers");
+        input->is_repeat = stream->last_consumer == index;
         stream->last_consumer = index;
         input->rank = stream->consumers++;
         input->back_edge = asked->back_edge;

@@ -26,6 +26,37 @@ TEST(fixed_width_buckets)
         assert_int_equal(statreg_stat_bin(runtime, i), 1);
 }
 
+TEST(the_buckets_that_mediapipe_has_by_default)
+{
+    start(OPTIONS(NODES({.name = "a"}), .bucket_count = 3));
+    assert_int_equal(statreg_stat_bucket_bound(&reported(0)->runtime, 0), 999999999);
+
+    for (size_t buckets = 0; buckets <= 1; buckets++) {
+        statreg_pipeline_free(pipeline);
+        declare(OPTIONS(NODES({.name = "a"}), .bucket_width = 1000000000, .bucket_count = buckets));
+        run(0, 0, 30, NULL, 0);
+        run(0, 100, 2000100, NULL, 0);
+        assert_samples(reported(0)->runtime, 2, 2000030);
+    }
+}
+
+TEST(each_input_from_one_stream_has_its_own_latency)
+{
+    start(OPTIONS(NODES({.name = "a", INPUTS({.stream = "x"}, {.stream = "x"})}, {.name = "b"}),
+                  STREAMS({.name = "x", .producer = "b"})));
+    const statreg_stamp inputs[2] = {output_of(run(1, 100, 200, NULL, 0), 0),
+                                     output_of(run(1, 300, 400, NULL, 0), 0)};
+    run(0, 1000, 1100, inputs, 2);
+
+    const struct statreg_node_report *node = reported(0);
+    assert_samples(node->stream_latencies[0], 1, 800);
+    assert_samples(node->stream_latencies[1], 1, 600);
+    assert_samples(node->input_latency, 1, 900);
+    assert_samples(
+        published("stream_latency", "input=\"1\",node=\"a\",pipeline=\"p\",stream=\"x\""), 1, 600);
+    assert_int_equal(published("calls", "node=\"b\",pipeline=\"p\"").value, 2);
+}
+
 TEST(a_source_and_a_consumer_with_an_empty_input)
 {
     start(OPTIONS(
@@ -330,6 +361,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_PIPELINE(fixed_width_buckets),
+        WITH_PIPELINE(the_buckets_that_mediapipe_has_by_default),
+        WITH_PIPELINE(each_input_from_one_stream_has_its_own_latency),
         WITH_PIPELINE(a_source_and_a_consumer_with_an_empty_input),
         WITH_PIPELINE(the_oldest_origin_counts_but_not_a_back_edge),
         WITH_PIPELINE(packets_from_outside_queue_up),

@@ -20,9 +20,6 @@ TEST(a_wrong_topology_names_the_culprit)
                    OPTIONS(NODES({.name = "a"}), STREAMS({.name = "x", .producer = "b"})));
     assert_refused("stream \"x\" is used but not declared",
                    OPTIONS(NODES({.name = "a", INPUTS({.stream = "x"})})));
-    assert_refused("stream \"x\" is an input of one node twice",
-                   OPTIONS(NODES({.name = "a", INPUTS({.stream = "x"}, {.stream = "x"})}),
-                           STREAMS({.name = "x"})));
     assert_refused("node \"a\" has an input with no stream",
                    OPTIONS(NODES({.name = "a", INPUTS({0})})));
     assert_refused("node \"a\" has NULL", OPTIONS(NODES({.name = "a", .input_count = 1})));
@@ -37,7 +34,8 @@ TEST(a_wrong_topology_names_the_culprit)
 TEST(wrong_buckets_are_refused)
 {
     assert_refused("bucket", OPTIONS(CHAIN(0), .bucket_width = -1, .bucket_count = 3));
-    assert_refused("bucket", OPTIONS(CHAIN(0), .bucket_width = 100));
+    assert_refused("bucket", OPTIONS(CHAIN(0), .bucket_width = -1));
+    assert_refused("bucket", OPTIONS(CHAIN(0), .bucket_count = STATREG_MAX_BUCKETS + 1));
 }
 
 TEST(a_long_name_is_refused_and_quoted_in_whole_characters)
