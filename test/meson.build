@@ -24,6 +24,7 @@ test_static_deps = [
 ]
 
 subdir('core')
+subdir('clock')
 subdir('toolchain')
 subdir('format')
 subdir('host')

@@ -8,7 +8,8 @@ STATREG_BEGIN_
 
 /*
  * Monotonic nanoseconds from an arbitrary start: the cycle counter where the kernel itself relies
- * on it, else CLOCK_MONOTONIC. Inlined and lock-free.
+ * on it, else CLOCK_MONOTONIC. It is never less than a time that this thread has seen, whichever
+ * thread read that. Inlined and lock-free.
  */
 STATREG_API uint64_t statreg_now(void);
 

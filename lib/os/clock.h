@@ -11,7 +11,7 @@ struct srg_instant {
 
 void srg_clock_start(void);
 
-/* May run the user's clock, so call it outside the locks. */
+/* Also checks the cycle counter. May run the user's clock, so call it outside the locks. */
 struct srg_instant srg_instant_now(void);
 
 /* Never negative. If the clock was replaced in between, the time since that happened. */
