@@ -31,7 +31,11 @@
  *
  * Keys are <instance>/<field>, so objects of one instance name share their stats. If a field
  * fails, init returns the first error, that field is harmless and the others work: release the
- * group either way. A group that is zeroed, as a static one is before init, is harmless too.
+ * group either way. Such a field also counts in statreg/dropped/fields. A group that is zeroed, as
+ * a static one is before init, is harmless too.
+ *
+ * A copy of a group is the same group. The first release ends every copy, and later ones do
+ * nothing.
  */
 #define STAT_GROUP(type, ...) STATREG_GROUP_(type, __VA_ARGS__)
 
@@ -60,7 +64,8 @@
  *
  * Adds, records or sets `value`, which defaults to 1. For a detailed field the first argument is
  * the index. Up to five integers or pointers may follow the value; each is evaluated once.
- * Wait-free, but not async-signal-safe.
+ * Wait-free, but not async-signal-safe. A floating-point value for a field of integers loses its
+ * fraction, and draws a warning that -Werror leaves a warning.
  *
  * It is also the USDT probe statreg:<field>. The probe's arguments are the instance name, the
  * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits. A real gauge's total
@@ -71,8 +76,9 @@
 /*
  * STAT_DURATION(group, field [, arguments...])
  *
- * A STAT_EVENT whose value is the nanoseconds from here until the block is left, by any way out
- * but longjmp. It is a declaration.
+ * A STAT_EVENT whose value is the time from here until the block is left, by any way out but
+ * longjmp. That is in the key's unit if it is a time, such as "us", "ms" or "seconds", and else in
+ * nanoseconds, as it always is for the probe. It is a declaration, which no goto or case may pass.
  */
 #define STAT_DURATION(group, ...) STATREG_DURATION_(group, __VA_ARGS__)
 

@@ -67,7 +67,7 @@ void statreg_region_leave_(const struct statreg_visit_ *visit)
     const struct statreg_entry *entry = visit->region->handle.entry_;
     if (!entry || statreg_switches_() & STATREG_PAUSED_)
         return;
-    uint64_t ns = srg_between(entry->state->registry, visit->start, statreg_now());
+    uint64_t ns = srg_between(entry->state->registry, visit->start, statreg_start_time_());
     record(entry, (int64_t)ns, 0);
     srg_trace_span(entry->key, visit->start, ns);
 }

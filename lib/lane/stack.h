@@ -7,7 +7,11 @@
 #include "base/tsan.h"
 
 /* libck counts pops in a pointer, and adding to a null one is undefined. */
-#define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16))) = {.generation = (char *)1}
+#define SRG_EMPTY_STACK         \
+    {                           \
+        .generation = (char *)1 \
+    }
+#define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16))) = SRG_EMPTY_STACK
 
 static inline void srg_stack_push(ck_stack_t *stack, ck_stack_entry_t *entry)
 {

@@ -25,6 +25,13 @@ static const struct {
                                "Timeline records that a graph had no room for"},
     [SRG_DROP_DECLARATION] = {"statreg/dropped/declarations",
                               "Names and labels of entities that the trace had no room for"},
+    [SRG_DROP_OPTIONS] = {"statreg/dropped/options",
+                          "Opens whose bounds, details or labels had no count, and went unused"},
+    [SRG_DROP_SHORT_DURATION] = {"statreg/dropped/short_durations",
+                                 "Durations recorded as 0, being under half of their stat's unit"},
+    [SRG_DROP_TANGLED_SCOPE] = {"statreg/dropped/tangled_scopes",
+                                "Scopes refused a new path, as those around them keep ending out "
+                                "of order. Do fibers yield inside scopes?"},
 };
 
 void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count)

@@ -2,7 +2,7 @@
 #ifndef SRG_DROP_H
 #define SRG_DROP_H
 
-#include <statreg/base.h>
+#include <statreg/options.h>
 
 enum srg_drop {
     SRG_DROP_KEY_LIMIT,
@@ -19,11 +19,24 @@ enum srg_drop {
     SRG_DROP_TIMELINE_CALL,
     SRG_DROP_GRAPH_RECORD,
     SRG_DROP_DECLARATION,
+    SRG_DROP_OPTIONS,
+    SRG_DROP_SHORT_DURATION,
+    SRG_DROP_TANGLED_SCOPE,
     SRG_DROP_CAUSES,
 };
 
 /* Wait-free, and never allocates. */
 void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count);
+
+/* An array whose count is 0 may be empty on purpose, so it is counted and not refused. */
+static inline void srg_drop_uncounted(statreg_registry *registry,
+                                      const struct statreg_options *options)
+{
+    if (options && ((options->bounds && !options->bound_count) ||
+                    (options->details && !options->detail_count) ||
+                    (options->labels && !options->label_count)))
+        srg_drop(registry, SRG_DROP_OPTIONS, 1);
+}
 
 /* The time between two readings of the clock: 0, and counted, if it stepped back. */
 static inline uint64_t srg_between(statreg_registry *registry, uint64_t start, uint64_t end)

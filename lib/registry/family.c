@@ -64,6 +64,7 @@ statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind
         srg_no_memory();
         return NULL;
     }
+    srg_drop_uncounted(registry, options);
     family->registry = registry;
     family->kind = kind;
     family->label_count = label_count;
@@ -123,7 +124,7 @@ static int open_member(const statreg_family *family, const char *const values[],
         const char *value = i < family->label_count ? values[i] : options.labels[i].value;
         labels[i] = (struct statreg_label){options.labels[i].name, value ? value : ""};
     }
-    options.labels = labels;
+    options.labels = options.label_count ? labels : NULL;
     options.warmup = family->warmup;
     return srg_open_handle(handle, family->registry, family->kind, family->name, &options);
 }

@@ -4,12 +4,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "registry/duration.h"
 #include "registry/registry.h"
-
-static struct statreg_handle *handles_of(struct statreg_group_ *group)
-{
-    return (struct statreg_handle *)(group + 1);
-}
 
 struct opening {
     struct statreg_field_ field;
@@ -25,16 +21,41 @@ struct opening {
 static int open_field(const struct opening *opening)
 {
     struct statreg_options options = opening->field.options;
-    char name[STATREG_MAX_KEY + 1];
-    if (strlen(opening->instance) + 1 + strlen(options.field) > STATREG_MAX_KEY)
-        return srg_fail(-ENAMETOOLONG, "the key is longer than 4096 bytes");
+    char *name = malloc(strlen(opening->instance) + 1 + strlen(options.field) + 1);
+    if (!name) {
+        srg_drop(opening->registry, SRG_DROP_NO_MEMORY, 1);
+        return srg_no_memory();
+    }
     stpcpy(stpcpy(stpcpy(name, opening->instance), "/"), options.field);
 
     struct statreg_label labels[STATREG_MAX_LABELS];
-    int error = srg_prepend_labels(&options, opening->labels, opening->label_count, labels);
-    return error ? error
-                 : srg_open_handle(opening->handle, opening->registry,
-                                   (enum statreg_kind)opening->field.kind, name, &options);
+    int error = 0;
+    if (opening->label_count) {
+        if (options.labels && !options.label_count)
+            srg_drop(opening->registry, SRG_DROP_OPTIONS, 1);
+        error = srg_prepend_labels(&options, opening->labels, opening->label_count, labels);
+    }
+    if (!error)
+        error = srg_open_handle(opening->handle, opening->registry,
+                                (enum statreg_kind)opening->field.kind, name, &options);
+    free(name);
+    return error;
+}
+
+/* Nobody sees the result of a global's init. The program's text bounds the number of these keys. */
+static void count_lost_field(const struct opening *opening)
+{
+    const struct statreg_label labels[] = {{"group", opening->field.options.group},
+                                           {"field", opening->field.options.field},
+                                           {"cause", statreg_last_error()}};
+    const struct statreg_options options = {
+        .help = "Fields of groups that failed to open", .labels = labels, .label_count = 3};
+    struct statreg_entry *entry;
+    if (srg_open(opening->registry, STATREG_COUNTER, "statreg/dropped/fields", &options,
+                 SRG_PIN | SRG_OWN_STAT, &entry) == 0)
+        statreg_slot_add(srg_entry_slot(entry), 1);
+    else
+        srg_drop(opening->registry, SRG_DROP_NO_MEMORY, 1);
 }
 
 static void note_error(struct opening *opening, int error)
@@ -48,8 +69,14 @@ static void note_error(struct opening *opening, int error)
 static void open_described(struct statreg_field_ *field)
 {
     struct opening *opening = (struct opening *)field;
-    if (field->kind != STATREG_KIND_statreg_probe_)
-        note_error(opening, open_field(opening));
+    if (field->kind == STATREG_KIND_statreg_probe_)
+        return;
+    int error = srg_check_text(opening->instance);
+    if (!error)
+        error = open_field(opening);
+    note_error(opening, error);
+    if (error && error != -ENOSPC && error != -ENOMEM) /* these two are counted already */
+        count_lost_field(opening);
 }
 
 int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
@@ -57,26 +84,35 @@ int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
                         const char *instance, const struct statreg_label *labels,
                         size_t label_count)
 {
-    int error = registry ? srg_check_text(instance) : srg_no_registry();
-    if (error)
-        return error;
+    if (!registry)
+        return srg_no_registry();
     struct opening opening = {
         .registry = registry, .instance = instance, .labels = labels, .label_count = label_count};
-    if (!(group->instance = strdup(instance)))
-        note_error(&opening, srg_no_memory());
-
     for (size_t i = 0; i < field_count; i++) {
         opening.field = (struct statreg_field_){.open = open_described};
-        opening.handle = &handles_of(group)[i];
+        opening.handle = &srg_group_handles(group)[i];
         describe(i, &opening.field);
+    }
+
+    struct srg_time_unit *units;
+    int error = srg_check_text(instance);
+    if (error)
+        return error;
+    if (!srg_time_units_new(srg_group_handles(group), field_count, &units) ||
+        !srg_instance_open(group, instance, units)) {
+        for (size_t i = 0; i < field_count; i++)
+            srg_drop(registry, SRG_DROP_NO_MEMORY, srg_group_handles(group)[i].entry_ != NULL);
+        statreg_group_release_(group, field_count);
+        return srg_no_memory();
     }
     return opening.first_error ? srg_fail(opening.first_error, opening.reason) : 0;
 }
 
 void statreg_group_release_(struct statreg_group_ *group, size_t field_count)
 {
+    struct statreg_handle *handles = srg_group_handles(group);
+    if (group->instance && !srg_instance_close(group))
+        memset(handles, 0, field_count * sizeof *handles);
     for (size_t i = 0; i < field_count; i++)
-        statreg_release(&handles_of(group)[i]);
-    free(group->instance);
-    group->instance = NULL;
+        statreg_release(&handles[i]);
 }

@@ -1,7 +1,9 @@
 core_sources += files(
   'details.c',
   'drop.c',
+  'duration.c',
   'family.c',
+  'instance.c',
   'group.c',
   'merge.c',
   'open.c',

@@ -212,6 +212,8 @@ int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
 {
     struct statreg_entry *entry;
     int error = srg_open(registry, kind, name, options, 0, &entry);
+    if (!error)
+        srg_drop_uncounted(registry, options);
     *handle = (struct statreg_handle){.entry_ = entry};
     if (error)
         return error;

@@ -122,7 +122,7 @@ TEST(a_field_cannot_take_a_counters_key_and_the_other_fields_work)
         assert_flat(flat_keys[i], 100);
         assert_flat("g/runs", 7);
         assert_flat("g/depth", 7);
-        assert_int_equal(statreg_snapshot_count(snapshot), 5);
+        assert_int_equal(statreg_snapshot_count(snapshot), 5 + 1); /* statreg/dropped/fields */
         sample_stats_release(&stats);
     }
 }
@@ -166,7 +166,10 @@ TEST(a_group_with_a_bad_name_is_harmless)
                          cases[i].error);
         sample_stats_record(&stats, 1);
         publish(0);
-        assert_int_equal(statreg_snapshot_count(snapshot), 0);
+        struct statreg_stat stat;
+        assert_int_equal(statreg_snapshot_count(snapshot), 5 * (i + 1));
+        for (size_t at = 0; statreg_snapshot_at(snapshot, at, &stat) == 0; at++)
+            assert_string_equal(stat.name, "statreg/dropped/fields");
         sample_stats_release(&stats);
     }
 }

@@ -70,6 +70,73 @@ TEST(durations_nest_and_suit_every_kind)
     sample_stats_release(&stats);
 }
 
+STAT_GROUP(unit_stats, STAT_EXPORTED(busy, .unit = "ms"), STAT_AVG_EXPORTED(wait, .unit = "us"),
+           STAT_HISTOGRAM_EXPORTED(latency, .unit = "ms"), STAT_STATIC(last, .unit = "seconds"),
+           STAT_STATIC_REAL(exact, .unit = "seconds"), STAT_AVG_EXPORTED(plain),
+           STAT_AVG_EXPORTED(ticks, .unit = "ticks"), STAT_STATIC_REAL(real_ns));
+
+static void time_into_each(const struct unit_stats *stats, uint64_t ns)
+{
+    STAT_DURATION(*stats, busy);
+    STAT_DURATION(*stats, wait);
+    STAT_DURATION(*stats, latency);
+    STAT_DURATION(*stats, last);
+    STAT_DURATION(*stats, exact);
+    STAT_DURATION(*stats, plain);
+    STAT_DURATION(*stats, ticks);
+    STAT_DURATION(*stats, real_ns);
+    fake_now_ns += ns;
+}
+
+TEST(a_duration_is_in_its_keys_unit)
+{
+    struct unit_stats stats;
+    use_fake_clock();
+    assert_ok(unit_stats_init_in(&stats, registry, "g", NULL, 0));
+    time_into_each(&stats, 2500600400);
+    publish(0);
+    assert_flat("g/busy", 2501);
+    assert_flat("g/wait/sum", 2500600);
+    assert_flat("g/latency/sum", 2501);
+    assert_flat("g/last", 3);
+    assert_close(stat_of("g/exact").real, 2.5006004, 1e-15);
+    assert_flat("g/plain/sum", 2500600400);
+    assert_flat("g/ticks/sum", 2500600400);
+    assert_close(stat_of("g/real_ns").real, 2500600400, 0);
+    assert_absent("statreg/dropped/short_durations");
+    unit_stats_release(&stats);
+}
+
+TEST(durations_below_the_unit_add_up_or_are_counted)
+{
+    struct unit_stats stats;
+    use_fake_clock();
+    assert_ok(unit_stats_init_in(&stats, registry, "g", NULL, 0));
+    for (int i = 0; i < 1000; i++)
+        time_into_each(&stats, 300300);
+    publish(0);
+    assert_flat("g/busy", 300);
+    assert_flat("g/wait/sum", 300300);
+    assert_flat("g/latency/count", 1000);
+    assert_flat("statreg/dropped/short_durations", 2000); /* latency and last */
+    unit_stats_release(&stats);
+}
+
+TEST(the_first_creators_unit_counts)
+{
+    struct unit_stats stats;
+    statreg_avg first;
+    use_fake_clock();
+    assert_ok(
+        statreg_avg_open(&first, registry, "g/plain", &(struct statreg_options){.unit = "ms"}));
+    assert_ok(unit_stats_init_in(&stats, registry, "g", NULL, 0));
+    time_into_each(&stats, 7000000);
+    publish(0);
+    assert_flat("g/plain/sum", 7);
+    unit_stats_release(&stats);
+    statreg_release(&first.handle);
+}
+
 TEST(a_clock_that_steps_back_gives_zero)
 {
     struct sample_stats stats;
@@ -93,9 +160,9 @@ struct reading {
 static struct reading read_clocks(void)
 {
     struct reading reading;
-    reading.before = system_ns(CLOCK_MONOTONIC);
+    reading.before = system_ns(CLOCK_MONOTONIC_RAW);
     reading.ours = statreg_now();
-    reading.after = system_ns(CLOCK_MONOTONIC);
+    reading.after = system_ns(CLOCK_MONOTONIC_RAW);
     return reading;
 }
 
@@ -119,6 +186,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_duration_ends_by_every_way_out),
         WITH_FIXTURE(durations_nest_and_suit_every_kind),
+        WITH_FIXTURE(a_duration_is_in_its_keys_unit),
+        WITH_FIXTURE(durations_below_the_unit_add_up_or_are_counted),
+        WITH_FIXTURE(the_first_creators_unit_counts),
         WITH_FIXTURE(a_clock_that_steps_back_gives_zero),
         WITH_FIXTURE(the_restored_clock_is_within_a_thousandth_of_the_systems),
     };

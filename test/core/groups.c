@@ -144,6 +144,116 @@ TEST(a_field_may_have_arrays_written_in_place)
     literal_stats_release(&stats);
 }
 
+static const int64_t descending[] = {100, 10};
+static const struct statreg_label zone = {"zone", "east"};
+
+STAT_GROUP(faulty_stats, STAT_EXPORTED(runs),
+           STAT_HISTOGRAM_EXPORTED(wait, .bounds = descending, .bound_count = 2));
+static STAT_GLOBAL(faulty_stats, faulty, "faulty");
+static STAT_GLOBAL(disk_stats, nameless, "");
+
+static int64_t lost_fields(const char *labels)
+{
+    int64_t count = 0;
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        if (strstr(stat.key, "statreg/dropped/fields{") && strstr(stat.key, labels))
+            count += stat.value;
+    return count;
+}
+
+TEST(a_field_that_fails_to_open_is_counted_with_its_cause)
+{
+    STAT_EVENT(faulty, runs);
+    assert_ok(statreg_publish(statreg_global(), snapshot, 0));
+    assert_flat("faulty/runs", 1);
+    assert_int_equal(lost_fields("ascend from 0 or more\",field=\"wait\",group=\"faulty_stats"), 1);
+    assert_int_equal(lost_fields("group=\"disk_stats\""), 1);
+    assert_int_equal(lost_fields(""), 2);
+}
+
+STAT_GROUP(uncounted_stats, STAT_HISTOGRAM_EXPORTED(wait, .bounds = descending),
+           STAT_DETAILED_EXPORTED(errors, .details = causes), STAT_EXPORTED(runs, .labels = &zone),
+           STAT_EXPORTED(fine));
+
+TEST(an_array_without_its_count_is_counted)
+{
+    const struct statreg_options options = {.bounds = descending};
+    struct uncounted_stats plain, labelled;
+    statreg_histogram handle;
+    assert_ok(uncounted_stats_init_in(&plain, registry, "g", &zone, 0));
+    assert_ok(uncounted_stats_init_in(&labelled, registry, "g", &zone, 1));
+    assert_ok(statreg_histogram_open(&handle, registry, "handle", &options));
+    statreg_family *family =
+        statreg_family_new(registry, STATREG_HISTOGRAM, "family", NULL, 0, &options);
+    statreg_histogram_record(statreg_histogram_in(family, NULL), 1);
+    STAT_EVENT(plain, wait, 5);
+    publish(0);
+    assert_flat("statreg/dropped/options", 3 + 3 + 1 + 1);
+    assert_flat("g/wait/sum", 5);
+    statreg_family_free(family);
+    statreg_release(&handle.handle);
+    uncounted_stats_release(&plain);
+    uncounted_stats_release(&labelled);
+}
+
+/* Whether the key still has an owner: one without goes at the first reset. */
+static bool is_owned(const char *key)
+{
+    publish(STATREG_RESET);
+    publish(STATREG_RESET);
+    return flat_error(key) == 0;
+}
+
+TEST(a_group_may_be_moved_and_is_released_once)
+{
+    struct disk_stats first, other;
+    assert_ok(disk_stats_init_in(&first, registry, "g", NULL, 0));
+    assert_ok(disk_stats_init_in(&other, registry, "g", NULL, 0));
+    struct disk_stats moved = first, copy = other;
+    disk_stats_release(&moved);
+    disk_stats_release(&first);
+    assert_true(is_owned("g/runs"));
+    disk_stats_release(&other);
+    assert_false(is_owned("g/runs"));
+    disk_stats_release(&copy);
+}
+
+TEST(a_stale_copy_leaves_later_groups_alone)
+{
+    struct disk_stats live;
+    assert_ok(disk_stats_init_in(&live, registry, "g", NULL, 0));
+    const struct disk_stats stale = live;
+    for (int i = 0; i < 3000; i++) {
+        struct disk_stats copy = stale;
+        disk_stats_release(&live);
+        assert_ok(disk_stats_init_in(&live, registry, "g", NULL, 0));
+        disk_stats_release(&copy);
+        assert_true(is_owned("g/runs"));
+    }
+    disk_stats_release(&live);
+    assert_false(is_owned("g/runs"));
+}
+
+static void release_own_copy(void *copies, size_t thread)
+{
+    disk_stats_release(&((struct disk_stats *)copies)[thread]);
+}
+
+TEST(threads_may_release_their_copies_at_once)
+{
+    struct disk_stats keeper, copies[2];
+    assert_ok(disk_stats_init_in(&keeper, registry, "g", NULL, 0));
+    for (int i = 0; i < 50; i++) {
+        assert_ok(disk_stats_init_in(&copies[0], registry, "g", NULL, 0));
+        copies[1] = copies[0];
+        run_threads(2, release_own_copy, NULL, copies);
+    }
+    assert_true(is_owned("g/runs"));
+    disk_stats_release(&keeper);
+    assert_false(is_owned("g/runs"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +263,11 @@ int main(void)
         WITH_FIXTURE(each_argument_is_evaluated_once),
         WITH_FIXTURE(groups_hold_64_and_256_fields),
         WITH_FIXTURE(a_field_may_have_arrays_written_in_place),
+        WITH_FIXTURE(a_field_that_fails_to_open_is_counted_with_its_cause),
+        WITH_FIXTURE(an_array_without_its_count_is_counted),
+        WITH_FIXTURE(a_group_may_be_moved_and_is_released_once),
+        WITH_FIXTURE(a_stale_copy_leaves_later_groups_alone),
+        WITH_FIXTURE(threads_may_release_their_copies_at_once),
         WITH_FIXTURE(instances_share_options_only_where_they_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

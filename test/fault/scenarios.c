@@ -119,6 +119,12 @@ static void a_group_keeps_the_fields_that_opened(void)
         fields += stat.options->group && (stat.value == 7 || stat.sum.low == 7);
     assert_int_equal(fields + drops(), 5);
     assert_true(failed || fields == 5);
+
+    /* Fills the pool of instances, which would otherwise look like a leak. */
+    for (int i = 0; i < 300; i++) {
+        assert_ok(sample_stats_init_in(&group, registry, "g", &label, 1));
+        sample_stats_release(&group);
+    }
 }
 
 /* The keys pass the point where the table, the blocks and the lane all have to grow. */

@@ -12,7 +12,14 @@ typedef void statreg_fire_(int64_t, int64_t, int64_t, int64_t, int64_t, int64_t,
 
 /* A stat's total over all threads since its key was created; -1 for a zeroed handle. */
 STATREG_API __attribute__((cold)) int64_t statreg_probe_total_(const struct statreg_handle *handle);
-/* Counts a clock that stepped back, and returns the 0 to record instead. */
+/* For a duration that came out negative: reads the clock with more care, or counts it and gives 0.
+ */
+STATREG_API __attribute__((cold)) int64_t
+statreg_duration_again_(const struct statreg_handle *handle, uint64_t start);
+/* The word to record for a duration, in a group that has STATREG_HAS_UNITS_. */
+STATREG_API int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
+                                              const struct statreg_handle *handle, int64_t ns);
+/* What programs built with version 1.0 call instead: counts the duration, and gives 0. */
 STATREG_API __attribute__((cold)) int64_t
 statreg_clock_stepped_back_(const struct statreg_handle *handle);
 
@@ -59,11 +66,13 @@ struct statreg_duration_ {
 STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed)
 {
     const int64_t *more = timed->arguments;
-    int64_t ns = (int64_t)(statreg_now() - timed->start), value;
+    int64_t ns = (int64_t)(statreg_end_time_() - timed->start), value;
     uint64_t gate = timed->gate ? *timed->gate : 0;
     if (STATREG_UNLIKELY_(ns < 0))
-        ns = statreg_clock_stepped_back_(timed->handle);
+        ns = statreg_duration_again_(timed->handle, timed->start);
     value = timed->kind == STATREG_REAL_GAUGE ? statreg_real_bits_((double)ns) : ns;
+    if (STATREG_UNLIKELY_((uintptr_t)timed->group->instance & STATREG_HAS_UNITS_))
+        value = statreg_duration_in_unit_(timed->group, timed->handle, ns);
     if (STATREG_LIKELY_(
             statreg_try_kind_(timed->kind, timed->handle, gate, value, (uint64_t)more[0])))
         return;
@@ -79,7 +88,39 @@ STATREG_END_
     f(statreg_counter) f(statreg_avg) f(statreg_stddev) f(statreg_detailed) f(statreg_histogram) \
         f(statreg_gauge) f(statreg_real_gauge) f(statreg_region) f(statreg_probe_)
 
-/* STATREG_KIND_OF_ gives a field's kind, and STATREG_VALUE_ a value as the word to record. */
+struct statreg_whole_ {
+    int64_t sample;
+};
+
+struct statreg_fraction_ {
+#ifdef __clang__
+    __attribute__((deprecated("this stat keeps integers, and cuts the fraction off")))
+#endif
+    double sample;
+};
+
+/*
+ * Warns if `check` points to a fraction. The pragma makes it a warning whatever the flags say. Each
+ * compiler has the one warning here that it gives even if this is a system header.
+ */
+#ifdef __clang__
+#define STATREG_WARN_IF_CUT_(check)                                     \
+    STATREG_PRAGMA_(GCC diagnostic push)                                \
+    STATREG_PRAGMA_(GCC diagnostic warning "-Wdeprecated-declarations") \
+    (void)sizeof((check)->sample);                                      \
+    STATREG_PRAGMA_(GCC diagnostic pop)
+#else
+#define STATREG_WARN_IF_CUT_(check)                                                                \
+    STATREG_PRAGMA_(GCC diagnostic push)                                                           \
+    STATREG_PRAGMA_(GCC diagnostic warning "-Wfloat-conversion")                                   \
+    const int64_t statreg_keeps_integers_ __attribute__((unused)) = (check) ? (check)->sample : 0; \
+    STATREG_PRAGMA_(GCC diagnostic pop)
+#endif
+
+/*
+ * STATREG_KIND_OF_ gives a field's kind. STATREG_DEFINE_WORD_ defines statreg_word_, a value as the
+ * word to record, and statreg_check_, a null pointer for STATREG_WARN_IF_CUT_.
+ */
 #ifdef __cplusplus
 
 #define STATREG_KIND_OVERLOAD_(tag) \
@@ -87,7 +128,7 @@ STATREG_END_
 extern "C++" {
 STATREG_KINDS_(STATREG_KIND_OVERLOAD_)
 template <int kind, typename Value>
-inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
+inline __attribute__((always_inline)) int64_t statreg_value_(Value &value)
 {
     if constexpr (kind == STATREG_REAL_GAUGE)
         return statreg_real_bits_(static_cast<double>(value));
@@ -96,9 +137,24 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
     else
         return static_cast<int64_t>(value);
 }
+
+template <typename Value> char statreg_two_if_real_(const Value *);
+short statreg_two_if_real_(const float *);
+short statreg_two_if_real_(const double *);
+short statreg_two_if_real_(const long double *);
+
+template <bool cut> struct statreg_sample_ : statreg_whole_ {
+};
+template <> struct statreg_sample_<true> : statreg_fraction_ {
+};
 }
 #define STATREG_KIND_OF_(field) ((int)sizeof(*statreg_kind_plus_2_(field)) - 2)
-#define STATREG_VALUE_(field, value) statreg_value_<STATREG_KIND_OF_(field)>(value)
+#define STATREG_DEFINE_WORD_(field, value)                                                  \
+    auto statreg_given_ = (value);                                                          \
+    statreg_sample_<STATREG_KIND_OF_(field) != STATREG_REAL_GAUGE &&                        \
+                    sizeof(statreg_two_if_real_(__builtin_addressof(statreg_given_))) == 2> \
+        *statreg_check_ = nullptr;                                                          \
+    const int64_t statreg_word_ = statreg_value_<STATREG_KIND_OF_(field)>(statreg_given_)
 
 #else
 
@@ -113,6 +169,13 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
              : (int64_t)(value), default                                       \
              : (int64_t)(1 * _Generic((field), statreg_probe_ : 0, default     \
                                       : (value))))
+#define STATREG_REAL_TYPE_CLASS_ 8
+#define STATREG_DEFINE_WORD_(field, value)                                                 \
+    __typeof__(__builtin_choose_expr(                                                      \
+        STATREG_KIND_OF_(field) != STATREG_REAL_GAUGE &&                                   \
+            __builtin_classify_type(value) == STATREG_REAL_TYPE_CLASS_,                    \
+        (struct statreg_fraction_ *)0, (struct statreg_whole_ *)0)) statreg_check_ = NULL; \
+    const int64_t statreg_word_ = STATREG_VALUE_(field, value)
 
 #endif
 
@@ -135,11 +198,11 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
     do {                                                                                     \
         const __typeof__(group) *statreg_self_ = &(group);                                   \
         const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;         \
-        const int64_t statreg_word_ =                                                        \
-            STATREG_VALUE_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));               \
+        STATREG_DEFINE_WORD_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));             \
         STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                        \
         const uint64_t statreg_detail_ =                                                     \
             (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);         \
+        STATREG_WARN_IF_CUT_(statreg_check_)                                                 \
         if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(statreg_self_->field),     \
                                                  statreg_handle_, STATREG_GATE_(field),      \
                                                  statreg_word_, statreg_detail_))) {         \
@@ -156,17 +219,17 @@ inline __attribute__((always_inline)) int64_t statreg_value_(Value value)
     STATREG_DURATION_AS_(STATREG_PASTE_(statreg_timed_, __COUNTER__), group, \
                          STATREG_FIRST_(__VA_ARGS__), __VA_ARGS__)
 #define STATREG_DURATION_AS_(...) STATREG_DURATION_NOW_(__VA_ARGS__)
-#define STATREG_DURATION_NOW_(timed, group, field, ...)             \
-    const __typeof__(group) *timed##_group = &(group);              \
-    __attribute__((cleanup(statreg_duration_end_), unused))         \
-    const struct statreg_duration_ timed = {                        \
-        STATREG_KIND_OF_(timed##_group->field),                     \
-        &timed##_group->statreg_header_,                            \
-        &timed##_group->field.handle,                               \
-        STATREG_GATE_ADDRESS_(field),                               \
-        STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)), \
-        {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},        \
-        statreg_now()}
+#define STATREG_DURATION_NOW_(timed, group, field, ...)                            \
+    const __typeof__(group) *timed##_group = &(group)STATREG_NO_JUMP_PAST_(timed); \
+    __attribute__((cleanup(statreg_duration_end_), unused))                        \
+    const struct statreg_duration_ timed = {                                       \
+        STATREG_KIND_OF_(timed##_group->field),                                    \
+        &timed##_group->statreg_header_,                                           \
+        &timed##_group->field.handle,                                              \
+        STATREG_GATE_ADDRESS_(field),                                              \
+        STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)),                \
+        {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},                       \
+        statreg_start_time_()}
 
 #else
 

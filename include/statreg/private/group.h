@@ -18,6 +18,11 @@ struct statreg_group_ {
     char *instance;
 };
 
+/* Set in the address `instance` if some field's unit is a time longer than a nanosecond. */
+enum {
+    STATREG_HAS_UNITS_ = 1
+};
+
 /* ABI: a field's description. `kind` is an enum statreg_kind, or -1 for a probe alone. */
 struct statreg_field_ {
     int kind;

@@ -14,6 +14,30 @@
     ".balign 8\n" STATREG_LABEL_(symbol) body ".popsection\n.endif\n"
 #define STATREG_LABEL_(symbol) ".weak " symbol "\n.hidden " symbol "\n" symbol ":\n"
 
+#define STATREG_PRAGMA_(text) _Pragma(#text)
+
+/*
+ * Ends a declaration that no jump may pass. In C, gcc lets a goto or a case skip an initialiser and
+ * still runs the variable's cleanup. It does refuse a jump past a pointer to a variable-length
+ * array, so this declares one. The pragmas hide in initialisers to keep it all one declaration.
+ */
+#if defined(__cplusplus) || defined(__clang__)
+#define STATREG_NO_JUMP_PAST_(name)
+#else
+/* clang-format off */
+#define STATREG_NO_JUMP_PAST_(name)                                                       \
+    , *name##_null = __extension__({                                                      \
+        STATREG_PRAGMA_(GCC diagnostic push)                                              \
+        STATREG_PRAGMA_(GCC diagnostic ignored "-Wvla")                                   \
+        (void *)0;                                                                        \
+    }),                                                                                   \
+    (*name##_allows_no_jump_past_it)[!name##_null] __attribute__((unused)) = __extension__({ \
+        STATREG_PRAGMA_(GCC diagnostic pop)                                               \
+        (void *)0;                                                                        \
+    })
+/* clang-format on */
+#endif
+
 /* How many arguments follow the first, up to 12. */
 #define STATREG_MORE_(...) \
     STATREG_MORE_NOW_(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, )

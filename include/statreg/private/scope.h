@@ -83,7 +83,7 @@ STATREG_INLINE_ void statreg_open_node_(struct statreg_lane_view_ *view, struct 
     view->scope = node;
     /* Release: a publisher that sees this scope also sees the sample of the one before. */
     if (STATREG_LIKELY_(!(statreg_switches_() & STATREG_PAUSED_)))
-        __atomic_store_n(&node->cell->opened, statreg_now() + 1, __ATOMIC_RELEASE);
+        __atomic_store_n(&node->cell->opened, statreg_start_time_() + 1, __ATOMIC_RELEASE);
 }
 
 /* Ends what statreg_enter_ began. The clock is read in between, for credit_open_time in bank.c. */
@@ -110,7 +110,7 @@ STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
     int64_t ns;
     if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!statreg_enter_(cell, offset)))
         return -1;
-    ns = (int64_t)(statreg_now() + 1 - opened);
+    ns = (int64_t)(statreg_end_time_() + 1 - opened);
     if (STATREG_UNLIKELY_(ns < 0))
         return ns;
     view->scope = node->parent;
@@ -169,9 +169,10 @@ STATREG_PUBLIC_SCOPE_ void statreg_scope_end(const char *name)
 STATREG_END_
 
 #ifndef STATREG_DISABLE
-#define STATREG_SCOPE_(name)                                                           \
-    __attribute__((cleanup(statreg_scope_leave_), unused)) struct statreg_node_ *const \
-    STATREG_PASTE_(statreg_scope_, __COUNTER__) = statreg_scope_enter_(name)
+#define STATREG_SCOPE_(name) STATREG_SCOPE_AS_(STATREG_PASTE_(statreg_scope_, __COUNTER__), name)
+#define STATREG_SCOPE_AS_(scope, name)                                                         \
+    struct statreg_node_ *const scope __attribute__((cleanup(statreg_scope_leave_), unused)) = \
+        statreg_scope_enter_(name) STATREG_NO_JUMP_PAST_(scope)
 #else
 #define STATREG_SCOPE_(name) (0 ? (void)(const char *)(name) : (void)0)
 #endif

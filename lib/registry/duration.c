@@ -1,0 +1,84 @@
+/* The slow paths of STAT_DURATION: a unit other than nanoseconds, and a clock that stepped back. */
+#include "registry/duration.h"
+
+#include <string.h>
+
+#include "registry/registry.h"
+
+/* It is the key's unit that counts: the first creator's options stay. */
+static uint64_t ns_in_unit(const struct statreg_handle *handle)
+{
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } times[] = {
+        {"us", 1000},
+        {"µs", 1000},
+        {"μs", 1000},
+        {"usec", 1000},
+        {"microseconds", 1000},
+        {"ms", 1000000},
+        {"msec", 1000000},
+        {"milliseconds", 1000000},
+        {"s", 1000000000},
+        {"sec", 1000000000},
+        {"seconds", 1000000000},
+        {"minutes", 60000000000},
+        {"hours", 3600000000000},
+    };
+    const char *unit = handle->entry_ ? srg_entry_options(handle->entry_)->unit : NULL;
+    for (size_t i = 0; unit && i < sizeof times / sizeof *times; i++)
+        if (strcmp(unit, times[i].name) == 0)
+            return times[i].ns;
+    return 1;
+}
+
+bool srg_time_units_new(const struct statreg_handle *handles, size_t count,
+                        struct srg_time_unit **units)
+{
+    bool needed = false;
+    for (size_t i = 0; i < count && !needed; i++)
+        needed = ns_in_unit(&handles[i]) > 1;
+    *units = needed ? malloc(count * sizeof **units) : NULL;
+    for (size_t i = 0; *units && i < count; i++) {
+        uint64_t ns = ns_in_unit(&handles[i]);
+        (*units)[i] = (struct srg_time_unit){ns, .remainders = ns / 2};
+    }
+    return *units || !needed;
+}
+
+/* What one duration loses to rounding goes to a later one, so their sum is the nearest there is. */
+static uint64_t divide_and_carry(uint64_t ns, struct srg_time_unit *unit)
+{
+    uint64_t before = __atomic_fetch_add(&unit->remainders, ns % unit->ns, __ATOMIC_RELAXED);
+    return (ns + before % unit->ns) / unit->ns;
+}
+
+int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
+                                  const struct statreg_handle *handle, int64_t ns)
+{
+    const struct srg_instance *instance = srg_instance_of(group);
+    const struct statreg_entry *entry = handle->entry_;
+    if (!instance || !entry)
+        return 0;
+    struct srg_time_unit *unit = &instance->units[handle - srg_group_handles(group)];
+    enum statreg_kind kind = entry->kind;
+    if (kind == STATREG_REAL_GAUGE)
+        return statreg_real_bits_((double)ns / (double)unit->ns);
+    if (unit->ns == 1)
+        return ns;
+    if (kind == STATREG_COUNTER || kind == STATREG_AVG)
+        return (int64_t)divide_and_carry((uint64_t)ns, unit);
+
+    uint64_t nearest = ((uint64_t)ns + unit->ns / 2) / unit->ns;
+    if (ns && !nearest)
+        srg_drop(srg_entry_registry(entry), SRG_DROP_SHORT_DURATION, 1);
+    return (int64_t)nearest;
+}
+
+int64_t statreg_duration_again_(const struct statreg_handle *handle, uint64_t start)
+{
+    const struct statreg_entry *entry = handle->entry_;
+    uint64_t now = statreg_now_slowly_();
+    return entry ? (int64_t)srg_between(srg_entry_registry(entry), start, now) : 0;
+}

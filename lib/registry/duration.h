@@ -1,0 +1,10 @@
+#ifndef SRG_DURATION_H
+#define SRG_DURATION_H
+
+#include "registry/instance.h"
+
+/* The units of a group's fields, or NULL if all take nanoseconds. False if out of memory. */
+bool srg_time_units_new(const struct statreg_handle *handles, size_t count,
+                        struct srg_time_unit **units);
+
+#endif
