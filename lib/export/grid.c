@@ -11,20 +11,22 @@ enum {
 };
 
 /* With `out` NULL it only measures. Spaces come only before text, so that no line ends in any. */
-static void put_aligned(struct srg_output *out, struct statreg_column *columns, size_t indent,
+static void put_aligned(struct srg_output *out, struct statreg_column *columns, const char *prefix,
                         const char *const *cells, size_t count)
 {
     size_t cursor = 0, edge = 0;
 
-    for (size_t i = 0; i < count; i++, indent = 0) {
+    for (size_t i = 0; i < count; i++, prefix = "") {
         struct statreg_column *column = &columns[i];
-        size_t width = cells[i] ? srg_put_terminal_text(NULL, cells[i]) : 0;
-        column->width = MAX(column->width, indent + width);
+        size_t width = cells[i] ? strlen(prefix) + srg_put_terminal_text(NULL, cells[i]) : 0;
+        column->width = MAX(column->width, width);
         if (out && width > 0) {
-            size_t start = edge + (column->is_text ? indent : column->width - width);
+            size_t start = edge + (column->is_text ? 0 : column->width - width);
             for (; cursor < start; cursor++)
                 srg_put_char(out, ' ');
-            cursor += srg_put_terminal_text(out, cells[i]);
+            srg_put(out, prefix);
+            srg_put_terminal_text(out, cells[i]);
+            cursor += width;
         }
         if (column->width > 0)
             edge += column->width + GAP;
@@ -44,9 +46,9 @@ static void put_separated(struct srg_output *out, const struct statreg_column *c
     }
 }
 
-void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells, size_t count)
+void srg_grid_add(struct srg_grid *grid, const char *prefix, const char *const *cells, size_t count)
 {
-    put_aligned(grid->out, grid->columns, indent, cells, count);
+    put_aligned(grid->out, grid->columns, prefix, cells, count);
     if (grid->out)
         srg_put_char(grid->out, '\n');
 }
@@ -62,7 +64,7 @@ int statreg_write_row(struct statreg_column layout[], const char *const cells[],
         return srg_fail(-EINVAL, "a row can be written only as a table or as CSV");
     srg_output_start(&out, stream);
     if (format == STATREG_TABLE)
-        put_aligned(stream ? &out : NULL, layout, 0, cells, count);
+        put_aligned(stream ? &out : NULL, layout, "", cells, count);
     else if (stream)
         put_separated(&out, layout, cells, count);
     return stream ? srg_output_hand_over(&out) : 0;

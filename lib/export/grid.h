@@ -18,8 +18,9 @@ struct srg_grid {
     struct statreg_column columns[SRG_GRID_COLUMNS];
 };
 
-/* `cells` may hold users' text, and NULL for a blank. `indent` moves the first of them right. */
-void srg_grid_add(struct srg_grid *grid, size_t indent, const char *const *cells, size_t count);
+/* `cells` may hold users' text, and NULL for a blank. `prefix`, in ASCII, starts the first. */
+void srg_grid_add(struct srg_grid *grid, const char *prefix, const char *const *cells,
+                  size_t count);
 
 /* A cell such as "12.5%", or "-" if `whole` is 0. Writes as the functions of export/number.h do. */
 char *srg_format_share(char *to, double part, double whole);

@@ -13,6 +13,7 @@ core_sources += files(
   'text.c',
   'timers_json.c',
   'tree.c',
+  'twins.c',
   'units.c',
   'write.c',
 )

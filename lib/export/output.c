@@ -1,6 +1,7 @@
 #include "export/output.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 
@@ -8,7 +9,14 @@ void srg_output_start(struct srg_output *out, FILE *stream)
 {
     out->stream = stream;
     out->error = 0;
-    out->next = out->buffer;
+    out->start = out->next = out->buffer;
+    out->end = out->buffer + SRG_OUTPUT_SIZE;
+}
+
+void srg_output_free(struct srg_output *out)
+{
+    if (out->start != out->buffer)
+        free(out->start);
 }
 
 /*
@@ -29,16 +37,40 @@ static void write_through(struct srg_output *out, const char *bytes, size_t size
     note_result(out, fwrite(bytes, 1, size, out->stream) == size);
 }
 
-void srg_output_drain(struct srg_output *out)
+static void drain(struct srg_output *out)
 {
-    write_through(out, out->buffer, (size_t)(out->next - out->buffer));
-    out->next = out->buffer;
+    write_through(out, out->start, srg_output_size(out));
+    out->next = out->start;
+}
+
+static void grow(struct srg_output *out, size_t more)
+{
+    size_t size = srg_output_size(out), room = size + size / 2 + more;
+    bool is_first = out->start == out->buffer;
+    char *start = out->error ? NULL : realloc(is_first ? NULL : out->start, room);
+
+    if (!start) {
+        out->error = -ENOMEM;
+        out->next = out->start;
+        return;
+    }
+    out->start = is_first ? memcpy(start, out->buffer, size) : start;
+    out->next = start + size;
+    out->end = start + room;
+}
+
+void srg_output_make_room(struct srg_output *out, size_t size)
+{
+    if (out->stream)
+        drain(out);
+    else
+        grow(out, size);
 }
 
 void srg_output_spill(struct srg_output *out, const char *bytes, size_t size)
 {
-    srg_output_drain(out);
-    if (size > SRG_OUTPUT_SIZE)
+    srg_output_make_room(out, size);
+    if (size > srg_output_room(out))
         write_through(out, bytes, size);
     else
         out->next = mempcpy(out->next, bytes, size);
@@ -51,7 +83,7 @@ static int result_of(const struct srg_output *out)
 
 int srg_output_hand_over(struct srg_output *out)
 {
-    srg_output_drain(out);
+    drain(out);
     return result_of(out);
 }
 

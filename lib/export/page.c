@@ -8,7 +8,7 @@
 static void free_page(struct srg_attachment *attachment)
 {
     struct srg_page *page = (struct srg_page *)attachment;
-    free(page->text);
+    srg_output_free(&page->text);
     free(page->series);
     free(page->families);
     free(page);
@@ -37,37 +37,6 @@ static bool list_series(struct srg_page *page, const statreg_snapshot *snapshot)
     return true;
 }
 
-static ssize_t append_text(void *cookie, const char *bytes, size_t size)
-{
-    struct srg_page *page = cookie;
-    if (!srg_grow(&page->text, &page->text_room, page->text_size + size + 1, 1))
-        return 0;
-    memcpy(page->text + page->text_size, bytes, size);
-    page->text_size += size;
-    return (ssize_t)size;
-}
-
-/* Fills page->text with each series, and a NUL after it. */
-static bool render(struct srg_page *page, const statreg_snapshot *snapshot, struct srg_output *out)
-{
-    struct statreg_stat stat;
-    FILE *stream = fopencookie(page, "w", (cookie_io_functions_t){.write = append_text});
-
-    if (!stream)
-        return false;
-    /* Unbuffered, so that fwrite itself reports a failure. */
-    (void)setvbuf(stream, NULL, _IONBF, 0);
-    page->text_size = 0;
-    srg_output_start(out, stream);
-    for (size_t i = 0; i < page->series_count; i++) {
-        statreg_snapshot_at(snapshot, page->series[i].stat, &stat);
-        srg_put_series(out, &stat, page->series[i].part, page->series[i].keyed);
-        srg_put_char(out, '\0');
-    }
-    int error = srg_output_finish(out);
-    return fclose(stream) == 0 && !error && page->text;
-}
-
 static int compare_name(const char *name, size_t length, const struct srg_series *series)
 {
     int order = memcmp(name, series->text, MIN(length, series->name_length));
@@ -84,12 +53,19 @@ static int compare_series(const void *left, const void *right)
     return order ? order : strcmp(a->text + a->name_length, b->text + b->name_length);
 }
 
-static bool name_and_sort(struct srg_page *page, const statreg_snapshot *snapshot,
-                          struct srg_output *scratch)
+static bool name_and_sort(struct srg_page *page, const statreg_snapshot *snapshot)
 {
-    if (!render(page, snapshot, scratch))
+    struct statreg_stat stat;
+
+    page->text.next = page->text.start;
+    for (size_t i = 0; i < page->series_count; i++) {
+        statreg_snapshot_at(snapshot, page->series[i].stat, &stat);
+        srg_put_series(&page->text, &stat, page->series[i].part, page->series[i].keyed);
+        srg_put_char(&page->text, '\0');
+    }
+    if (page->text.error)
         return false;
-    const char *text = page->text;
+    const char *text = page->text.start;
     for (size_t i = 0; i < page->series_count; i++) {
         struct srg_series *series = &page->series[i];
         series->text = text;
@@ -147,12 +123,20 @@ static void describe_family(struct srg_page_family *family, const statreg_snapsh
 struct name {
     const char *text;
     size_t length;
+    const char *ending; /* follows those bytes */
 };
 
 static int compare_family(const void *key, const void *family)
 {
     const struct name *name = key;
-    return compare_name(name->text, name->length, ((const struct srg_page_family *)family)->first);
+    struct srg_series rest = *((const struct srg_page_family *)family)->first;
+    int order = memcmp(name->text, rest.text, MIN(name->length, rest.name_length));
+
+    if (order || name->length > rest.name_length)
+        return order ? order : 1;
+    rest.text += name->length;
+    rest.name_length = (uint16_t)(rest.name_length - name->length);
+    return compare_name(name->ending, strlen(name->ending), &rest);
 }
 
 static const struct srg_page_family *find_family(const struct srg_page *page, struct name name)
@@ -162,10 +146,9 @@ static const struct srg_page_family *find_family(const struct srg_page *page, st
 }
 
 /* OpenMetrics drops _total from a counter's family name, and reserves x_created beside any x. */
-static bool is_shadowed(const struct srg_page *page, const struct srg_series *counter,
-                        struct srg_output *scratch)
+static bool is_shadowed(const struct srg_page *page, const struct srg_series *counter)
 {
-    struct name name = {counter->text, counter->name_length};
+    struct name name = {counter->text, counter->name_length, ""};
 
     srg_strip_word(name.text, &name.length, "total");
     if (find_family(page, name))
@@ -176,13 +159,11 @@ static bool is_shadowed(const struct srg_page *page, const struct srg_series *co
     const struct srg_page_family *owner = find_family(page, name);
     if (owner && owner->first->part->type != SRG_METRIC_GAUGE)
         return true;
-    char *end = stpcpy(mempcpy(scratch->buffer, name.text, name.length), "_total");
-    return strcmp(word, "created") == 0 &&
-           find_family(page, (struct name){scratch->buffer, (size_t)(end - scratch->buffer)});
+    name.ending = "_total";
+    return strcmp(word, "created") == 0 && find_family(page, name);
 }
 
-static bool list_families(struct srg_page *page, const statreg_snapshot *snapshot,
-                          struct srg_output *scratch)
+static bool list_families(struct srg_page *page, const statreg_snapshot *snapshot)
 {
     const struct srg_series *next = page->series, *end = next + page->series_count;
 
@@ -198,7 +179,7 @@ static bool list_families(struct srg_page *page, const statreg_snapshot *snapsho
     }
     for (size_t i = 0; i < page->family_count; i++)
         if (page->families[i].first->part->type == SRG_METRIC_COUNTER)
-            page->families[i].shadowed = is_shadowed(page, page->families[i].first, scratch);
+            page->families[i].shadowed = is_shadowed(page, page->families[i].first);
     return true;
 }
 
@@ -208,12 +189,8 @@ static bool fill_page(struct srg_page *page, const statreg_snapshot *snapshot)
         return false;
     if (page->series_count == 0)
         return true;
-    struct srg_output *scratch = malloc(sizeof *scratch);
-    bool filled = scratch && name_and_sort(page, snapshot, scratch) &&
-                  (!mark_twins(page) || name_and_sort(page, snapshot, scratch)) &&
-                  list_families(page, snapshot, scratch);
-    free(scratch);
-    return filled;
+    return name_and_sort(page, snapshot) && (!mark_twins(page) || name_and_sort(page, snapshot)) &&
+           list_families(page, snapshot);
 }
 
 const struct srg_page *srg_page_of(const statreg_snapshot *snapshot)
@@ -230,6 +207,7 @@ const struct srg_page *srg_page_of(const statreg_snapshot *snapshot)
     if (!page)
         return NULL;
     page->attachment.destroy = free_page;
+    srg_output_start(&page->text, NULL);
     if (!fill_page(page, snapshot)) {
         free_page(&page->attachment);
         return NULL;

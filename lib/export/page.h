@@ -31,8 +31,7 @@ struct srg_page_family {
 
 struct srg_page {
     struct srg_attachment attachment;
-    char *text;
-    size_t text_size, text_room;
+    struct srg_output text; /* each series, and a NUL after it */
     struct srg_series *series;
     struct srg_page_family *families;
     size_t series_count, family_count;

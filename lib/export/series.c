@@ -1,5 +1,7 @@
 #include "export/series.h"
 
+#include <sys/param.h>
+
 #include "kinds/kinds.h"
 
 #define TIMER_FAMILY "statreg_timer"
@@ -114,11 +116,11 @@ static void put_name(struct srg_output *out, const struct statreg_stat *stat,
     const char *unit = srg_base_unit(stat, part).name;
 
     /* A group, a field, a unit and the fixed words. */
-    enum {
-        NAME_MAX_SIZE = 3 * STATREG_MAX_KEY + 64
-    };
-    _Static_assert((int)NAME_MAX_SIZE <= (int)SRG_OUTPUT_SIZE, "a name is built in the buffer");
-    char *name = srg_output_reserve(out, NAME_MAX_SIZE);
+    char *name =
+        srg_output_reserve(out, strlen(first) + strlen(options->group ? options->field : "") +
+                                    strlen(unit ? unit : "") + 64);
+    if (out->error)
+        return;
     char *to = sanitise(is_letter(*first) ? name : stpcpy(name, "stat_"), first);
     if (options->group)
         to = sanitise(stpcpy(to, "_"), options->field);
@@ -140,17 +142,23 @@ static void put_name(struct srg_output *out, const struct statreg_stat *stat,
     out->next = to;
 }
 
-void srg_put_escaped(struct srg_output *out, const char *text, const char *special)
+static void put_escaped(struct srg_output *out, const char *text, const char *end,
+                        const char *special)
 {
     for (;; text++) {
         size_t plain = strcspn(text, special);
-        srg_put_bytes(out, text, plain);
+        srg_put_bytes(out, text, MIN(plain, (size_t)(end - text)));
         text += plain;
-        if (!*text)
+        if (text >= end)
             return;
         srg_put_char(out, '\\');
         srg_put_char(out, (char)(*text == '\n' ? 'n' : *text));
     }
+}
+
+void srg_put_escaped(struct srg_output *out, const char *text, const char *special)
+{
+    put_escaped(out, text, text + strlen(text), special);
 }
 
 /* What looks like a renamed label is renamed too, so that no two labels meet. */
@@ -206,10 +214,11 @@ void srg_put_series(struct srg_output *out, const struct statreg_stat *stat,
     }
     put_name(out, stat, part);
     if (options->group) {
-        char instance[STATREG_MAX_KEY];
-        size_t length = strlen(stat->name) - strlen(options->field) - 1;
-        *(char *)mempcpy(instance, stat->name, length) = '\0';
-        put_label(out, labels++, "", "group", instance);
+        const char *instance_end = stat->name + strlen(stat->name) - strlen(options->field) - 1;
+        srg_put(out, "{group=\"");
+        put_escaped(out, stat->name, instance_end, SRG_LABEL_SPECIAL);
+        srg_put_char(out, '"');
+        labels++;
     }
     for (size_t i = 0; i < options->label_count; i++) {
         struct statreg_label label = options->labels[i];

@@ -52,7 +52,10 @@ struct srg_base_unit {
 
 struct srg_base_unit srg_base_unit(const struct statreg_stat *stat, const struct srg_part *part);
 
-/* name{labels}, in which a counter's name ends in _total. `keyed` forces the label statreg_key. */
+/*
+ * name{labels}, in which a counter's name ends in _total. `keyed` forces the label statreg_key.
+ * `out` has no stream, as the name is edited in it.
+ */
 void srg_put_series(struct srg_output *out, const struct statreg_stat *stat,
                     const struct srg_part *part, bool keyed);
 

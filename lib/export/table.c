@@ -1,5 +1,6 @@
 /* The table for people. One pass measures the columns and a second prints, so no row is stored. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/error.h"
 #include "export/grid.h"
@@ -35,7 +36,7 @@ enum {
 };
 
 struct row {
-    size_t indent;
+    const char *prefix;        /* of the key, or NULL */
     const char *text[COLUMNS]; /* NULL where the kind lacks the figure */
     const struct srg_unit *unit;
     char (*scratch)[SRG_NUMBER_MAX]; /* room for each column's number */
@@ -172,7 +173,7 @@ static void set_figures(struct row *row, const struct statreg_stat *stat)
 
 static void add_row(struct srg_grid *grid, const struct row *row)
 {
-    srg_grid_add(grid, row->indent, row->text, COLUMNS);
+    srg_grid_add(grid, row->prefix ? row->prefix : "", row->text, COLUMNS);
 }
 
 static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
@@ -186,7 +187,7 @@ static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
     set_figures(&row, stat);
     add_row(grid, &row);
 
-    row.indent = INDENT;
+    row.prefix = "  ";
     for (size_t i = 0; stat->kind == STATREG_DETAILED && i < options->detail_count; i++) {
         row.text[KEY] = options->details[i];
         set_total(&row, (int64_t)statreg_stat_bin(stat, i));
@@ -202,18 +203,17 @@ static void set_share(struct row *row, enum column column, double part, double w
 static void add_node(struct srg_grid *grid, const struct statreg_tree_node *node, double whole,
                      bool indented)
 {
-    char scratch[COLUMNS][SRG_NUMBER_MAX], numbered[SRG_NUMBER_MAX + STATREG_MAX_KEY];
+    char scratch[COLUMNS][SRG_NUMBER_MAX];
+    char prefix[INDENT * (DEEPEST_INDENT + 1) + SRG_NUMBER_MAX] = "";
+    size_t indent = indented ? INDENT * MIN(node->depth, DEEPEST_INDENT + 1) : 0;
     struct row row = {.unit = srg_unit_find("ns"), .scratch = scratch};
     const struct statreg_stat calls = {
         .kind = STATREG_TIMER, .count = node->count, .min = node->min, .max = node->max};
 
     row.text[KEY] = node->name;
-    row.indent = indented ? INDENT * node->depth : 0;
-    if (node->depth > DEEPEST_INDENT) {
-        stpcpy(stpcpy(srg_format_uint(stpcpy(numbered, "["), node->depth), "] "), node->name);
-        row.text[KEY] = numbered;
-        row.indent = INDENT * (DEEPEST_INDENT + 1);
-    }
+    row.prefix = memset(prefix, ' ', indent);
+    if (node->depth > DEEPEST_INDENT)
+        stpcpy(srg_format_uint(stpcpy(prefix + indent, "["), node->depth), "] ");
     set_real(&row, VALUE, node->total);
     set_share(&row, SHARE, node->total, whole);
     set_real(&row, SELF, node->self);

@@ -113,13 +113,13 @@ static void put_unless_measuring(struct srg_output *out, const char *start, cons
         srg_put_bytes(out, start, (size_t)(end - start));
 }
 
-size_t srg_put_terminal_text(struct srg_output *out, const char *text)
+size_t srg_put_terminal_field(struct srg_output *out, const char *text, char separator)
 {
     size_t columns = 0;
 
     for (;;) {
         const char *plain = text;
-        while (is_printable_ascii(*text))
+        while (is_printable_ascii(*text) && *text != separator)
             text++;
         put_unless_measuring(out, plain, text);
         columns += (size_t)(text - plain);

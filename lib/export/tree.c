@@ -103,13 +103,12 @@ static void add_stat(struct srg_tree_node *node, const statreg_snapshot *snapsho
                                                         .parallel = stat.parallel});
 }
 
-static bool add_node(statreg_tree *tree, size_t parent, const char *path, const char *name)
+static bool add_node(statreg_tree *tree, size_t parent, const char *name)
 {
     if (!srg_grow(&tree->nodes, &tree->room, tree->count + 1, sizeof *tree->nodes))
         return false;
     tree->nodes[tree->count] = (struct srg_tree_node){
         .shown = {.name = name, .depth = tree->count ? tree->nodes[parent].shown.depth + 1 : 0},
-        .path = path,
         .parent = parent,
         .end = tree->count + 1,
         .stat = SIZE_MAX,
@@ -133,7 +132,7 @@ static bool add_path(statreg_tree *tree, const struct path *previous, const stru
     while (tree->nodes[parent].shown.depth > shared_depth)
         parent = tree->nodes[parent].parent;
     for (size_t at = shared_size; at < path->size; at += strlen(path->names + at) + 1) {
-        if (!add_node(tree, parent, path->names, path->names + at))
+        if (!add_node(tree, parent, path->names + at))
             return false;
         parent = tree->count - 1;
     }
@@ -161,7 +160,7 @@ static bool link_paths(statreg_tree *tree, const statreg_snapshot *snapshot, str
     const struct path root = {"", 0, SIZE_MAX};
 
     qsort(paths, count, sizeof *paths, compare_paths);
-    if (!add_node(tree, 0, root.names, SRG_ROOT_NAME))
+    if (!add_node(tree, 0, SRG_ROOT_NAME))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (!add_path(tree, i ? &paths[i - 1] : &root, &paths[i]))

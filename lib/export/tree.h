@@ -1,4 +1,4 @@
-/* What the writers need of a tree beyond the public API: exact times, and whole paths. */
+/* What the writers need of a tree beyond the public API: exact times, and links. */
 #ifndef SRG_EXPORT_TREE_H
 #define SRG_EXPORT_TREE_H
 
@@ -10,7 +10,6 @@
 struct srg_tree_node {
     struct statreg_tree_node shown;
     __int128_t total, self;
-    const char *path; /* the names from depth 1 down to this node, each ending in NUL */
     size_t parent;
     size_t end;  /* the index after its last descendant */
     size_t stat; /* its index in the snapshot, or SIZE_MAX if it was made up */

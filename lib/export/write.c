@@ -86,6 +86,6 @@ size_t statreg_write_text(const char *text, FILE *stream)
     srg_output_start(&out, stream);
     size_t width = srg_put_terminal_text(stream ? &out : NULL, text ? text : "");
     if (stream)
-        srg_output_drain(&out);
+        srg_output_hand_over(&out);
     return width;
 }

@@ -7,10 +7,6 @@
 #include "export/units.h"
 #include "pipeline/report.h"
 
-enum {
-    INDENT = 2
-};
-
 struct row {
     size_t count;
     const char *cells[SRG_GRID_COLUMNS];
@@ -42,7 +38,7 @@ static void add_runtimes(struct srg_grid *grid, const statreg_pipeline_report *r
                                            "calls/s", "mean",    "stddev",    "p99",
                                            "time",    "threads", "open",      "close"};
 
-    srg_grid_add(grid, 0, headings, sizeof headings / sizeof *headings);
+    srg_grid_add(grid, "", headings, sizeof headings / sizeof *headings);
     for (size_t i = 0; i < report->node_count; i++) {
         const struct statreg_node_report *node = &report->nodes[i];
         struct row row = {.count = 1, .cells = {node->name}};
@@ -57,11 +53,12 @@ static void add_runtimes(struct srg_grid *grid, const statreg_pipeline_report *r
         add_count(&row, node->threads);
         add_figure(&row, node->open_ns ? (double)node->open_ns : NAN, "ns");
         add_figure(&row, node->close_ns ? (double)node->close_ns : NAN, "ns");
-        srg_grid_add(grid, 0, row.cells, row.count);
+        srg_grid_add(grid, "", row.cells, row.count);
     }
 }
 
-static void add_latency(struct srg_grid *grid, const char *name, const struct statreg_stat *stat)
+static void add_latency(struct srg_grid *grid, const char *prefix, const char *name,
+                        const struct statreg_stat *stat)
 {
     struct row row = {.count = 1, .cells = {name}};
 
@@ -69,24 +66,23 @@ static void add_latency(struct srg_grid *grid, const char *name, const struct st
     add_figure(&row, statreg_stat_mean(stat), "ns");
     add_figure(&row, statreg_stat_quantile(stat, 0.99), "ns");
     add_figure(&row, stat->count ? (double)stat->max : NAN, "ns");
-    srg_grid_add(grid, INDENT, row.cells, row.count);
+    srg_grid_add(grid, prefix, row.cells, row.count);
 }
 
 static void add_latencies(struct srg_grid *grid, const statreg_pipeline_report *report)
 {
     static const char *const headings[] = {"latency", "count", "mean", "p99", "max"};
-    char name[sizeof "stream " + STATREG_MAX_PIPELINE_NAME];
 
-    srg_grid_add(grid, 0, headings, sizeof headings / sizeof *headings);
+    srg_grid_add(grid, "", headings, sizeof headings / sizeof *headings);
     for (size_t i = 0; i < report->node_count; i++) {
         const struct statreg_node_report *node = &report->nodes[i];
-        srg_grid_add(grid, 0, &node->name, 1);
+        srg_grid_add(grid, "", &node->name, 1);
         for (size_t j = 0; j < node->input_count; j++) {
-            stpcpy(stpcpy(name, "stream "), srg_label_of(&node->stream_latencies[j], "stream"));
-            add_latency(grid, name, &node->stream_latencies[j]);
+            const struct statreg_stat *latency = &node->stream_latencies[j];
+            add_latency(grid, "  stream ", srg_label_of(latency, "stream"), latency);
         }
-        add_latency(grid, "input", &node->input_latency);
-        add_latency(grid, "output", &node->output_latency);
+        add_latency(grid, "  ", "input", &node->input_latency);
+        add_latency(grid, "  ", "output", &node->output_latency);
     }
 }
 

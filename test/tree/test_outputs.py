@@ -120,6 +120,14 @@ class FlameGraph(unittest.TestCase):
             "all": len(ODD_NAMES), "root": len(ODD_NAMES),
             **{folded or name: 1 for name, folded in ODD_NAMES.items()}})
 
+    def test_names_that_are_spelt_alike_stay_apart(self):
+        names = ["phase #2", "phase 2", "a\\u003bb", "a;b", ";\\n", "\\u003b\n"]
+        frames = self.frames(*(word for seconds, name in enumerate(names, 1)
+                               for word in ("{" + name, "{in", f"+{seconds}", "}", "}")))
+        self.assertEqual((frames["phase #2"], frames["a\\u003bb"]), (1, 3))
+        self.assertCountEqual([frames[name] for name in frames.keys() - {"all", "root", "in"}],
+                              range(1, 7))
+
 
 class Exporters(unittest.TestCase):
     maxDiff = None
