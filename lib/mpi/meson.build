@@ -7,7 +7,7 @@ mpi_dep = mpi_dep.as_system()
 
 mpi_static = static_library(
   'statreg-mpi',
-  files('aggregate.c', 'failure.c', 'message.c', 'print.c', 'reduce.c', 'report.c'),
+  files('aggregate.c', 'failure.c', 'message.c', 'print.c', 'reduce.c', 'spreads.c'),
   include_directories: public_include,
   dependencies: [mpi_dep, math_dep],
   gnu_symbol_visibility: 'hidden',

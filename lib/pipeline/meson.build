@@ -3,7 +3,7 @@ core_sources += files(
   'history.c',
   'pipeline.c',
   'print.c',
-  'report.c',
+  'summary.c',
   'threads.c',
   'topology.c',
 )

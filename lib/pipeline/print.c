@@ -5,7 +5,7 @@
 #include "export/grid.h"
 #include "export/text.h"
 #include "export/units.h"
-#include "pipeline/report.h"
+#include "pipeline/summary.h"
 
 struct row {
     size_t count;

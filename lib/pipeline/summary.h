@@ -1,5 +1,5 @@
-#ifndef SRG_PIPELINE_REPORT_H
-#define SRG_PIPELINE_REPORT_H
+#ifndef SRG_PIPELINE_SUMMARY_H
+#define SRG_PIPELINE_SUMMARY_H
 
 #include <statreg/pipeline.h>
 

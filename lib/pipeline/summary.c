@@ -1,5 +1,5 @@
 /* A report is one publish of the pipeline's reader, arranged by node. */
-#include "pipeline/report.h"
+#include "pipeline/summary.h"
 
 #include <math.h>
 #include <statreg/reader.h>
