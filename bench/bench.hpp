@@ -42,6 +42,7 @@ struct Totals {
 struct Shape {
     size_t stats;
     unsigned threads;
+    Samples samples = Samples::small;
 };
 
 /* One contender's stats of one kind. */
@@ -60,7 +61,12 @@ class Fixture
     /* What the last publish read, or nothing if the fixture records nothing. */
     virtual std::optional<Totals> published() const = 0;
 
-    /* Frees what was published, for good. The row "memory" leaves out what a caller owns. */
+    virtual bool keeps_sums() const
+    {
+        return true;
+    }
+
+    /* Frees what was published, for good. A row of memory leaves out what a caller owns. */
     virtual void free_published()
     {
     }
@@ -104,9 +110,15 @@ struct Label {
     std::string_view variant = "";
 
     bool operator==(const Label &) const = default;
+
+    std::string text() const
+    {
+        std::string name(contender);
+        return variant.empty() ? name : name.append(" ").append(variant);
+    }
 };
 
-inline constexpr const char *subject = "statreg";
+inline constexpr const char *subject = "statreg", *release = "release";
 
 struct Line {
     Label label;
@@ -124,6 +136,7 @@ struct Row {
     bool fresh = false;
     /* Cuts each round into this many shorter ones, to tell apart lines that differ little. */
     unsigned slices = 1;
+    Samples samples = Samples::small;
 };
 
 /* All that was enrolled, in the order of the files in meson.build. */

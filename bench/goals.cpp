@@ -8,11 +8,12 @@ namespace bench
 namespace
 {
 
+/* Another contender is compared with statreg under the same condition, and statreg with plain. */
 enum Relation {
-    beats,    /* the other line takes at least `bound` times as long as plain statreg */
-    within,   /* plain statreg takes at most `bound` times as long as the other line */
-    slows_to, /* the other line takes at most `bound` times as long as plain statreg */
-    takes     /* plain statreg takes at most `bound` of the row's unit */
+    beats,    /* the other line takes at least `bound` times as much as statreg */
+    within,   /* statreg takes at most `bound` times as much as the other line */
+    slows_to, /* the other line takes at most `bound` times as much as statreg */
+    takes     /* the line takes at most `bound` of the row's unit */
 };
 
 struct Goal {
@@ -24,9 +25,33 @@ struct Goal {
 };
 
 constexpr Label caffe2{"caffe2-style"}, prometheus{"prometheus-cpp"},
-    opentelemetry{"opentelemetry"};
+    opentelemetry{"opentelemetry"}, mutex{"mutex"};
 
+/* A line has the first goal that matches it. */
 constexpr Goal goals[] = {
+    {"avg/hot", 0, beats, {release}, 1.6},
+    {"detailed/hot", 0, beats, {release}, 1.6},
+    {"stddev/hot", 0, beats, {release}, 1.3},
+    {"histogram/hot", 0, beats, {release}, 1.5},
+    {"avg/many", 0, beats, {release}, 3},
+    {"detailed/many", 0, beats, {release}, 4},
+    {"stddev/many", 0, beats, {release}, 1.8},
+    {"histogram/many", 0, beats, {release}, 2.5},
+    {"labelled", 0, beats, {release}, 2},
+    {"lanes/stddev", 0, beats, {release, "1024 lanes"}, 4},
+    {"*/hot*", 0, beats, {release}, 1},
+    {"*/many*", 0, beats, {release}, 1},
+    {"by-name/*", 0, beats, {release}, 1},
+    {"scope/*", 0, beats, {release}, 1},
+    {"publish*", 0, beats, {release}, 1},
+    {"scrape", 0, beats, {release}, 1},
+
+    {"counter/many", 0, beats, mutex, 4},
+    {"avg/many", 0, beats, mutex, 3},
+    {"detailed/many", 0, beats, mutex, 3},
+    {"stddev/many", 0, beats, mutex, 2},
+    {"histogram/many", 0, beats, mutex, 1.5},
+    {"histogram/hot", 0, beats, {"hdr-histogram"}, 1.6},
     {"counter/hot", 1, beats, caffe2, 2.7},
     {"counter/hot", 2, beats, caffe2, 10},
     {"counter/hot", 0, beats, {"folly"}, 3},
@@ -51,28 +76,37 @@ constexpr Goal goals[] = {
     {"publish", 2, within, {subject, "tenth"}, 15},
     {"scrape", 2, beats, prometheus, 20},
     {"memory", 2, takes, {subject}, 150},
-    {"*", 0, slows_to, {subject, "live"}, 1.03},
+
+    /* With one writer, the publisher has a processor of its own on any machine that has two. */
+    {"*/many*", 1, slows_to, {subject, "live"}, 1.1},
+    {"*", 1, slows_to, {subject, "live"}, 1.03},
 };
+
+const Goal *goal_of(const RowResult &result, const Label &line)
+{
+    for (const Goal &goal : goals)
+        if (goal.other == line && fnmatch(goal.rows, result.row->name, 0) == 0 &&
+            (!goal.threads || goal.threads == result.shape.threads))
+            return &goal;
+    return nullptr;
+}
 
 } // namespace
 
 void judge(RowResult &result)
 {
-    const LineResult *ours = result.find({subject});
-    for (const Goal &goal : goals) {
-        if (!ours || fnmatch(goal.rows, result.row->name, 0) != 0 ||
-            (goal.threads && goal.threads != result.shape.threads))
+    for (LineResult &other : result.lines) {
+        const Goal *goal = goal_of(result, other.label);
+        if (!goal)
             continue;
-        for (LineResult &other : result.lines) {
-            if (other.label != goal.other)
-                continue;
-            if (goal.relation == takes) {
-                other.goals.push_back({other.label, {}, false, goal.bound, other.median});
-                continue;
-            }
-            const LineResult &over = goal.relation == within ? *ours : other;
-            const LineResult &under = goal.relation == within ? other : *ours;
-            other.goals.push_back({over.label, under.label, goal.relation == beats, goal.bound,
+        const LineResult *ours =
+            result.find({subject, other.label.contender == subject ? "" : other.label.variant});
+        if (goal->relation == takes) {
+            other.goals.push_back({other.label, {}, false, goal->bound, other.median});
+        } else if (ours) {
+            const LineResult &over = goal->relation == within ? *ours : other;
+            const LineResult &under = goal->relation == within ? other : *ours;
+            other.goals.push_back({over.label, under.label, goal->relation == beats, goal->bound,
                                    over.median / under.median});
         }
     }

@@ -4,6 +4,8 @@
 #include "soak.hpp"
 #include "trial.hpp"
 
+#include <statreg/base.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
@@ -18,19 +20,32 @@ namespace
 
 constexpr const char *usage = R"(Usage: statreg-bench [OPTION]...
 Measure statreg beside other ways to keep statistics, and check everyone's totals.
+tools/bench builds it with the first release as a contender, and passes these options on.
 
   -r, --rows PATTERN  only rows that match, such as 'counter/*'; may be repeated
   -t, --threads N     use 1, 2, 4 ... N pinned writers (default: one for each processor)
   -n, --rounds N      take the median of N rounds (default: 7)
   -m, --time MS       milliseconds for each contender in each round (default: 30)
+  -R, --release FILE  a build of this program against another statreg, whose lines join each row as
+                      "release" (default: statreg-bench-release beside this program, if it is there)
   -q, --quick         check totals only: few stats, and by default 1 short round on 1 and 2 writers
   -j, --json          print JSON instead of a table
   -s, --soak SECONDS  instead, churn threads and keys under 64 writers and 3 readers, then audit
                       the totals; prints the resident size, and takes no other option
   -l, --list          list the rows
+  -V, --version       print the library's version
   -h, --help          show this help
 
-A row such as counter/hot times one update on one thread. The others ignore --threads:
+These rows time one update, as each of the writers sees it:
+
+  KIND/hot, KIND/many  on one stat, and on 4,096 in random order, with samples of 1 to 1,000
+  KIND/*/latencies     the same with log-normal nanoseconds, of median 100,000
+  KIND/*/sizes         with sizes in bytes, of every length up to 40 bits
+  KIND/*/signs         with samples of both signs, of about a million
+  duration/*, scope/*  an empty timed block
+  by-name/*, labelled  a lookup and an add: by key, or by the values of two labels
+
+The others ignore --threads:
 
   publish, scrape  a publish; for a scrape, also its Prometheus text written to new memory
   trace-export     one event on its way from the ring to Chrome's JSON
@@ -55,7 +70,7 @@ struct Options {
     std::vector<const char *> patterns;
     unsigned threads = 0, soak_seconds = 0;
     Method method = {};
-    bool quick = false, json = false, list = false, help = false;
+    bool quick = false, json = false, list = false, version = false, help = false;
 };
 
 unsigned parse_number(const char *option, std::string_view text, unsigned most)
@@ -75,10 +90,12 @@ Options parse_options(int argc, char **argv)
         {"rounds", required_argument, nullptr, 'n'}, {"time", required_argument, nullptr, 'm'},
         {"quick", no_argument, nullptr, 'q'},        {"json", no_argument, nullptr, 'j'},
         {"soak", required_argument, nullptr, 's'},   {"list", no_argument, nullptr, 'l'},
-        {"help", no_argument, nullptr, 'h'},         {},
+        {"help", no_argument, nullptr, 'h'},         {"release", required_argument, nullptr, 'R'},
+        {"version", no_argument, nullptr, 'V'},      {},
     };
     Options options;
-    for (int letter; (letter = getopt_long(argc, argv, "r:t:n:m:qjs:lh", known, nullptr)) != -1;) {
+    for (int letter;
+         (letter = getopt_long(argc, argv, "r:t:n:m:R:qjs:lVh", known, nullptr)) != -1;) {
         switch (letter) {
         case 'r':
             options.patterns.push_back(optarg);
@@ -91,6 +108,12 @@ Options parse_options(int argc, char **argv)
             break;
         case 'm':
             options.method.round_ms = parse_number("--time", optarg, 3600000);
+            break;
+        case 'R':
+            options.method.release_program = optarg;
+            break;
+        case 'V':
+            options.version = true;
             break;
         case 'q':
             options.quick = true;
@@ -115,7 +138,8 @@ Options parse_options(int argc, char **argv)
         throw std::runtime_error("unexpected argument; choose rows with --rows");
     if (options.soak_seconds &&
         (!options.patterns.empty() || options.threads || options.method.rounds ||
-         options.method.round_ms || options.quick || options.json || options.list))
+         options.method.round_ms || options.quick || options.json || options.list ||
+         !options.method.release_program.empty()))
         throw std::runtime_error("--soak takes no other option");
     if (!options.threads)
         options.threads = options.quick ? 2 : static_cast<unsigned>(processors().size());
@@ -164,7 +188,7 @@ LineResult summarise(const Label &label, std::vector<Sample> &samples)
 
 RowResult measure(const Row &row, Shape shape, const Method &method)
 {
-    std::vector<Line> lines = row.fresh ? in_fresh_processes(row, shape) : row.prepare(row, shape);
+    std::vector<Line> lines = lines_of(row, shape, method.release_program);
     auto time = Clock::duration(std::chrono::milliseconds(method.round_ms)) / row.slices;
     std::vector<std::vector<Sample>> samples(lines.size());
     /* Each round starts one line later, so that a drift in the machine's speed favours none. */
@@ -191,9 +215,23 @@ bool subject_was_exact(const RowResult &result)
     return exact;
 }
 
-/* Returns whether statreg's totals were exact throughout. */
-bool run(const Options &options, const std::vector<const Row *> &rows)
+void find_release(Method &method)
 {
+    std::filesystem::path beside = own_executable().concat("-release");
+    if (method.release_program.empty() && exists(beside))
+        method.release_program = beside;
+    if (method.release_program.empty())
+        return;
+    std::string version = output_of({method.release_program, "--version"});
+    method.release_version = version.substr(0, version.find_first_not_of("0123456789."));
+    if (method.release_version.empty())
+        throw std::runtime_error(method.release_program + " is not a build of statreg-bench");
+}
+
+/* Returns whether statreg's totals were exact throughout. */
+bool run(Options options, const std::vector<const Row *> &rows)
+{
+    find_release(options.method);
     std::vector<RowResult> results;
     bool exact = true;
     if (!options.json)
@@ -202,7 +240,7 @@ bool run(const Options &options, const std::vector<const Row *> &rows)
         size_t stats = options.quick ? std::min(row->stats, quick_stats) : row->stats;
         for (unsigned threads : thread_counts(*row, options.threads)) {
             RowResult &result =
-                results.emplace_back(measure(*row, {stats, threads}, options.method));
+                results.emplace_back(measure(*row, {stats, threads, row->samples}, options.method));
             if (!options.quick)
                 judge(result);
             if (!options.json)
@@ -212,6 +250,8 @@ bool run(const Options &options, const std::vector<const Row *> &rows)
     }
     if (options.json)
         print_json(options.method, results);
+    else if (!options.quick)
+        print_table_goals(results);
     return exact;
 }
 
@@ -221,13 +261,15 @@ bool run(const Options &options, const std::vector<const Row *> &rows)
 int main(int argc, char **argv)
 {
     try {
-        if (bench::serve_fresh_round(argc, argv))
+        if (bench::serve_rounds(argc, argv))
             return 0;
         bench::Options options = bench::parse_options(argc, argv);
         std::vector<const bench::Row *> rows = bench::choose_rows(options.patterns);
         bool exact = true;
         if (options.help)
             std::fputs(bench::usage, stdout);
+        else if (options.version)
+            std::puts(statreg_version());
         else if (options.soak_seconds)
             exact = bench::soak(std::chrono::seconds(options.soak_seconds));
         else if (options.list)

@@ -2,31 +2,127 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fcntl.h>
+#include <iostream>
 #include <spawn.h>
 #include <sstream>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <system_error>
 #include <unistd.h>
+#include <utility>
 
 namespace bench
 {
 namespace
 {
 
-constexpr std::string_view round_option = "--fresh-round";
+constexpr const char *serve_option = "--serve-rounds";
 
-Sample fresh_round(const Row &row, Shape shape, size_t line, Clock::duration time)
+/* A program whose standard input and output are a socket, which unlike a pipe needs no SIGPIPE. */
+class Child
 {
-    std::istringstream output(output_of({own_executable(), std::string(round_option), row.name,
-                                         std::to_string(shape.stats), std::to_string(shape.threads),
-                                         std::to_string(line), std::to_string(time.count())}));
-    double value = 0;
-    int verdict = 0;
-    if (!(output >> value >> verdict))
-        throw std::runtime_error(std::string("a round of ") + row.name + " gave no sample");
-    return {value, static_cast<Verdict>(verdict)};
-}
+  public:
+    explicit Child(std::vector<std::string> command) : name_(command[0])
+    {
+        std::vector<char *> words(command.size() + 1);
+        std::ranges::transform(command, words.begin(), [](auto &word) { return word.data(); });
+        int ends[2];
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+            throw std::system_error(errno, std::generic_category(), "cannot make a socket");
+
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        int error = posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+        if (!error)
+            error = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+        if (!error)
+            error = posix_spawnp(&pid_, words[0], &actions, nullptr, words.data(), environ);
+        posix_spawn_file_actions_destroy(&actions);
+        close(ends[1]);
+        socket_ = ends[0];
+        if (error) {
+            close(socket_);
+            throw std::system_error(error, std::generic_category(), "cannot run " + name_);
+        }
+    }
+
+    Child(const Child &) = delete;
+    Child &operator=(const Child &) = delete;
+
+    ~Child()
+    {
+        if (pid_)
+            wait();
+    }
+
+    /* Sends a line, and returns the one that answers it, or "" if the program has gone. */
+    std::string ask(const std::string &question)
+    {
+        std::string answer;
+        send(socket_, question.data(), question.size(), MSG_NOSIGNAL);
+        while (!answer.ends_with('\n') && read_more(answer)) {
+        }
+        return answer;
+    }
+
+    std::string read_to_exit()
+    {
+        std::string output;
+        shutdown(socket_, SHUT_WR);
+        while (read_more(output)) {
+        }
+        if (!wait())
+            throw std::runtime_error(name_ + " failed");
+        return output;
+    }
+
+  private:
+    bool read_more(std::string &text) const
+    {
+        char part[4096];
+        ssize_t size = read(socket_, part, sizeof part);
+        text.append(part, static_cast<size_t>(std::max<ssize_t>(size, 0)));
+        return size > 0;
+    }
+
+    bool wait()
+    {
+        close(socket_);
+        int status = 0;
+        return waitpid(std::exchange(pid_, 0), &status, 0) > 0 && status == 0;
+    }
+
+    std::string name_;
+    pid_t pid_ = 0;
+    int socket_;
+};
+
+/* The rounds of one row, in a process that starts at the first and ends with the last. */
+struct Server {
+    std::string program;
+    const Row &row;
+    Shape shape;
+    std::optional<Child> child = {};
+
+    Sample round(Label label, Clock::duration time)
+    {
+        if (!child)
+            child.emplace(std::vector<std::string>{program, serve_option, row.name,
+                                                   std::to_string(shape.stats),
+                                                   std::to_string(shape.threads)});
+        std::istringstream answer(
+            child->ask(std::to_string(time.count()) + ' ' + label.text() + '\n'));
+        double value = 0;
+        int verdict = 0;
+        if (!(answer >> value >> verdict))
+            throw std::runtime_error(program + " gave no sample for " + row.name);
+        if (row.fresh) {
+            child->read_to_exit();
+            child.reset();
+        }
+        return {value, static_cast<Verdict>(verdict)};
+    }
+};
 
 } // namespace
 
@@ -37,54 +133,44 @@ std::filesystem::path own_executable()
 
 std::string output_of(std::vector<std::string> command)
 {
-    std::vector<char *> words(command.size() + 1);
-    std::ranges::transform(command, words.begin(), [](std::string &word) { return word.data(); });
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    pid_t child = 0;
-    int error = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    if (!error)
-        error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-
-    std::string output;
-    char part[4096];
-    for (ssize_t size; (size = read(ends[0], part, sizeof part)) > 0;)
-        output.append(part, static_cast<size_t>(size));
-    close(ends[0]);
-    if (error)
-        throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0)
-        throw std::runtime_error(command[0] + " failed");
-    return output;
+    return Child(std::move(command)).read_to_exit();
 }
 
-std::vector<Line> in_fresh_processes(const Row &row, Shape shape)
+std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &release_program)
 {
-    std::vector<Line> lines = row.prepare(row, shape);
-    for (size_t i = 0; i < lines.size(); i++)
-        lines[i].round = [&row, shape, i](auto time) { return fresh_round(row, shape, i, time); };
+    std::shared_ptr<Server> own(new Server{own_executable(), row, shape});
+    std::shared_ptr<Server> other(new Server{release_program, row, shape});
+    std::vector<Line> lines;
+    for (Line &line : row.prepare(row, shape)) {
+        if (row.fresh)
+            line.round = std::bind_front(&Server::round, own, line.label);
+        lines.push_back(line);
+        if (line.label.contender == subject && !release_program.empty())
+            lines.push_back({{release, line.label.variant},
+                             std::bind_front(&Server::round, other, line.label)});
+    }
     return lines;
 }
 
-bool serve_fresh_round(int argc, char **argv)
+bool serve_rounds(int argc, char **argv)
 {
-    if (argc != 7 || argv[1] != round_option)
+    if (argc != 5 || argv[1] != std::string_view(serve_option))
         return false;
     auto row = std::ranges::find(enrolled<Row>(), std::string_view(argv[2]), &Row::name);
     if (row == enrolled<Row>().end())
-        throw std::runtime_error("there is no such row; --list shows them");
-    Shape shape{std::stoul(argv[3]), static_cast<unsigned>(std::stoul(argv[4]))};
-    Sample sample = row->prepare(*row, shape)
-                        .at(std::stoul(argv[5]))
-                        .round(Clock::duration(std::stoll(argv[6])));
-    std::printf("%.17g %d\n", sample.value, static_cast<int>(sample.totals));
+        throw std::runtime_error(std::string("this build has no row ") + argv[2]);
+    std::vector<Line> lines = row->prepare(
+        *row, {std::stoul(argv[3]), static_cast<unsigned>(std::stoul(argv[4])), row->samples});
+
+    Clock::rep time = 0;
+    for (std::string name; std::getline(std::cin >> time >> std::ws, name);) {
+        auto line = std::ranges::find(lines, name, [](Line &one) { return one.label.text(); });
+        if (line == lines.end())
+            throw std::runtime_error("this build has no line " + name);
+        Sample sample = line->round(Clock::duration(time));
+        std::printf("%.17g %d\n", sample.value, static_cast<int>(sample.totals));
+        std::fflush(stdout);
+    }
     return true;
 }
 

@@ -1,4 +1,7 @@
-/* Other processes. Lanes and blocks are never freed, so some rows need one that has none yet. */
+/*
+ * Lines that run in another process. Lanes are never freed, so some rows need a process that has
+ * none yet, and the release needs one that has loaded its library instead of today's.
+ */
 #ifndef BENCH_PROCESS_HPP
 #define BENCH_PROCESS_HPP
 
@@ -14,11 +17,14 @@ std::filesystem::path own_executable();
 /* Runs a program, with no shell, and returns its standard output. Throws unless it succeeds. */
 std::string output_of(std::vector<std::string> command);
 
-/* The row's lines, each of which runs this program again for every round. */
-std::vector<Line> in_fresh_processes(const Row &row, Shape shape);
+/*
+ * The row's lines. Unless `release_program` is empty it names another build of this program, and
+ * each of statreg's lines is followed by the same line of that build, as the contender "release".
+ */
+std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &release_program);
 
-/* If the arguments are those of such a run, does its round, prints the sample and returns true. */
-bool serve_fresh_round(int argc, char **argv);
+/* If the arguments come from lines_of, runs the rounds that it asks for and returns true. */
+bool serve_rounds(int argc, char **argv);
 
 } // namespace bench
 

@@ -1,4 +1,5 @@
-/* Every name printed here is a literal of the benchmark's own, so none needs escaping. */
+/* Every name printed here is a version or a literal of the benchmark's own, so none needs escaping.
+ */
 #include "report.hpp"
 #include "trial.hpp"
 
@@ -17,12 +18,6 @@ const char *verdict_name(Verdict verdict)
     return names[static_cast<int>(verdict)];
 }
 
-std::string text(const Label &label)
-{
-    std::string name(label.contender);
-    return label.variant.empty() ? name : name.append(" ").append(label.variant);
-}
-
 /* A line's median over statreg's under the same condition. */
 double ratio(const RowResult &result, const LineResult &line)
 {
@@ -33,8 +28,9 @@ double ratio(const RowResult &result, const LineResult &line)
 /* How a line's contender did when it was reset while its writers ran, or why it never was. */
 const char *live_reset(const RowResult &result, const LineResult &line)
 {
+    std::string_view contender = line.label.contender == release ? subject : line.label.contender;
     for (const Offer &offer : enrolled<Offer>()) {
-        if (offer.contender != line.label.contender || offer.work != result.row->work)
+        if (offer.contender != contender || offer.work != result.row->work)
             continue;
         /* statreg is cumulative by choice, in works that have no reset. */
         if (offer.cumulative)
@@ -69,7 +65,7 @@ void print_processors()
 void print_json_goal(const Outcome &goal)
 {
     std::printf(R"({"over":"%s","under":"%s","%s":%g,"ratio":%g,"met":%s})",
-                text(goal.over).c_str(), text(goal.under).c_str(),
+                goal.over.text().c_str(), goal.under.text().c_str(),
                 goal.at_least ? "at_least" : "at_most", goal.bound, goal.ratio,
                 goal.met() ? "true" : "false");
 }
@@ -99,6 +95,9 @@ void print_table_heading(const Method &method)
     std::printf("statreg %s; rounds: %u of %u ms; processors: ", statreg_version(), method.rounds,
                 method.round_ms);
     print_processors();
+    if (!method.release_version.empty())
+        std::printf("\nrelease: statreg %s, in a process that takes turns with this one",
+                    method.release_version.c_str());
     std::printf("\n"
                 "--help says what each row measures.\n"
                 "ratio: the median over statreg's under the same condition\n"
@@ -117,7 +116,7 @@ void print_table_row(const RowResult &result)
                 result.shape.stats == 1 ? "" : "s", result.shape.threads,
                 result.shape.threads == 1 ? "" : "s");
     for (const LineResult &line : result.lines) {
-        std::printf("  %-23s %10.2f %-2s %7.0f%% %8.2fx  %-9s  %-*s", text(line.label).c_str(),
+        std::printf("  %-23s %10.2f %-2s %7.0f%% %8.2fx  %-9s  %-*s", line.label.text().c_str(),
                     line.median, result.row->unit, 100 * (line.max - line.min) / line.median,
                     ratio(result, line), verdict_name(line.totals), line.goals.empty() ? 0 : 12,
                     live_reset(result, line));
@@ -128,13 +127,34 @@ void print_table_row(const RowResult &result)
             else if (goal.under.contender.empty())
                 std::printf("<= %g %s", goal.bound, result.row->unit);
             else
-                std::printf("%s <= %gx %s, is %.2fx", text(goal.over).c_str(), goal.bound,
-                            goal.under == line.label ? "this" : "plain", goal.ratio);
+                std::printf("%s <= %gx %s, is %.2fx", goal.over.text().c_str(), goal.bound,
+                            goal.under == line.label ? "this" : goal.under.text().c_str(),
+                            goal.ratio);
             std::printf(": %s]", goal.met() ? "met" : "MISSED");
         }
         std::printf("\n");
     }
     std::fflush(stdout);
+}
+
+void print_table_goals(const std::vector<RowResult> &results)
+{
+    unsigned met = 0, missed = 0;
+    std::printf("\n");
+    for (const RowResult &result : results) {
+        for (const LineResult &line : result.lines) {
+            for (const Outcome &goal : line.goals) {
+                (goal.met() ? met : missed)++;
+                if (goal.met())
+                    continue;
+                std::printf("MISSED %s, threads: %u: %s%s%s is %.2f, not %s %g\n", result.row->name,
+                            result.shape.threads, goal.over.text().c_str(),
+                            goal.under.contender.empty() ? "" : " / ", goal.under.text().c_str(),
+                            goal.ratio, goal.at_least ? ">=" : "<=", goal.bound);
+            }
+        }
+    }
+    std::printf("goals: %u met, %u missed\n", met, missed);
 }
 
 void print_json(const Method &method, const std::vector<RowResult> &results)
@@ -143,6 +163,8 @@ void print_json(const Method &method, const std::vector<RowResult> &results)
                 R"("round_ms":%u,"processors":)",
                 statreg_version(), method.rounds, method.round_ms);
     print_processors();
+    if (!method.release_version.empty())
+        std::printf(R"(,"release":"%s")", method.release_version.c_str());
     std::printf(R"(,"rows":)");
     print_list(results, print_json_row);
     std::printf("}\n");

@@ -44,13 +44,15 @@ struct RowResult {
 struct Method {
     unsigned rounds;
     unsigned round_ms;
+    std::string release_program, release_version; /* empty in a run without the release */
 };
 
-/* Puts each of a row's goals beside the line that it compares plain statreg with. */
+/* Puts each of a row's goals beside the line that it compares statreg with. */
 void judge(RowResult &result);
 
 void print_table_heading(const Method &method);
 void print_table_row(const RowResult &result);
+void print_table_goals(const std::vector<RowResult> &results);
 void print_json(const Method &method, const std::vector<RowResult> &results);
 
 } // namespace bench

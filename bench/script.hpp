@@ -21,13 +21,29 @@ struct Step {
     uint32_t stat;
     uint16_t value; /* 1 to 1,000 */
     uint16_t detail;
+
+    /* In a script of wide samples, `value` is signed and `detail` scales it. A step stays small. */
+    int64_t wide_sample() const
+    {
+        return int64_t{static_cast<int16_t>(value)} << detail;
+    }
 };
+
+/* All but the first are wide. The works that replay those have names that start with "wide-". */
+enum class Samples {
+    small,     /* 1 to 1,000, evenly */
+    latencies, /* log-normal, with a median of 100,000 and a 99th percentile ten times that */
+    sizes,     /* up to 2^40, with each number of bits as likely as the next */
+    signs,     /* normal about 0, with a deviation of a million */
+};
+
+inline constexpr int64_t greatest_wide_sample = int64_t{1} << 40;
 
 /* Long enough to hide a call, and short enough for the first-level cache. */
 inline constexpr size_t block_steps = 2048;
 
 /* Whole blocks that visit every stat, in an order that is random but the same in every run. */
-std::vector<Step> make_script(size_t stats);
+std::vector<Step> make_script(size_t stats, Samples samples);
 
 /* A stat's key is 30 bytes: its instance name, then "/events". */
 std::string instance_name(size_t stat);

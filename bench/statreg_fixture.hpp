@@ -36,6 +36,19 @@ struct Event {
     }
 };
 
+struct WideEvent {
+    template <typename Group>
+    [[gnu::always_inline]] void operator()(const Group &group, const Step &step) const
+    {
+        STAT_EVENT(group, events, step.wide_sample());
+    }
+
+    [[gnu::always_inline]] void operator()(const detailed_group &group, const Step &step) const
+    {
+        STAT_EVENT(group, events, step.wide_sample(), step.value % detail_count);
+    }
+};
+
 inline void require(bool succeeded)
 {
     if (!succeeded)

@@ -31,21 +31,26 @@ void pin(unsigned thread)
 /* Of these only the number is known in advance. */
 bool records_time(std::string_view work)
 {
-    return work == "duration" || work.ends_with("scope");
+    return work == "duration" || work.ends_with("scope") || work == "timeline";
 }
 
 /* What one step adds to the totals. */
 Totals effect(std::string_view work, const Step &step)
 {
+    uint64_t sample = step.value;
+    if (constexpr std::string_view wide = "wide-"; work.starts_with(wide)) {
+        work.remove_prefix(wide.size());
+        sample = static_cast<uint64_t>(step.wide_sample());
+    }
     if (work == "avg" || work == "stddev")
-        return {.count = 1, .sum = step.value};
+        return {.count = 1, .sum = sample};
     if (work == "histogram" || work == "sqlite")
-        return {.count = 1, .sum = step.value, .bins = 1};
+        return {.count = 1, .sum = sample, .bins = 1};
     if (work == "detailed")
-        return {.sum = step.value, .bins = step.value};
+        return {.sum = sample, .bins = sample};
     if (records_time(work))
         return {.count = 1};
-    return {.sum = step.value};
+    return {.sum = sample};
 }
 
 } // namespace
@@ -66,7 +71,7 @@ const std::vector<unsigned> &processors()
 }
 
 Trial::Trial(const Offer &offer, Shape shape)
-    : work_(offer.work), shape_(shape), script_(make_script(shape.stats)),
+    : work_(offer.work), shape_(shape), script_(make_script(shape.stats, shape.samples)),
       blocks_(script_.size() / block_steps), fixture_(offer.make(shape)), replays_(blocks_),
       cumulative_(offer.cumulative)
 {
@@ -86,8 +91,13 @@ Sample Trial::time_updates(Clock::duration time, bool live)
         },
         [&] {
             auto end = Clock::now() + time;
-            if (live)
+            auto publisher = [&] {
+                if (shape_.threads < processors().size())
+                    pin(shape_.threads);
                 publish_until(end);
+            };
+            if (live)
+                std::async(std::launch::async, publisher).get();
             std::this_thread::sleep_until(end);
         });
     /* Racing writers leave a gauge at no known value, so one writer has the last word. */
@@ -310,9 +320,10 @@ Verdict Trial::settle()
 {
     Verdict verdict = Verdict::unchecked;
     if (seen_) {
-        if (records_time(work_))
-            seen_->sum = 0;
-        verdict = *seen_ == expected() ? Verdict::exact : Verdict::wrong;
+        Totals written = expected();
+        if (records_time(work_) || !fixture_->keeps_sums())
+            seen_->sum = written.sum;
+        verdict = *seen_ == written ? Verdict::exact : Verdict::wrong;
     }
     seen_.reset();
     std::fill(replays_.begin(), replays_.end(), 0);

@@ -18,8 +18,8 @@ class Trial
     Trial(const Offer &offer, Shape shape);
 
     /*
-     * Nanoseconds that an update takes its thread. If `live`, the calling thread meanwhile
-     * publishes with reset 100 times a second, and at least once.
+     * Nanoseconds that an update takes its thread. If `live`, another thread meanwhile publishes
+     * with reset 100 times a second and at least once, on a processor of its own if one is spare.
      */
     Sample time_updates(Clock::duration time, bool live);
 

@@ -78,6 +78,39 @@ class ByName : public StatregFixture
     std::vector<std::string> keys_;
 };
 
+/* A family of counters with two labels. Each step looks its member up by their values. */
+class Labelled : public StatregFixture
+{
+  public:
+    explicit Labelled(Shape shape) : codes_(shape.stats), members_(shape.stats)
+    {
+        static constexpr const char *names[] = {"method", "code"};
+        static constexpr const char *methods[] = {"GET", "POST", "PUT", "DELETE"};
+        family_.reset(
+            statreg_family_new(registry(), STATREG_COUNTER, "replies", names, 2, nullptr));
+        require(family_ != nullptr);
+        for (size_t i = 0; i < shape.stats; i++) {
+            codes_[i] = std::to_string(200 + i / std::size(methods));
+            members_[i] = {methods[i % std::size(methods)], codes_[i].c_str()};
+        }
+    }
+
+    void write(unsigned, const Step *block) override
+    {
+        replay(members_, block, [family = family_.get()](const Values &values, const Step &step) {
+            statreg_counter_add(statreg_counter_in(family, values.data()), step.value);
+        });
+    }
+
+  private:
+    using Values = std::array<const char *, 2>;
+
+    std::unique_ptr<statreg_family, void (*)(statreg_family *)> family_{nullptr,
+                                                                        statreg_family_free};
+    std::vector<std::string> codes_;
+    std::vector<Values> members_;
+};
+
 /* Scopes always record in the global registry. Each step is one scope, two levels down. */
 class Scopes : public StatregFixture
 {
@@ -187,6 +220,11 @@ const Enrol<Offer> offers{
     {subject, "detailed", make<Groups<GROUP(detailed)>>},
     {subject, "histogram", make<Groups<GROUP(histogram)>>},
     {subject, "gauge", make<Groups<GROUP(gauge)>>},
+    {subject, "wide-avg", make<Groups<GROUP(avg), WideEvent>>},
+    {subject, "wide-stddev", make<Groups<GROUP(stddev), WideEvent>>},
+    {subject, "wide-detailed", make<Groups<GROUP(detailed), WideEvent>>},
+    {subject, "wide-histogram", make<Groups<GROUP(histogram), WideEvent>>},
+    {subject, "labelled", make<Labelled>},
     {subject, "duration", make<Groups<GROUP(avg), Duration>>},
     {subject, "scope", make<Scopes>},
     {subject, "traced-scope", make<RecordedScopes<true>>},

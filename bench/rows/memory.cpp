@@ -31,7 +31,8 @@ Sample weigh(const Offer &offer, Shape shape, Part part)
         double all = heap_bytes();
         fixture.free_published();
         double rest = heap_bytes();
-        size_t callers = fixture.handle_bytes() + make_script(shape.stats).size() * sizeof(Step);
+        size_t callers =
+            fixture.handle_bytes() + make_script(shape.stats, shape.samples).size() * sizeof(Step);
         return part == Part::snapshot ? all - rest : rest - before - static_cast<double>(callers);
     });
     sample.value /= static_cast<double>(shape.stats);

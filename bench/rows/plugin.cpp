@@ -11,7 +11,7 @@ namespace
 
 const std::vector<Offer> &plugin_offers()
 {
-    std::filesystem::path path = own_executable().replace_filename("statreg-bench-plugin.so");
+    std::filesystem::path path = own_executable().concat("-plugin.so");
     void *plugin = dlopen(path.c_str(), RTLD_NOW);
     void *offers = plugin ? dlsym(plugin, "plugin_offers") : nullptr;
     if (!offers)

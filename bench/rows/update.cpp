@@ -22,6 +22,20 @@ std::vector<Line> prepare(const Row &row, Shape shape)
     return lines;
 }
 
+Row wide(const char *name, const char *work, size_t stats, Samples samples)
+{
+    return {.name = name,
+            .work = work,
+            .stats = stats,
+            .unit = "ns",
+            .prepare = prepare,
+            .samples = samples};
+}
+
+#define WIDE(kind, samples)                                           \
+    wide(#kind "/hot/" #samples, "wide-" #kind, 1, Samples::samples), \
+        wide(#kind "/many/" #samples, "wide-" #kind, 4096, Samples::samples)
+
 const Enrol<Row> rows{
     {"counter/hot", "counter", 1, "ns", prepare},
     {"counter/many", "counter", 4096, "ns", prepare},
@@ -41,6 +55,18 @@ const Enrol<Row> rows{
     {"scope/stopped", "stopped-scope", 1, "ns", prepare},
     {"by-name/few", "by-name", 1000, "ns", prepare},
     {"by-name/many", "by-name", 100000, "ns", prepare},
+    {"labelled", "labelled", 100, "ns", prepare},
+    WIDE(avg, latencies),
+    WIDE(stddev, latencies),
+    WIDE(detailed, latencies),
+    WIDE(histogram, latencies),
+    WIDE(avg, sizes),
+    WIDE(stddev, sizes),
+    WIDE(detailed, sizes),
+    WIDE(histogram, sizes),
+    WIDE(avg, signs),
+    WIDE(stddev, signs),
+    WIDE(detailed, signs),
 };
 
 } // namespace
