@@ -45,7 +45,8 @@ struct statreg_http_options {
 /*
  * Listens, and starts one thread, which has every signal blocked. The server has a cumulative
  * reader of its own. Port 0 takes any free port. `options` may be NULL; `registry` is NULL if and
- * only if there is a `fill`. A port that is taken gives -EADDRINUSE.
+ * only if there is a `fill`. A port that is still taken after a tenth of a second, or after two
+ * seconds if a parent process served on it, gives -EADDRINUSE.
  */
 STATREG_API statreg_http *statreg_http_start(statreg_registry *registry, int port,
                                              const struct statreg_http_options *options);
@@ -56,7 +57,7 @@ STATREG_API int statreg_http_port(const statreg_http *server);
 /*
  * Closes the port and every connection, and frees the server. It waits for a snapshot that is being
  * made, and never for a client. Call it before the registry is freed, and not from a callback. In a
- * forked child it only lets go of the port: the parent goes on serving. NULL is left alone.
+ * forked child it only frees: the parent goes on serving. NULL is left alone.
  */
 STATREG_API void statreg_http_stop(statreg_http *server);
 

@@ -1,4 +1,7 @@
-/* A reporter is a thread that publishes a registry at an interval and hands the result to sinks. */
+/*
+ * A reporter publishes a registry at an interval and hands the result to sinks. Each sink has a
+ * thread of its own, but one thread runs all of a reporter's callbacks.
+ */
 #ifndef STATREG_REPORTER_H
 #define STATREG_REPORTER_H
 
@@ -57,11 +60,9 @@ struct statreg_reporter_options {
 };
 
 /*
- * Opens the sinks and starts the thread, with every signal blocked. It may wait for a host name to
- * resolve. On failure *reporter is NULL. Stop a reporter before freeing its registry.
- *
- * While a directory sink or a trace log opens or closes its lock file, a fork on another thread
- * waits, so that no child inherits the lock.
+ * Opens the sinks and starts their threads, with every signal blocked. It may wait for a resolver,
+ * or for a trace log's lock. On failure *reporter is NULL. Stop a reporter before freeing its
+ * registry.
  */
 STATREG_API int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *registry,
                                        const struct statreg_reporter_options *options);
@@ -69,6 +70,7 @@ STATREG_API int statreg_reporter_start(statreg_reporter **reporter, statreg_regi
 /*
  * The same, with options from the STATREG_* variables of docs/reporter.md. If they name no sink, or
  * the program is set-user-ID, it gives 0 and *reporter is NULL. It must not overlap setenv(3).
+ * Unless it is stopped, the reporter reports once more at a normal exit of this process.
  */
 STATREG_API int statreg_reporter_start_from_env(statreg_reporter **reporter,
                                                 statreg_registry *registry);
@@ -81,7 +83,7 @@ STATREG_API int statreg_reporter_start_from_env(statreg_reporter **reporter,
 STATREG_API int statreg_reporter_flush(statreg_reporter *reporter);
 
 /*
- * Flushes, ends the thread and frees the reporter, whatever the flush gives. In a forked child it
+ * Flushes, ends the threads and frees the reporter, whatever the flush gives. In a forked child it
  * only frees. On the reporter's own thread it does nothing and gives -EDEADLK. NULL gives 0.
  */
 STATREG_API int statreg_reporter_stop(statreg_reporter *reporter);

@@ -5,6 +5,7 @@
 #include <statreg/base.h>
 #include <statreg/clock.h>
 #include <statreg/combine.h>
+#include <statreg/descriptor.h>
 #include <statreg/family.h>
 #include <statreg/figures.h>
 #include <statreg/format.h>

@@ -1,5 +1,6 @@
 #include "clients.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -12,6 +13,37 @@ int64_t srg_monotonic_ms(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int srg_clients_init(struct srg_clients *clients)
+{
+    if (!(clients->all = calloc(clients->limit, sizeof *clients->all)))
+        return statreg_fail(-ENOMEM, "out of memory");
+    for (unsigned i = 0; i < clients->limit; i++)
+        if (!(clients->all[i].socket = statreg_descriptor_new()))
+            return -ENOMEM;
+    return 0;
+}
+
+void srg_clients_free(struct srg_clients *clients)
+{
+    for (unsigned i = 0; clients->all && i < clients->limit; i++)
+        statreg_descriptor_free(clients->all[i].socket);
+    free(clients->all);
+}
+
+bool srg_clients_intact(const struct srg_clients *clients)
+{
+    for (unsigned i = 0; i < clients->count; i++)
+        if (statreg_descriptor_get(clients->all[i].socket) < 0)
+            return false;
+    return true;
+}
+
+void srg_clients_abandon(struct srg_clients *clients)
+{
+    while (clients->count > 0)
+        statreg_descriptor_set(clients->all[--clients->count].socket, -1);
 }
 
 static struct srg_client *find(struct srg_clients *clients, const struct MHD_Connection *connection)
@@ -30,11 +62,16 @@ void srg_clients_track(void *context, struct MHD_Connection *connection, void **
 
     (void)unused;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        clients->all[clients->count++] = (struct srg_client){connection, srg_monotonic_ms(), false};
+        client = &clients->all[clients->count++];
+        *client = (struct srg_client){connection, client->socket, srg_monotonic_ms(), false};
+        statreg_descriptor_set(
+            client->socket,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     } else if ((client = find(clients, connection))) {
         /* The order of arrival is kept: it breaks ties between clients of one millisecond. */
-        const struct srg_client *end = clients->all + --clients->count;
+        struct srg_client *end = clients->all + --clients->count, closed = *client;
         memmove(client, client + 1, (size_t)(end - client) * sizeof *client);
+        *end = closed;
     }
 }
 
@@ -47,14 +84,14 @@ void srg_clients_renew(struct srg_clients *clients, const struct MHD_Connection 
 
 static void cut(struct srg_client *client)
 {
-    int socket =
-        MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-
+    int socket = statreg_descriptor_get(client->socket);
+    client->cut = true;
+    if (socket < 0)
+        return;
     /* Otherwise the kernel would keep the unread part of the reply after the close. */
     setsockopt(socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
                sizeof(struct linger));
     shutdown(socket, SHUT_RDWR);
-    client->cut = true;
 }
 
 int64_t srg_clients_expire(struct srg_clients *clients, int64_t now_ms)

@@ -9,11 +9,13 @@
 #include <stdint.h>
 
 #include <microhttpd.h>
+#include <statreg/descriptor.h>
 
 #define SRG_NEVER INT64_MAX
 
 struct srg_client {
     struct MHD_Connection *connection;
+    statreg_descriptor *socket; /* stays with an unused entry */
     int64_t since_ms;
     bool cut; /* and soon to be closed by libmicrohttpd */
 };
@@ -25,6 +27,15 @@ struct srg_clients {
 
 /* Real time, whatever statreg_set_clock was given. */
 int64_t srg_monotonic_ms(void);
+
+/* `limit` is set. It must be freed even if this fails. */
+int srg_clients_init(struct srg_clients *clients);
+void srg_clients_free(struct srg_clients *clients);
+
+/* Whether every client's socket is still ours. */
+bool srg_clients_intact(const struct srg_clients *clients);
+/* Closes those that are, for a daemon that will never run again. */
+void srg_clients_abandon(struct srg_clients *clients);
 
 /* An MHD_NotifyConnectionCallback, whose context is a struct srg_clients. */
 void srg_clients_track(void *context, struct MHD_Connection *connection, void **unused,

@@ -1,7 +1,30 @@
 #ifndef SRG_HTTP_LISTEN_H
 #define SRG_HTTP_LISTEN_H
 
-/* Gives a listening socket that does not block, or -errno. *port becomes the one that it got. */
-int srg_listen(const char *address, int *port);
+#include <netinet/in.h>
+
+#include <statreg/descriptor.h>
+
+union srg_endpoint {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
+
+struct srg_listener {
+    statreg_descriptor *socket; /* it does not block */
+    union srg_endpoint at;
+    int port;
+};
+
+/* Waits a little for a port that another process may be about to give up. */
+int srg_listen(struct srg_listener *listener, const char *address, int port);
+/* Gives the socket, or -errno. If the host has closed it, listens on the same port again. */
+int srg_keep_listening(struct srg_listener *listener);
+/* Frees the port, also in any child that has a copy, and wakes whoever polls the socket. */
+void srg_stop_listening(const struct srg_listener *listener);
+
+/* Takes over a new socket, and moves it off the number of a standard stream. -1 stays. */
+int srg_above_standard_streams(int socket);
 
 #endif

@@ -21,19 +21,18 @@ static const struct page openmetrics = {
     STATREG_OPENMETRICS,
     "application/openmetrics-text; version=1.0.0; charset=utf-8; escaping=underscores"};
 
-/* Takes over `body`, which is from malloc. */
-static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status, const char *type,
-                             char *body, size_t size)
+enum MHD_Result srg_send(struct MHD_Connection *connection, struct srg_reply reply)
 {
     const char *const headers[][2] = {
-        {"Content-Type", type}, {"X-Content-Type-Options", "nosniff"},
-        {"Vary", "Accept"},     {"Cache-Control", "no-store"},
-        {"Allow", "GET, HEAD"}, {"Connection", "close"},
+        {"Content-Type", reply.type}, {"X-Content-Type-Options", "nosniff"},
+        {"Vary", "Accept"},           {"Cache-Control", "no-store"},
+        {"Allow", "GET, HEAD"},       {"Connection", "close"},
     };
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(size, body, MHD_RESPMEM_MUST_FREE);
+        reply.body ? MHD_create_response_from_buffer(reply.size, reply.body, MHD_RESPMEM_MUST_FREE)
+                   : NULL;
     if (!response) {
-        free(body);
+        free(reply.body);
         return MHD_NO;
     }
 
@@ -41,19 +40,17 @@ static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status,
     for (size_t i = 0; i < sizeof headers / sizeof *headers && result == MHD_YES; i++)
         result = MHD_add_response_header(response, headers[i][0], headers[i][1]);
     if (result == MHD_YES)
-        result = MHD_queue_response(connection, status, response);
+        result = MHD_queue_response(connection, reply.status, response);
     MHD_destroy_response(response);
     return result;
 }
 
-static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status,
-                              const char *reason)
+static struct srg_reply refuse(unsigned status, const char *reason)
 {
     char *body;
     int size = asprintf(&body, "%s\n", reason);
-    if (size < 0)
-        return MHD_NO;
-    return reply(connection, status, "text/plain; charset=utf-8", body, (size_t)size);
+    return (struct srg_reply){status, "text/plain; charset=utf-8", size < 0 ? NULL : body,
+                              (size_t)size};
 }
 
 static enum MHD_Result weigh_header(void *choice, enum MHD_ValueKind kind, const char *name,
@@ -96,20 +93,20 @@ static int render(const struct srg_source *source, enum statreg_format format, c
     return error;
 }
 
-enum MHD_Result srg_answer(const struct srg_source *source, struct MHD_Connection *connection,
-                           const char *method, const char *path)
+struct srg_reply srg_answer(const struct srg_source *source, struct MHD_Connection *connection,
+                            const char *method, const char *path)
 {
     const struct page *page = find_page(connection, path);
     if (!page)
-        return refuse(connection, MHD_HTTP_NOT_FOUND, "the pages are /metrics and /metrics.json");
+        return refuse(MHD_HTTP_NOT_FOUND, "the pages are /metrics and /metrics.json");
     if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "the methods are GET and HEAD");
+        return refuse(MHD_HTTP_METHOD_NOT_ALLOWED, "the methods are GET and HEAD");
 
     char *body = NULL;
     size_t size = 0;
     if (render(source, page->format, &body, &size) != 0) {
         free(body);
-        return refuse(connection, MHD_HTTP_INTERNAL_SERVER_ERROR, statreg_last_error());
+        return refuse(MHD_HTTP_INTERNAL_SERVER_ERROR, statreg_last_error());
     }
-    return reply(connection, MHD_HTTP_OK, page->type, body, size);
+    return (struct srg_reply){MHD_HTTP_OK, page->type, body, size};
 }

@@ -11,8 +11,17 @@ struct srg_source {
     statreg_snapshot *snapshot;
 };
 
-/* Queues the whole reply, after which the connection closes. */
-enum MHD_Result srg_answer(const struct srg_source *source, struct MHD_Connection *connection,
-                           const char *method, const char *path);
+struct srg_reply {
+    unsigned status;
+    const char *type;
+    char *body; /* from malloc; NULL if there was no memory even for a refusal */
+    size_t size;
+};
+
+/* Makes the reply, and does not touch the socket. */
+struct srg_reply srg_answer(const struct srg_source *source, struct MHD_Connection *connection,
+                            const char *method, const char *path);
+/* Queues the whole reply, after which the connection closes. Takes over its body. */
+enum MHD_Result srg_send(struct MHD_Connection *connection, struct srg_reply reply);
 
 #endif

@@ -1,14 +1,17 @@
 /*
  * The server's life and its one thread. That thread accepts connections and drives libmicrohttpd,
  * which never blocks, so between start and stop nothing here is shared and nothing needs a lock.
+ *
+ * The host may close our descriptors and reuse their numbers. libmicrohttpd cannot be told so, and
+ * even stopping its daemon would close them. Such a daemon is abandoned, with its memory.
  */
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -25,6 +28,8 @@ enum {
     MAX_CONNECTIONS = 1024,
     DEFAULT_TIMEOUT_MS = 10000,
     ACCEPT_RETRY_MS = 100,
+    CHECK_EVERY_MS = 500, /* closing a descriptor does not wake whoever polls it */
+    LEAST_STACK = 256 << 10,
 };
 
 struct statreg_http {
@@ -32,9 +37,11 @@ struct statreg_http {
     statreg_reader *reader; /* NULL when the user fills the snapshot */
     struct srg_clients clients;
     struct MHD_Daemon *daemon;
-    int listener, port;
+    statreg_descriptor *traffic; /* the daemon's epoll instance */
+    jmp_buf out_of_daemon;
+    struct srg_listener listener;
     int64_t accept_at_ms; /* a pause after accept has failed */
-    int stop_event;
+    bool stopping;
     pthread_t thread;
     pid_t process;
 };
@@ -44,6 +51,11 @@ static int publish(void *reader, statreg_snapshot *out)
     return statreg_reader_publish(reader, out, 0);
 }
 
+static bool is_intact(const statreg_http *server)
+{
+    return statreg_descriptor_get(server->traffic) >= 0 && srg_clients_intact(&server->clients);
+}
+
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_size, void **request)
@@ -51,12 +63,51 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     statreg_http *server = context;
 
     (void)version, (void)upload, (void)upload_size, (void)request;
-    enum MHD_Result result = srg_answer(&server->source, connection, method, path);
+    struct srg_reply reply = srg_answer(&server->source, connection, method, path);
+    /* A snapshot can take long. Whatever this returned, the daemon would use the socket. */
+    if (!is_intact(server)) {
+        free(reply.body);
+        longjmp(server->out_of_daemon, 1);
+    }
     srg_clients_renew(&server->clients, connection);
-    return result;
+    return srg_send(connection, reply);
 }
 
-static void admit(statreg_http *server, int64_t now_ms)
+static bool run_daemon(statreg_http *server)
+{
+    if (setjmp(server->out_of_daemon))
+        return false;
+    MHD_run(server->daemon);
+    return true;
+}
+
+static void abandon_if_broken(statreg_http *server)
+{
+    if (!server->daemon || is_intact(server))
+        return;
+    server->daemon = NULL;
+    srg_clients_abandon(&server->clients);
+    statreg_descriptor_set(server->traffic, -1);
+}
+
+static int keep_daemon(statreg_http *server)
+{
+    abandon_if_broken(server);
+    if (server->daemon)
+        return 0;
+    errno = 0;
+    server->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL,
+                                      on_request, server, MHD_OPTION_CONNECTION_LIMIT,
+                                      server->clients.limit, MHD_OPTION_NOTIFY_CONNECTION,
+                                      srg_clients_track, &server->clients, MHD_OPTION_END);
+    if (!server->daemon)
+        return statreg_fail(errno ? -errno : -EIO, "libmicrohttpd could not start");
+    statreg_descriptor_set(server->traffic,
+                           MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+    return 0;
+}
+
+static void admit(statreg_http *server, int listener, int64_t now_ms)
 {
     if (server->clients.count == server->clients.limit) {
         srg_clients_make_room(&server->clients, now_ms);
@@ -65,8 +116,8 @@ static void admit(statreg_http *server, int64_t now_ms)
 
     struct sockaddr_storage peer;
     socklen_t size = sizeof peer;
-    int socket =
-        accept4(server->listener, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int socket = srg_above_standard_streams(
+        accept4(listener, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (socket >= 0) /* libmicrohttpd closes it, on failure too. */
         MHD_add_connection(server->daemon, socket, (struct sockaddr *)&peer, size);
     else if (errno != EAGAIN) /* With no descriptor to spare, the listener stays readable. */
@@ -79,42 +130,50 @@ static int poll_timeout(statreg_http *server, int64_t wake_at_ms)
     /* It has no timers here, so it names a timeout only when it has work left. */
     if (MHD_get_timeout(server->daemon, &unused) == MHD_YES)
         return 0;
-    if (wake_at_ms == SRG_NEVER)
-        return -1;
     int64_t left = wake_at_ms - srg_monotonic_ms();
-    return left < 0 ? 0 : left > INT32_MAX ? INT32_MAX : (int)left;
+    return left < 0 ? 0 : left > CHECK_EVERY_MS ? CHECK_EVERY_MS : (int)left;
+}
+
+/* Does what there is to do and waits for more. Takes and gives what poll said of the listener. */
+static short serve_once(statreg_http *server, short knock)
+{
+    /* Read before the run, so a client has had its turn before it is judged late. */
+    int64_t now_ms = srg_monotonic_ms();
+    if (!run_daemon(server))
+        return 0;
+    if (knock & POLLHUP) /* the host has shut it down */
+        statreg_descriptor_set(server->listener.socket, -1);
+    int listener = srg_keep_listening(&server->listener);
+    if (knock && listener >= 0)
+        admit(server, listener, now_ms);
+
+    int64_t wake_at_ms = srg_clients_expire(&server->clients, now_ms);
+    int64_t admit_at_ms = srg_clients_room_at(&server->clients);
+    if (admit_at_ms < server->accept_at_ms)
+        admit_at_ms = server->accept_at_ms;
+    bool admitting = admit_at_ms <= now_ms;
+    if (!admitting && admit_at_ms < wake_at_ms)
+        wake_at_ms = admit_at_ms;
+
+    struct pollfd events[] = {
+        {.fd = listener, .events = admitting ? POLLIN : 0},
+        {.fd = statreg_descriptor_get(server->traffic), .events = POLLIN},
+    };
+    poll(events, sizeof events / sizeof *events, poll_timeout(server, wake_at_ms));
+    return events[0].revents;
 }
 
 static void *serve(void *context)
 {
     statreg_http *server = context;
-    int traffic = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 
-    for (bool knocked = false;;) {
-        /* Read before the run, so a client has had its turn before it is judged late. */
-        int64_t now_ms = srg_monotonic_ms();
-        MHD_run(server->daemon);
-        if (knocked)
-            admit(server, now_ms);
-
-        int64_t wake_at_ms = srg_clients_expire(&server->clients, now_ms);
-        int64_t admit_at_ms = srg_clients_room_at(&server->clients);
-        if (admit_at_ms < server->accept_at_ms)
-            admit_at_ms = server->accept_at_ms;
-        bool admitting = admit_at_ms <= now_ms;
-        if (!admitting && admit_at_ms < wake_at_ms)
-            wake_at_ms = admit_at_ms;
-
-        struct pollfd events[] = {
-            {.fd = server->stop_event, .events = POLLIN},
-            {.fd = admitting ? server->listener : -1, .events = POLLIN},
-            {.fd = traffic, .events = POLLIN},
-        };
-        poll(events, sizeof events / sizeof *events, poll_timeout(server, wake_at_ms));
-        if (events[0].revents)
-            return NULL;
-        knocked = events[1].revents != 0;
+    for (short knock = 0; !__atomic_load_n(&server->stopping, __ATOMIC_RELAXED);) {
+        if (keep_daemon(server) == 0)
+            knock = serve_once(server, knock);
+        else
+            poll(NULL, 0, ACCEPT_RETRY_MS);
     }
+    return NULL;
 }
 
 static int check(const statreg_registry *registry, const struct statreg_http_options *options)
@@ -153,42 +212,39 @@ static int open_source(statreg_http *server, statreg_registry *registry,
     return 0;
 }
 
-static int open_daemon(statreg_http *server, const struct statreg_http_options *options)
+static int open_daemon(statreg_http *server, int port, const struct statreg_http_options *options)
 {
     struct srg_clients *clients = &server->clients;
 
     clients->limit = options->max_connections ? options->max_connections : DEFAULT_CONNECTIONS;
     clients->timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
-    clients->all = calloc(clients->limit, sizeof *clients->all);
-    if (!clients->all)
-        return statreg_fail(-ENOMEM, "out of memory");
-
-    server->listener = srg_listen(options->address ? options->address : "127.0.0.1", &server->port);
-    if (server->listener < 0)
-        return server->listener;
-    server->stop_event = eventfd(0, EFD_CLOEXEC);
-    if (server->stop_event < 0)
-        return statreg_fail(-errno, "the system refused the server a file descriptor");
-
-    errno = 0;
-    server->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, on_request,
-                         server, MHD_OPTION_CONNECTION_LIMIT, clients->limit,
-                         MHD_OPTION_NOTIFY_CONNECTION, srg_clients_track, clients, MHD_OPTION_END);
-    if (!server->daemon)
-        return statreg_fail(errno ? -errno : -EIO, "libmicrohttpd could not start");
-    return 0;
+    int error = srg_clients_init(clients);
+    if (!error)
+        error =
+            srg_listen(&server->listener, options->address ? options->address : "127.0.0.1", port);
+    if (error)
+        return error;
+    return (server->traffic = statreg_descriptor_new()) ? keep_daemon(server) : -ENOMEM;
 }
 
-/* The thread inherits the full mask: it takes none of the host's signals, and no SIGPIPE lands. */
+/*
+ * The thread inherits the full mask: it takes none of the host's signals, and no SIGPIPE lands. The
+ * host may have made the default stack as small as its own threads need.
+ */
 static int start_thread(statreg_http *server)
 {
+    pthread_attr_t roomy;
+    size_t stack = 0;
     sigset_t all, before;
 
+    pthread_attr_init(&roomy);
+    pthread_attr_getstacksize(&roomy, &stack);
+    pthread_attr_setstacksize(&roomy, LEAST_STACK);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&server->thread, NULL, serve, server);
+    int error = pthread_create(&server->thread, stack < LEAST_STACK ? &roomy : NULL, serve, server);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&roomy);
     if (error)
         return statreg_fail(-error, "the system refused the server a thread");
     pthread_setname_np(server->thread, "statreg-http");
@@ -197,15 +253,14 @@ static int start_thread(statreg_http *server)
 
 static void destroy(statreg_http *server)
 {
+    abandon_if_broken(server);
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
-    if (server->listener >= 0)
-        close(server->listener);
-    if (server->stop_event >= 0)
-        close(server->stop_event);
+    statreg_descriptor_free(server->traffic);
+    statreg_descriptor_free(server->listener.socket);
+    srg_clients_free(&server->clients);
     statreg_reader_free(server->reader);
     statreg_snapshot_free(server->source.snapshot);
-    free(server->clients.all);
     free(server);
 }
 
@@ -214,32 +269,32 @@ statreg_http *statreg_http_start(statreg_registry *registry, int port,
 {
     static const struct statreg_http_options defaults;
 
-    statreg_http *server = malloc(sizeof *server);
+    statreg_http *server = calloc(1, sizeof *server);
     if (!server) {
         statreg_fail(-ENOMEM, "out of memory");
         return NULL;
     }
-    *server = (statreg_http){.listener = -1, .port = port, .stop_event = -1, .process = getpid()};
+    server->process = getpid();
     if (!options)
         options = &defaults;
 
-    int error = check(registry, options);
+    int cancel_state, error = check(registry, options);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (!error)
         error = open_source(server, registry, options);
     if (!error)
-        error = open_daemon(server, options);
+        error = open_daemon(server, port, options);
     if (!error)
         error = start_thread(server);
-    if (error) {
+    if (error)
         destroy(server);
-        return NULL;
-    }
-    return server;
+    pthread_setcancelstate(cancel_state, NULL);
+    return error ? NULL : server;
 }
 
 int statreg_http_port(const statreg_http *server)
 {
-    return server ? server->port : statreg_fail(-EFAULT, "the server is NULL");
+    return server ? server->listener.port : statreg_fail(-EFAULT, "the server is NULL");
 }
 
 void statreg_http_stop(statreg_http *server)
@@ -247,15 +302,17 @@ void statreg_http_stop(statreg_http *server)
     if (!server)
         return;
     if (server->process != getpid()) {
-        /* The sockets are the parent's too, and the rest may have been copied in mid-change. */
-        close(server->listener);
-        close(server->stop_event);
+        /* The rest may have been copied in mid-change. */
+        statreg_descriptor_free(server->traffic);
+        statreg_descriptor_free(server->listener.socket);
         statreg_reader_free(server->reader);
         return;
     }
-    eventfd_write(server->stop_event, 1);
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    __atomic_store_n(&server->stopping, true, __ATOMIC_RELAXED);
+    srg_stop_listening(&server->listener);
     pthread_join(server->thread, NULL);
-    /* Closing alone would leave the port open in any forked child. */
-    shutdown(server->listener, SHUT_RDWR);
     destroy(server);
+    pthread_setcancelstate(cancel_state, NULL);
 }

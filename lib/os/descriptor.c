@@ -1,20 +1,50 @@
+/*
+ * The inode alone does not tell our descriptor from the host's: the host may open the same file,
+ * and all epoll instances share one inode. So each is also marked, in the open file itself, with a
+ * signal number that has no effect without O_ASYNC.
+ */
 #include "os/descriptor.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/socket.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "os/fork.h"
 
-/* Held across a fork, so that a child has no descriptor that the list lacks. */
+/* Held across a fork, and never across I/O. */
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct srg_descriptor *list;
+static statreg_descriptor *list;
+static uint64_t forks;
 
-static void lock_list(void)
+#define LOAD(member) __atomic_load_n(&(member), __ATOMIC_RELAXED)
+#define STORE(member, value) __atomic_store_n(&(member), (value), __ATOMIC_RELAXED)
+
+int srg_descriptor_stat(const statreg_descriptor *file, struct stat *status)
 {
-    pthread_mutex_lock(&list_lock);
+    /* Acquire: pairs with the store in statreg_descriptor_set. */
+    if (!__atomic_load_n(&file->open, __ATOMIC_ACQUIRE))
+        return -EBADF;
+    int fd = LOAD(file->fd);
+    bool ours = fcntl(fd, F_GETSIG) == LOAD(file->mark) && fstat(fd, status) == 0 &&
+                status->st_dev == LOAD(file->device) && status->st_ino == LOAD(file->inode);
+    return ours ? fd : -EBADF;
+}
+
+int statreg_descriptor_get(const statreg_descriptor *descriptor)
+{
+    struct stat status;
+    return descriptor ? srg_descriptor_stat(descriptor, &status) : -EBADF;
+}
+
+static void forget(statreg_descriptor *file)
+{
+    STORE(file->open, false);
+    if (file->link && (*file->link = file->next))
+        file->next->link = file->link;
+    file->link = NULL;
 }
 
 static void unlock_list(void)
@@ -22,59 +52,111 @@ static void unlock_list(void)
     pthread_mutex_unlock(&list_lock);
 }
 
-static void close_and_unlink(struct srg_descriptor *file)
+static void before_fork(void)
 {
-    close(file->fd);
-    if ((*file->link = file->next))
-        file->next->link = file->link;
-    file->link = NULL;
+    pthread_mutex_lock(&list_lock);
+    forks++;
 }
 
 static void after_fork_in_child(void)
 {
-    for (struct srg_descriptor *file = list; file; file = file->next)
-        close_and_unlink(file);
+    int cancel_state, saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    for (statreg_descriptor *file = list; file; file = file->next) {
+        int fd = statreg_descriptor_get(file);
+        if (fd >= 0)
+            close(fd);
+        forget(file);
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
     unlock_list();
 }
 
 /* A constructor, so that no fork finds it half done; but the program's own may run first. */
 __attribute__((constructor(101))) static void watch_forks(void)
 {
-    static const struct srg_fork_hooks hooks = {lock_list, unlock_list, after_fork_in_child};
+    static const struct srg_fork_hooks hooks = {before_fork, unlock_list, after_fork_in_child};
     srg_on_fork(SRG_FORK_DESCRIPTORS, &hooks);
 }
 
-static int link_and_unlock(struct srg_descriptor *file, int fd)
+static void lock_list(void)
 {
-    int error = fd < 0 ? -errno : 0;
-    if (!error) {
-        *file = (struct srg_descriptor){list, &list, fd};
-        if (list)
-            list->link = &file->next;
-        list = file;
+    watch_forks();
+    pthread_mutex_lock(&list_lock);
+}
+
+uint64_t srg_forks_so_far(void)
+{
+    lock_list();
+    uint64_t count = forks;
+    unlock_list();
+    return count;
+}
+
+int srg_descriptor_close(statreg_descriptor *file)
+{
+    int fd = statreg_descriptor_get(file);
+    lock_list();
+    forget(file);
+    unlock_list();
+    return fd >= 0 && close(fd) != 0 ? -errno : 0;
+}
+
+void statreg_descriptor_set(statreg_descriptor *descriptor, int fd)
+{
+    if (!descriptor)
+        return;
+    srg_descriptor_close(descriptor);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return;
+
+    /* Whoever had this number has lost it, and must not take the new mark for its own. */
+    lock_list();
+    for (statreg_descriptor *other = list; other; other = other->next)
+        if (other->fd == fd)
+            forget(other);
+    fcntl(fd, F_SETSIG, SIGRTMAX - 1);
+    STORE(descriptor->fd, fd);
+    STORE(descriptor->mark, fcntl(fd, F_GETSIG));
+    STORE(descriptor->device, status.st_dev);
+    STORE(descriptor->inode, status.st_ino);
+    /* Release: pairs with srg_descriptor_stat. */
+    __atomic_store_n(&descriptor->open, true, __ATOMIC_RELEASE);
+    descriptor->link = &list;
+    if ((descriptor->next = list))
+        list->link = &descriptor->next;
+    list = descriptor;
+    unlock_list();
+}
+
+int srg_descriptor_keep(statreg_descriptor *file, int fd)
+{
+    if (fd < 0)
+        return -errno;
+    /* A host that has closed its standard streams may still print to them. */
+    if (fd <= STDERR_FILENO) {
+        int low = fd;
+        if ((fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
+            fd = -errno;
+        close(low);
     }
-    unlock_list();
-    return error;
+    if (fd >= 0)
+        statreg_descriptor_set(file, fd);
+    return fd;
 }
 
-int srg_descriptor_open(struct srg_descriptor *file, const char *path, int flags)
+statreg_descriptor *statreg_descriptor_new(void)
 {
-    watch_forks();
-    lock_list();
-    return link_and_unlock(file, open(path, flags | O_CLOEXEC, 0666));
+    statreg_descriptor *descriptor = calloc(1, sizeof *descriptor);
+    if (!descriptor)
+        srg_no_memory();
+    return descriptor;
 }
 
-int srg_descriptor_socket(struct srg_descriptor *file, int family, int type)
+void statreg_descriptor_free(statreg_descriptor *descriptor)
 {
-    watch_forks();
-    lock_list();
-    return link_and_unlock(file, socket(family, type | SOCK_CLOEXEC, 0));
-}
-
-void srg_descriptor_close(struct srg_descriptor *file)
-{
-    lock_list();
-    if (file->link)
-        close_and_unlink(file);
-    unlock_list();
+    statreg_descriptor_set(descriptor, -1);
+    free(descriptor);
 }

@@ -18,7 +18,8 @@ static void before(void)
     prepared = 0;
     for (int rank = 0; rank < SRG_FORK_RANKS; rank++) {
         if (hooks_of(rank)) {
-            hooks_of(rank)->before();
+            if (hooks_of(rank)->before)
+                hooks_of(rank)->before();
             prepared |= 1U << rank;
         }
     }
@@ -27,7 +28,7 @@ static void before(void)
 static void in_parent(void)
 {
     for (int rank = SRG_FORK_RANKS - 1; rank >= 0; rank--)
-        if (prepared & 1U << rank)
+        if (prepared & 1U << rank && hooks_of(rank)->in_parent)
             hooks_of(rank)->in_parent();
 }
 

@@ -6,13 +6,18 @@
 
 /* The lock order: a thread that holds a lock of one rank may take only those of later ranks. */
 enum srg_fork_rank {
+    SRG_FORK_REPORTERS,
+    SRG_FORK_STREAMS,
     SRG_FORK_TIMELINES,
     SRG_FORK_REGISTRIES,
     SRG_FORK_DESCRIPTORS,
     SRG_FORK_RANKS,
 };
 
-/* The `before` hooks run in the order of their ranks, and the others in the reverse order. */
+/*
+ * The `before` hooks run in the order of their ranks, and the others in the reverse order. The
+ * first two may be NULL.
+ */
 struct srg_fork_hooks {
     void (*before)(void);
     void (*in_parent)(void);

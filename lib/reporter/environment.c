@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "reporter/exit.h"
 #include "reporter/sink.h"
 #include "trace/recorder.h"
 
@@ -92,5 +93,7 @@ int statreg_reporter_start_from_env(statreg_reporter **reporter, statreg_registr
         return error;
     const char *keys = variable("STATREG_KEYS");
     error = start_with_keys(reporter, registry, options, keys ? keys : "");
+    if (!error)
+        srg_report_at_exit(*reporter);
     return error || !tracing ? error : statreg_trace_start(0);
 }

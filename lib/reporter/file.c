@@ -1,50 +1,56 @@
 /* The sinks that replace a file: one that the user names, or one of their own in a directory. */
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/random.h>
-#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "reporter/replace.h"
 #include "reporter/sink.h"
+#include "reporter/textfile.h"
 
-/* Spells `start`, `middle`, 16 random hex digits and `end`. */
-static int unique_path(char path[PATH_MAX], const char *start, const char *middle, const char *end)
+/* Early in a boot the kernel may have none to give, and waiting would hold up the program. */
+static uint64_t unique_bits(void)
 {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
     uint64_t bits;
-    if (getrandom(&bits, sizeof bits, 0) < 0)
-        return srg_fail(-errno, "the system gave no random bits for a file's name");
-    if (snprintf(path, PATH_MAX, "%s%s%016" PRIx64 "%s", start, middle, bits, end) >= PATH_MAX)
-        return srg_fail(-ENAMETOOLONG, "the sink's path is too long");
-    return 0;
+    if (getrandom(&bits, sizeof bits, GRND_NONBLOCK) == sizeof bits)
+        return bits;
+    return ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) ^ (uint64_t)getpid() << 42;
 }
 
-int srg_replace_file(const char *path, const char *temporary, const char *text, size_t size)
+static char *temporary_name(const struct srg_sink *sink)
 {
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return srg_fail(-errno, "the reporter cannot create a file beside the one to replace");
-    int error = srg_write_rest(fd, text, size, &(size_t){0});
-    if (close(fd) != 0 && !error)
-        error = -errno;
-    if (!error && rename(temporary, path) != 0)
-        error = -errno;
-    if (!error)
-        return 0;
-    unlink(temporary);
-    return srg_fail(error, "the reporter cannot write or replace its file");
+    return srg_format_path("%s.%016" PRIx64 ".tmp", sink->path, unique_bits());
 }
 
 static int replace_file(struct srg_sink *sink, const char *text, size_t size)
 {
-    char temporary[PATH_MAX];
-    int error = unique_path(temporary, sink->path, ".", ".tmp");
-    return error ? error : srg_replace_file(sink->path, temporary, text, size);
+    char *temporary = temporary_name(sink);
+    int error =
+        temporary ? srg_replace_file(&sink->file, sink->path, temporary, text, size) : -ENOMEM;
+    free(temporary);
+    return error;
+}
+
+static int write_file(struct srg_sink *sink, const char *text, size_t size)
+{
+    if (!sink->textfile_name)
+        return replace_file(sink, text, size);
+    char *labelled = NULL;
+    FILE *stream = open_memstream(&labelled, &size);
+    if (!stream)
+        return srg_no_memory();
+    srg_label_own_series(stream, text, sink->textfile_name);
+    bool failed = ferror(stream);
+    failed |= fclose(stream) != 0 || !labelled;
+    int error = failed ? srg_no_memory() : replace_file(sink, labelled, size);
+    free(labelled);
+    return error;
 }
 
 /* Writing the sink's snapshot, which is still empty, shows whether the format exists. */
@@ -59,48 +65,57 @@ static int check_format(const struct srg_sink *sink)
     return error == -EINVAL ? error : 0;
 }
 
+/* A rename would replace the link itself. Unlike realpath, stat obeys the rules for unsafe links.
+ */
+static int follow_link(struct srg_sink *sink)
+{
+    struct stat status, stream;
+    if (lstat(sink->path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return 0;
+    if (stat(sink->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return srg_fail(-EINVAL, "the link to replace does not lead to a regular file");
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fstat(number, &stream) == 0 && srg_same_file(&stream, &status))
+            return srg_fail(-EINVAL,
+                            "a standard stream cannot be replaced; JSON Lines can go there");
+    char *target = realpath(sink->path, NULL);
+    if (!target)
+        return srg_fail(-errno, "the link to replace cannot be followed");
+    free(sink->path);
+    sink->path = target;
+    return 0;
+}
+
+static bool is_textfile(const struct statreg_sink *options)
+{
+    const char *extension = strrchr(options->target, '.');
+    return (options->format == STATREG_PROMETHEUS || options->format == STATREG_OPENMETRICS) &&
+           extension && strcmp(extension, ".prom") == 0;
+}
+
 static int open_file(struct srg_sink *sink, const struct statreg_sink *options)
 {
-    char temporary[PATH_MAX];
     sink->format = options->format;
     int error = check_format(sink);
-    if (error || (error = srg_sink_set_path(sink, options->target)) ||
-        (error = unique_path(temporary, sink->path, ".", ".tmp")))
+    if (error || (error = srg_sink_set_path(sink, options->target)))
         return error;
-    /* A rename would put a file in the place of a device or a link, such as /dev/stdout. */
-    struct stat status;
-    if (lstat(sink->path, &status) == 0 && !S_ISREG(status.st_mode))
-        return srg_fail(-EINVAL, "the file to replace is not a regular file");
-    if (faccessat(AT_FDCWD, dirname(temporary), W_OK | X_OK, AT_EACCESS) != 0)
-        return srg_fail(-errno, "the directory of the file to replace is missing or not writable");
-    return 0;
+    if (is_textfile(options) && !(sink->textfile_name = strdup(strrchr(sink->path, '/') + 1)))
+        return srg_no_memory();
+    if ((error = follow_link(sink)))
+        return error;
+    char *temporary = temporary_name(sink);
+    error = temporary ? srg_check_replaceable(&sink->file, sink->path, temporary) : -ENOMEM;
+    free(temporary);
+    return error;
 }
 
-static bool holds_lock(const struct srg_sink *sink)
-{
-    struct stat status;
-    return sink->file.link && (fstat(sink->file.fd, &status) != 0 || status.st_nlink > 0);
-}
-
-/*
- * Whoever tidies the directory may remove the lock file before it is locked. Without one, each
- * report would pass for the final totals of another worker.
- */
+/* Without the lock, each report would pass for the final totals of another worker. */
 static int keep_lock(struct srg_sink *sink)
 {
-    while (!holds_lock(sink)) {
-        srg_descriptor_close(&sink->file);
-        int error =
-            srg_descriptor_open(&sink->file, sink->lock_path, O_WRONLY | O_CREAT | O_NOFOLLOW);
-        if (error)
-            return srg_fail(error, "the directory to report into is missing or not writable");
-        if (flock(sink->file.fd, LOCK_EX) != 0 && (error = -errno)) {
-            srg_descriptor_close(&sink->file);
-            if (error != -EINTR)
-                return srg_fail(error, "a file in the directory to report into cannot be locked");
-        }
-    }
-    return 0;
+    int error = srg_lock_file_keep(&sink->lock, SRG_PATIENCE_MS);
+    if (error == -EBUSY || error == -ENOLCK)
+        return srg_fail(error, "a file in the directory to report into cannot be locked");
+    return error ? srg_fail(error, "the directory to report into is missing or not writable") : 0;
 }
 
 static int write_to_directory(struct srg_sink *sink, const char *text, size_t size)
@@ -112,23 +127,20 @@ static int write_to_directory(struct srg_sink *sink, const char *text, size_t si
 /* The lock is taken before the first report and let go after the last. */
 static int open_directory(struct srg_sink *sink, const struct statreg_sink *options)
 {
-    char path[PATH_MAX], pid[32];
-    snprintf(pid, sizeof pid, "/%d-", getpid());
     int error = srg_sink_set_path(sink, options->target);
-    if (error || (error = unique_path(path, sink->path, pid, ".json")))
+    if (error)
         return error;
+    char *directory = sink->path;
+    uint64_t bits = unique_bits();
     sink->format = STATREG_JSON;
-    free(sink->path);
-    if (!(sink->path = strdup(path)))
-        return srg_no_memory();
-
-    memcpy(strrchr(path, '.'), ".lock", sizeof ".lock");
-    if (!(sink->lock_path = strdup(path)))
-        return srg_no_memory();
-    return keep_lock(sink);
+    sink->path = srg_format_path("%s/%d-%016" PRIx64 ".json", directory, getpid(), bits);
+    sink->lock.path = srg_format_path("%s/%d-%016" PRIx64 ".lock", directory, getpid(), bits);
+    sink->lock.flags = O_NOFOLLOW;
+    free(directory);
+    return sink->path && sink->lock.path ? keep_lock(sink) : -ENOMEM;
 }
 
 const struct srg_sink_type srg_file_sink = {
-    .name = "file", .totals = true, .open = open_file, .write = replace_file};
+    .name = "file", .totals = true, .open = open_file, .write = write_file};
 const struct srg_sink_type srg_directory_sink = {
     .name = "directory", .totals = true, .open = open_directory, .write = write_to_directory};

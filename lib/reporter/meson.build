@@ -1,9 +1,15 @@
 core_sources += files(
   'environment.c',
+  'exit.c',
   'file.c',
   'lines.c',
+  'lock_file.c',
+  'replace.c',
   'reporter.c',
   'sink.c',
+  'stream.c',
+  'textfile.c',
   'trace_log.c',
   'udp.c',
+  'wait.c',
 )

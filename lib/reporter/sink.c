@@ -1,16 +1,12 @@
 #include "reporter/sink.h"
 
-#include <poll.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "registry/registry.h"
-
-enum {
-    FULL_PIPE_WAIT_MS = 1000
-};
 
 static int open_callback(struct srg_sink *sink, const struct statreg_sink *options)
 {
@@ -28,7 +24,7 @@ static const struct srg_sink_type *const types[] = {
     [STATREG_SINK_TRACE_LOG] = &srg_trace_log_sink,
 };
 
-static int open_failure_count(struct srg_sink *sink, statreg_registry *registry)
+int srg_sink_count_failures(struct srg_sink *sink, statreg_registry *registry)
 {
     struct statreg_options options = {
         .help = "Reports that a sink failed to deliver",
@@ -43,8 +39,9 @@ static int open_failure_count(struct srg_sink *sink, statreg_registry *registry)
     return error;
 }
 
-int srg_sink_open(struct srg_sink *sink, statreg_registry *registry,
-                  const struct statreg_sink *options, const struct statreg_reader_options *filter)
+int srg_sink_prepare(struct srg_sink *sink, statreg_registry *registry,
+                     const struct statreg_sink *options,
+                     const struct statreg_reader_options *filter)
 {
     if ((size_t)options->type >= sizeof types / sizeof(struct srg_sink_type *) ||
         !(sink->type = types[options->type]))
@@ -54,20 +51,25 @@ int srg_sink_open(struct srg_sink *sink, statreg_registry *registry,
     if (!sink->type->collect && (!(sink->snapshot = statreg_snapshot_new()) ||
                                  !(sink->reader = statreg_reader_new(registry, filter))))
         return -ENOMEM;
-    int error = sink->type->open(sink, options);
-    return error ? error : open_failure_count(sink, registry);
+    return 0;
 }
 
 void srg_sink_close(struct srg_sink *sink, bool inherited)
 {
-    if (sink->lock_path && !inherited)
-        unlink(sink->lock_path);
-    if (!inherited)
+    if (!inherited) {
+        if (sink->type == &srg_directory_sink && sink->lock.path)
+            unlink(sink->lock.path);
+        srg_lock_file_release(&sink->lock);
+        srg_stream_end_turn(&sink->stream);
         statreg_capture_free(sink->log.capture);
+    }
     srg_descriptor_close(&sink->file);
+    srg_descriptor_close(&sink->stream.own);
     statreg_snapshot_free(sink->snapshot);
     statreg_reader_free(sink->reader);
-    free(sink->lock_path);
+    free(sink->server.host);
+    free(sink->lock.path);
+    free(sink->textfile_name);
     free(sink->path);
 }
 
@@ -109,8 +111,11 @@ static int collect(struct srg_sink *sink, bool *any)
     if (sink->type->collect)
         return sink->type->collect(sink, any);
     *any = true;
-    return statreg_reader_publish(sink->reader, sink->snapshot,
-                                  sink->type->totals ? 0 : STATREG_RESET);
+    pthread_mutex_lock(sink->publishing);
+    int error = statreg_reader_publish(sink->reader, sink->snapshot,
+                                       sink->type->totals ? 0 : STATREG_RESET);
+    pthread_mutex_unlock(sink->publishing);
+    return error;
 }
 
 int srg_sink_flush(struct srg_sink *sink)
@@ -124,31 +129,38 @@ int srg_sink_flush(struct srg_sink *sink)
     return error;
 }
 
+void srg_sink_continue(struct srg_sink *sink)
+{
+    sink->in_background = true;
+    if (srg_stream_has_room(&sink->stream))
+        deliver(sink);
+    sink->in_background = false;
+}
+
+char *srg_format_path(const char *format, ...)
+{
+    char *path;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&path, format, arguments);
+    va_end(arguments);
+    if (length >= 0)
+        return path;
+    srg_no_memory();
+    return NULL;
+}
+
 int srg_sink_set_path(struct srg_sink *sink, const char *path)
 {
     if (path[0] == '/')
         return (sink->path = strdup(path)) ? 0 : srg_no_memory();
-    char *directory = getcwd(NULL, 0), *joined;
+    char *directory = getcwd(NULL, 0);
     if (!directory)
         return srg_fail(-errno,
                         "the sink's path is relative, and the working directory is unknown");
-    sink->path = asprintf(&joined, "%s/%s", directory, path) < 0 ? NULL : joined;
+    sink->path = srg_format_path("%s/%s", directory, path);
     free(directory);
-    return sink->path ? 0 : srg_no_memory();
-}
-
-int srg_write_rest(int fd, const char *text, size_t size, size_t *sent)
-{
-    while (*sent < size) {
-        ssize_t written = write(fd, text + *sent, size - *sent);
-        if (written > 0)
-            *sent += (size_t)written;
-        else if (written == 0 || errno != EAGAIN)
-            return written ? -errno : -EIO;
-        else if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, FULL_PIPE_WAIT_MS) <= 0)
-            return -EAGAIN;
-    }
-    return 0;
+    return sink->path ? 0 : -ENOMEM;
 }
 
 bool srg_parse_positive(const char *text, uint64_t *value)

@@ -2,38 +2,63 @@
  * The sink that keeps a rotating log of the recorder's events. An append can be cut anywhere by a
  * kill, so each write replaces its whole file. That also joins flows across the file's writes.
  */
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "os/fork.h"
+#include "reporter/replace.h"
 #include "reporter/sink.h"
 #include "trace/capture.h"
 
 enum {
     DEFAULT_WRITES_PER_FILE = 10,
     DEFAULT_FILE_COUNT = 2,
+    /* A daemon's parent may be about to exit, and a new child about to close its copy. */
+    PARENT_PATIENCE_MS = 3000,
+    CHILD_PATIENCE_MS = 100,
 };
 
-static void name_file(char path[PATH_MAX], const struct srg_sink *sink, uint64_t number)
+static char *name_file(const struct srg_sink *sink, uint64_t number)
 {
-    snprintf(path, PATH_MAX, "%s.%u.json", sink->path, (unsigned)(number % sink->log.file_count));
+    return srg_format_path("%s.%u.json", sink->path, (unsigned)(number % sink->log.file_count));
 }
 
+static int keep_lock(struct srg_sink *sink, unsigned patience_ms)
+{
+    int error = srg_lock_file_keep(&sink->lock, patience_ms);
+    if (error == -EBUSY)
+        return srg_fail(error, "the trace log is in use; %p in its name stands for the pid");
+    if (error == -ENOLCK)
+        return srg_fail(error, "the trace log cannot be locked");
+    return error ? srg_fail(error, "the trace log's directory is missing or not writable") : 0;
+}
+
+/* With no text it only checks that the file can be written. */
+static int replace_current(struct srg_sink *sink, const char *text, size_t size)
+{
+    /* One name, so that kills leave no more than one such file behind. */
+    char *temporary = srg_format_path("%s.tmp", sink->path);
+    char *path = name_file(sink, sink->log.writes / sink->log.writes_per_file);
+    int error = -ENOMEM;
+    if (temporary && path) {
+        unlink(temporary);
+        error = text ? srg_replace_file(&sink->file, path, temporary, text, size)
+                     : srg_check_replaceable(&sink->file, path, temporary);
+    }
+    free(path);
+    free(temporary);
+    return error;
+}
+
+/* A lock file that cannot be made again keeps nobody out, and is no reason to stop. */
 static int write_file(struct srg_sink *sink, const char *text, size_t size)
 {
-    struct srg_trace_log *log = &sink->log;
-    char temporary[PATH_MAX], path[PATH_MAX];
-    /* One name, so that kills leave no more than one such file behind. */
-    snprintf(temporary, sizeof temporary, "%s.tmp", sink->path);
-    name_file(path, sink, log->writes / log->writes_per_file);
-    unlink(temporary);
-    int error = srg_replace_file(path, temporary, text, size);
-    log->writes += !error;
+    int error = keep_lock(sink, 0);
+    if (error != -EBUSY)
+        error = replace_current(sink, text, size);
+    sink->log.writes += !error;
     return error;
 }
 
@@ -55,10 +80,11 @@ static uint64_t first_file(const struct srg_sink *sink)
     uint64_t oldest = 0;
     struct timespec least = {0};
     for (uint64_t number = 0; number < sink->log.file_count; number++) {
-        char path[PATH_MAX];
+        char *path = name_file(sink, number);
         struct stat status;
-        name_file(path, sink, number);
-        if (stat(path, &status) != 0)
+        bool found = path && stat(path, &status) == 0;
+        free(path);
+        if (!found)
             return number;
         struct timespec written = status.st_mtim;
         if (!number || written.tv_sec < least.tv_sec ||
@@ -76,10 +102,8 @@ static int set_path(struct srg_sink *sink, const char *target)
     const char *mark = strstr(target, "%p");
     if (!mark)
         return srg_sink_set_path(sink, target);
-    char *path;
-    if (asprintf(&path, "%.*s%d%s", (int)(mark - target), target, getpid(), mark + 2) < 0)
-        return srg_no_memory();
-    int error = srg_sink_set_path(sink, path);
+    char *path = srg_format_path("%.*s%d%s", (int)(mark - target), target, getpid(), mark + 2);
+    int error = path ? srg_sink_set_path(sink, path) : -ENOMEM;
     free(path);
     return error;
 }
@@ -95,21 +119,15 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
     int error = set_path(sink, options->target);
     if (error)
         return error;
-    if (!(log->capture = statreg_capture_new()))
+    if (!(log->capture = statreg_capture_new()) ||
+        !(sink->lock.path = srg_format_path("%s.lock", sink->path)))
         return -ENOMEM;
-
-    char lock[PATH_MAX];
-    if (strlen(sink->path) + sizeof ".4294967295.json" > sizeof lock)
-        return srg_fail(-ENAMETOOLONG, "the sink's path is too long");
-    snprintf(lock, sizeof lock, "%s.lock", sink->path);
-    if ((error = srg_descriptor_open(&sink->file, lock, O_WRONLY | O_CREAT | O_NONBLOCK)))
-        return srg_fail(error, "the trace log's directory is missing or not writable");
-    if (flock(sink->file.fd, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK
-                   ? srg_fail(-EBUSY, "the trace log is in use; %p in its name stands for the pid")
-                   : srg_fail(-errno, "the trace log cannot be locked");
+    if ((error = keep_lock(sink, srg_fork_depth() ? PARENT_PATIENCE_MS : CHILD_PATIENCE_MS)))
+        return error;
     log->writes = first_file(sink) * log->writes_per_file;
-    return 0;
+    /* A rename replaces a link or a device as well, and only the log's own names are used. */
+    error = replace_current(sink, NULL, 0);
+    return error == -EINVAL ? 0 : error;
 }
 
 const struct srg_sink_type srg_trace_log_sink = {

@@ -1,18 +1,23 @@
-/* The sinks that send StatsD and DogStatsD lines in datagrams. */
+/*
+ * The sinks that send StatsD and DogStatsD lines in datagrams. A sink stays with one of the name's
+ * addresses until that refuses a datagram, or the name no longer has it.
+ */
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "reporter/sink.h"
+#include "reporter/wait.h"
 
 enum {
     PAYLOAD_MAX = 1432, /* crosses Ethernet in one piece */
     /* A pause after each burst lets the server empty its socket's buffer. */
     BURST_DATAGRAMS = 8,
-    PAUSE_NS = 1000000,
+    RESOLVE_EVERY_MS = 1000,
+    SLOW_RESOLVER_FACTOR = 10, /* routine lookups take no more than a tenth of the time */
 };
 
 static const char *line_end(const char *line, const char *end)
@@ -43,70 +48,150 @@ static size_t datagram_size(const struct srg_sink *sink, const char *start, cons
     return (size_t)(taken - start);
 }
 
-/* On this host a closed port refuses a datagram before send returns, so it need not be lost. */
-static int send_datagram(int fd, const char *bytes, size_t size)
+static bool same_address(const union srg_address *a, const union srg_address *b)
 {
-    size_t sent = 0;
-    int refusal = 0, error = srg_write_rest(fd, bytes, size, &sent);
-    if (!error)
+    return memcmp(&a->v6, &b->v6, sizeof a->v6) == 0;
+}
+
+/* If the name does not resolve now, its last addresses stay. */
+static void resolve(struct srg_statsd_server *server)
+{
+    struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV}, *found;
+    uint64_t start_ms = srg_monotonic_ms();
+    int result = getaddrinfo(server->host, strchr(server->host, '\0') + 1, &hints, &found);
+    uint64_t end_ms = srg_monotonic_ms();
+    server->resolve_at_ms = end_ms + RESOLVE_EVERY_MS + SLOW_RESOLVER_FACTOR * (end_ms - start_ms);
+    if (result != 0)
+        return;
+    server->count = server->current = 0;
+    for (const struct addrinfo *each = found; each && server->count < SRG_MOST_ADDRESSES;
+         each = each->ai_next) {
+        union srg_address *address = &server->addresses[server->count];
+        *address = (union srg_address){.v6 = {0}};
+        memcpy(address, each->ai_addr, MIN(each->ai_addrlen, sizeof *address));
+        if (same_address(address, &server->connected))
+            server->current = server->count;
+        server->count++;
+    }
+    freeaddrinfo(found);
+}
+
+/* Gives a socket that is connected to the current address, or -errno. */
+static int connect_current(struct srg_sink *sink)
+{
+    struct srg_stream *stream = &sink->stream;
+    const union srg_address *address = &sink->server.addresses[sink->server.current];
+    int fd = srg_stream_get(stream), family = address->any.sa_family;
+    if (fd >= 0 && same_address(address, &sink->server.connected))
+        return fd;
+    fd = srg_descriptor_keep(&stream->own, socket(family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (fd >= 0 &&
+        connect(fd, &address->any, family == AF_INET ? sizeof address->v4 : sizeof address->v6))
+        fd = -errno;
+    if (fd < 0) {
+        srg_descriptor_close(&stream->own);
+        return fd;
+    }
+    sink->server.connected = *address;
+    return srg_descriptor_stat(&stream->own, &stream->status);
+}
+
+/* On this host a closed port refuses a datagram before send returns, so it need not be lost. */
+static int send_to_current(struct srg_sink *sink, const char *bytes, size_t size)
+{
+    int refusal = 0, fd = connect_current(sink);
+    int error =
+        fd < 0 ? fd : srg_stream_write(&sink->stream, bytes, size, &(size_t){0}, SRG_PATIENCE_MS);
+    if (!error && (fd = srg_stream_get(&sink->stream)) >= 0)
         getsockopt(fd, SOL_SOCKET, SO_ERROR, &refusal, &(socklen_t){sizeof refusal});
     return error ? error : -refusal;
 }
 
+static bool is_the_address_at_fault(int error)
+{
+    return error && error != -EMSGSIZE && error != -EAGAIN;
+}
+
+static int send_to_any(struct srg_sink *sink, const char *bytes, size_t size)
+{
+    struct srg_statsd_server *server = &sink->server;
+    int error = -EHOSTUNREACH;
+    for (size_t tried = 0; tried < server->count; tried++) {
+        if (!is_the_address_at_fault(error = send_to_current(sink, bytes, size)))
+            break;
+        server->current = (server->current + 1) % server->count;
+    }
+    return error;
+}
+
+/* Whether the name has come to stand for anything else. */
+static bool has_moved(struct srg_statsd_server *server)
+{
+    struct srg_statsd_server before = *server;
+    resolve(server);
+    for (size_t i = 0; i < server->count; i++)
+        if (i >= before.count || !same_address(&server->addresses[i], &before.addresses[i]))
+            return true;
+    return false;
+}
+
 static int send_lines(struct srg_sink *sink, const char *text, size_t size)
 {
+    bool resolved = srg_monotonic_ms() >= sink->server.resolve_at_ms;
+    if (resolved)
+        resolve(&sink->server);
     for (size_t count = 1; sink->sent < size; count++) {
-        size_t length = datagram_size(sink, text + sink->sent, text + size);
+        const char *datagram = text + sink->sent;
+        size_t length = datagram_size(sink, datagram, text + size);
+        int error = send_to_any(sink, datagram, length);
+        if (is_the_address_at_fault(error) && !resolved) {
+            resolved = true;
+            if (has_moved(&sink->server))
+                error = send_to_any(sink, datagram, length);
+        }
         /* One that is too long for UDP would never go, and would hold up all the others. */
-        int error = send_datagram(sink->file.fd, text + sink->sent, length);
         if (error == -EMSGSIZE && length > PAYLOAD_MAX)
             statreg_slot_add(sink->failures, 1);
         else if (error)
-            return srg_fail(error, "sending to the StatsD server failed");
+            return srg_fail(error, sink->server.count
+                                       ? "sending to the StatsD server failed"
+                                       : "the StatsD server's name does not resolve");
         sink->sent += length;
         if (count % BURST_DATAGRAMS == 0)
-            nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+            srg_nap_before(UINT64_MAX);
     }
     return 0;
 }
 
-static int resolve(const char *address, struct addrinfo **found)
+static int parse_target(struct srg_statsd_server *server, const char *target)
 {
-    const char *colon = strrchr(address, ':');
-    size_t length = colon ? (size_t)(colon - address) : 0;
-    bool bracketed = length > 2 && address[0] == '[' && colon[-1] == ']';
+    const char *colon = strrchr(target, ':');
+    size_t length = colon ? (size_t)(colon - target) : 0;
+    bool bracketed = length > 2 && target[0] == '[' && colon[-1] == ']';
     uint64_t port;
-    if (length == 0 || (!bracketed && memchr(address, ':', length)) ||
+    if (length == 0 || (!bracketed && memchr(target, ':', length)) ||
         !srg_parse_positive(colon + 1, &port) || port > UINT16_MAX)
         return srg_fail(-EINVAL, "the StatsD address is not host:port or [IPv6 address]:port");
-
-    char *host = bracketed ? strndup(address + 1, length - 2) : strndup(address, length);
-    if (!host)
-        return srg_no_memory();
-    struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
-    int result = getaddrinfo(host, colon + 1, &hints, found);
-    free(host);
-    if (result == EAI_MEMORY)
-        return srg_no_memory();
-    return result ? srg_fail(-EHOSTUNREACH, "the StatsD server's name does not resolve") : 0;
+    server->host = srg_format_path("%.*s%c%s", (int)length - 2 * bracketed, target + bracketed,
+                                   '\0', colon + 1);
+    return server->host ? 0 : -ENOMEM;
 }
 
+/* A name may come to resolve, and a network may come up, as at boot. */
 static int open_socket(struct srg_sink *sink, const struct statreg_sink *options)
 {
+    struct srg_statsd_server *server = &sink->server;
     sink->format = options->type == STATREG_SINK_STATSD ? STATREG_STATSD : STATREG_DOGSTATSD;
-    struct addrinfo *found;
-    int error = resolve(options->target, &found);
+    int error = parse_target(server, options->target);
     if (error)
         return error;
-    for (const struct addrinfo *server = found; server; server = server->ai_next) {
-        error = srg_descriptor_socket(&sink->file, server->ai_family, SOCK_DGRAM | SOCK_NONBLOCK);
-        if (!error && connect(sink->file.fd, server->ai_addr, server->ai_addrlen) != 0)
-            error = -errno;
-        if (!error)
-            break;
-        srg_descriptor_close(&sink->file);
-    }
-    freeaddrinfo(found);
+    resolve(server);
+    if (!server->count && strpbrk(server->host, " \t\r\n/:[]@\"'"))
+        return srg_fail(-EHOSTUNREACH, "the StatsD server's name is neither a host nor an address");
+    for (; server->current < server->count; server->current++)
+        if ((error = connect_current(sink)) >= 0 || error == -ENETUNREACH ||
+            error == -EHOSTUNREACH || error == -EADDRNOTAVAIL)
+            return 0;
     return error ? srg_fail(error, "no socket to the StatsD server can be opened") : 0;
 }
 

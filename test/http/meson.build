@@ -16,6 +16,19 @@ foreach name, libraries : {'pages': statreg_http_static_dep, 'limits': statreg_h
   )
 endforeach
 
+# An abandoned daemon is a leak, and a child starts a thread: sanitizers forbid both.
+test(
+  'http-daemons',
+  executable(
+    'test-http-daemons',
+    'daemons.c',
+    objects: http_client.extract_all_objects(recursive: false),
+    dependencies: [support_dep, statreg_http_dep],
+  ),
+  suite: 'tools',
+  timeout: 120,
+)
+
 test(
   'http-example',
   find_program('/usr/bin/python3', 'python3'),

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "require.h"
@@ -60,6 +61,32 @@ static inline int leave_directory(void **state)
     return nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS) ? -1 : fixture_teardown(state);
 }
 
+/* For what a process cannot undo. `body` uses `require`, and may exit by itself. */
+static inline void in_child(void (*body)(void))
+{
+    int status;
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        body();
+        _exit(0);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static inline void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    require(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static inline void count_hits(int64_t hits)
+{
+    require(statreg_add(registry, "hits", hits) == 0);
+}
+
 /* Valid until the next call; "" for a file that is missing. */
 static inline const char *text_of(const char *path)
 {
@@ -87,6 +114,25 @@ static inline int64_t json_counter(const char *text, const char *key)
     const char *at = strstr(text, quoted);
     at = at ? strstr(at, "\"value\":") : NULL;
     return at ? strtoll(at + strcspn(at, "0123456789"), NULL, 10) : -1;
+}
+
+/* The sum of "hits" over a log, each of whose lines must be one whole snapshot. */
+static inline int64_t logged_hits(const char *text, int expected_lines)
+{
+    int64_t hits = 0;
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1, expected_lines--) {
+        char *line = strndup(text, (size_t)(end - text));
+        int depth = 0;
+        require(line && strncmp(line, "{\"", 2) == 0);
+        for (const char *at = line; *at; at++) {
+            depth += (*at == '{') - (*at == '}');
+            require((depth == 0) == (at[1] == '\0'));
+        }
+        hits += json_counter(line, "hits") > 0 ? json_counter(line, "hits") : 0;
+        free(line);
+    }
+    require(!*text && expected_lines == 0);
+    return hits;
 }
 
 #endif

@@ -8,13 +8,24 @@ foreach name : ['reporter', 'sinks']
   )
 endforeach
 
-# Its children start threads, which ThreadSanitizer forbids.
-test(
-  'reporter-fork',
-  executable('test-reporter-fork', 'fork.c', dependencies: reporter_deps),
-  suite: 'tools',
-  timeout: 240,
-)
+foreach name, suites : {'files': [], 'streams': ['slow'], 'names': ['slow']}
+  test(
+    'reporter-' + name,
+    executable('test-reporter-' + name, name + '.c', dependencies: reporter_deps),
+    suite: suites,
+    timeout: 120,
+  )
+endforeach
+
+# Their children start threads, which ThreadSanitizer forbids.
+foreach name : ['fork', 'daemons']
+  test(
+    'reporter-' + name,
+    executable('test-reporter-' + name, name + '.c', dependencies: reporter_deps),
+    suite: 'tools',
+    timeout: 240,
+  )
+endforeach
 
 test(
   'reporter-statsd',

@@ -1,0 +1,52 @@
+/* What daemons do to their descriptors, and a thread with the least stack there is. */
+#ifndef TEST_HOST_DAEMON_H
+#define TEST_HOST_DAEMON_H
+
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "require.h"
+
+enum {
+    FIRST_RECYCLED = 3,
+    END_OF_RECYCLED = 32
+};
+
+/* Each number passes straight to a copy of `fd`, which must be above them all. */
+static inline void recycle_descriptors(int fd)
+{
+    for (int number = FIRST_RECYCLED; number < END_OF_RECYCLED; number++)
+        require(dup2(fd, number) == number);
+}
+
+static inline int above_recycled(int fd)
+{
+    int moved = fcntl(fd, F_DUPFD, 4 * END_OF_RECYCLED);
+    require(moved >= 0 && close(fd) == 0);
+    return moved;
+}
+
+static inline void require_recycled_untouched(int fd)
+{
+    struct stat expected, found;
+    require(fstat(fd, &expected) == 0 && lseek(fd, 0, SEEK_CUR) <= 0);
+    for (int number = FIRST_RECYCLED; number < END_OF_RECYCLED; number++)
+        require(fstat(number, &found) == 0 && found.st_ino == expected.st_ino);
+}
+
+/* It is also the default for the threads that `body` starts. Sanitizers enlarge it. */
+static inline void run_on_least_stack(void *(*body)(void *))
+{
+    pthread_attr_t least;
+    pthread_t thread;
+    require(pthread_attr_init(&least) == 0);
+    require(pthread_attr_setstacksize(&least, (size_t)PTHREAD_STACK_MIN) == 0);
+    require(pthread_attr_setguardsize(&least, 1 << 20) == 0);
+    require(pthread_setattr_default_np(&least) == 0);
+    require(pthread_create(&thread, &least, body, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+#endif
