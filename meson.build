@@ -23,6 +23,7 @@ endif
 
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-DSTATREG_CHECK_HEADERS_',
   cc.get_supported_arguments(
     '-Wshadow',
     '-Wconversion',

@@ -52,7 +52,7 @@ struct statreg_record {
     enum statreg_record_type type;
     enum statreg_link_type link_type;
     statreg_id id;
-    union {
+    __extension__ union {
         const char *text; /* of a label; it lasts as long as the timeline */
         statreg_id name;  /* of an event class: a label */
         struct statreg_record_event event;

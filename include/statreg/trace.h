@@ -34,7 +34,7 @@ struct statreg_event {
     enum statreg_event_type type;
     uint32_t thread;  /* as gettid(2) gives it */
     uint64_t time_ns; /* by statreg_now; of a span, its start */
-    union {
+    __extension__ union {
         uint64_t duration_ns; /* spans */
         double value;         /* counters */
     };

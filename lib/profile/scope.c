@@ -4,6 +4,8 @@
  * the inlined calls away.
  */
 #define STATREG_PUBLIC_SCOPE_
+/* bpftrace -p confuses the sites of a probe that is in two modules of a process. */
+#define STATREG_PROVIDER_ "libstatreg"
 #include <statreg/scope.h>
 #include <string.h>
 

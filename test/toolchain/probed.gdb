@@ -1,6 +1,7 @@
 # Prints one line for each probe that fires: its name and its arguments.
 set debuginfod enabled off
 set disable-randomization off
+set breakpoint pending on
 
 define print_arguments
   printf "fired $arg0 %s", (char *)$_probe_arg0

@@ -39,7 +39,7 @@ class Headers(ScratchTest):
     def test_every_macro_is_clean_and_counts(self):
         for compiler in COMPILERS:
             with self.subTest(compiler):
-                self.build_and_run(compiler, *LINK)
+                self.build_and_run(compiler, "-DSTATREG_CHECK_HEADERS_", *LINK)
                 self.assertTrue(self.has_probes())
 
     def test_a_literal_scope_calls_only_slow_paths(self):

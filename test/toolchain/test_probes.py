@@ -2,7 +2,7 @@
 import re
 import unittest
 
-from toolchain import COMPILERS, HERE, LINK, ScratchTest, run, strict
+from toolchain import BUILD, COMPILERS, HERE, LINK, ScratchTest, run, strict
 
 MAIN, WORK = HERE / "probed_main.c", HERE / "probed_work.c"
 FIVE = f"-1 {-2**63} {2**63 - 1} 4 5"
@@ -24,7 +24,8 @@ EXPECTED = [
 
 
 class Probes(ScratchTest):
-    def trace(self, *flags, shared=False):
+    def trace(self, *flags, shared=False, own_probe=True):
+        expected = [line for line in EXPECTED if own_probe or line != "mark 42"]
         for compiler in COMPILERS:
             with self.subTest(compiler):
                 command = [*strict(compiler), "-O2", *flags]
@@ -35,7 +36,7 @@ class Probes(ScratchTest):
                 run(*command, MAIN, *work, "-o", self.program, *LINK)
                 run(self.program)
                 log = run("gdb", "-nx", "-batch", "-x", HERE / "probed.gdb", self.program)
-                self.assertEqual(re.findall("^fired (.*)", log, re.MULTILINE), EXPECTED, log)
+                self.assertEqual(re.findall("^fired (.*)", log, re.MULTILINE), expected, log)
 
     def test_unoptimised(self):
         self.trace("-O0")
@@ -57,6 +58,18 @@ class Probes(ScratchTest):
 
     def test_before_probes_with_semaphores(self):
         self.trace("-DASK_LATE")
+
+    def test_another_version_of_sdt_h(self):
+        """Its private macros have changed over the years, so this one has none."""
+        (self.scratch / "sys").mkdir()
+        (self.scratch / "sys/sdt.h").write_text("#define STAP_PROBE1(...) (void)0\n")
+        self.trace(f"-isystem{self.scratch}", own_probe=False)
+
+    def test_the_librarys_own_functions_fire_as_another_provider(self):
+        """bpftrace -p fails on a probe that is both in a program and in one of its libraries."""
+        notes = run("readelf", "--notes", BUILD / "lib/libstatreg.so")
+        self.assertEqual(set(re.findall(r"Provider: (\w+)\s+Name: (\w+)", notes)),
+                         {("libstatreg", "scope_begin"), ("libstatreg", "scope_end")})
 
 
 if __name__ == "__main__":

@@ -2,6 +2,10 @@
 #ifndef STATREG_PRIVATE_CLOCK_H
 #define STATREG_PRIVATE_CLOCK_H
 
+#ifndef STATREG_CHECK_HEADERS_
+#pragma GCC system_header
+#endif
+
 #include <statreg/private/lane.h>
 
 STATREG_BEGIN_

@@ -2,6 +2,10 @@
 #ifndef STATREG_PRIVATE_EVENT_H
 #define STATREG_PRIVATE_EVENT_H
 
+#ifndef STATREG_CHECK_HEADERS_
+#pragma GCC system_header
+#endif
+
 #include <statreg/clock.h>
 #include <statreg/private/group.h>
 #include <statreg/private/probe.h>
@@ -159,7 +163,7 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
 #else
 
 #define STATREG_KIND_CASE_(tag) , tag : STATREG_KIND_##tag
-#define STATREG_KIND_OF_(field) _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_))
+#define STATREG_KIND_OF_(field) (__extension__ _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_)))
 /* Only a probe takes a pointer as its value: for any other field the product does not compile. */
 #define STATREG_VALUE_(field, value)                                           \
     _Generic((field), statreg_real_gauge                                       \
@@ -175,7 +179,7 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
         STATREG_KIND_OF_(field) != STATREG_REAL_GAUGE &&                                   \
             __builtin_classify_type(value) == STATREG_REAL_TYPE_CLASS_,                    \
         (struct statreg_fraction_ *)0, (struct statreg_whole_ *)0)) statreg_check_ = NULL; \
-    const int64_t statreg_word_ = STATREG_VALUE_(field, value)
+    const int64_t statreg_word_ = __extension__ STATREG_VALUE_(field, value)
 
 #endif
 

@@ -9,7 +9,8 @@
 #include <statreg/private/preprocessor.h>
 
 /* Only ever inlined. Where the name is public, the library exports a function of that name. */
-#define STATREG_INLINE_ extern __inline__ __attribute__((gnu_inline, always_inline))
+#define STATREG_INLINE_ \
+    extern __inline__ __attribute__((gnu_inline, always_inline, no_instrument_function))
 /* At __builtin_expect's 90%, gcc takes a path with several of these for the rarer one. */
 #define STATREG_LIKELY_(condition) __builtin_expect_with_probability(!!(condition), 1, 0.9999)
 #define STATREG_UNLIKELY_(condition) __builtin_expect_with_probability(!!(condition), 0, 0.9999)

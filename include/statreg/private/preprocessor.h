@@ -2,6 +2,11 @@
 #ifndef STATREG_PRIVATE_PREPROCESSOR_H
 #define STATREG_PRIVATE_PREPROCESSOR_H
 
+/* A program's choice of warnings is for its own code. The project's build checks these headers. */
+#ifndef STATREG_CHECK_HEADERS_
+#pragma GCC system_header
+#endif
+
 #define STATREG_PASTE_(a, b) STATREG_PASTE_NOW_(a, b)
 #define STATREG_PASTE_NOW_(a, b) a##b
 #define STATREG_OPEN_(...) __VA_ARGS__
@@ -25,16 +30,17 @@
 #define STATREG_NO_JUMP_PAST_(name)
 #else
 /* clang-format off */
-#define STATREG_NO_JUMP_PAST_(name)                                                       \
-    , *name##_null = __extension__({                                                      \
-        STATREG_PRAGMA_(GCC diagnostic push)                                              \
-        STATREG_PRAGMA_(GCC diagnostic ignored "-Wvla")                                   \
-        (void *)0;                                                                        \
-    }),                                                                                   \
-    (*name##_allows_no_jump_past_it)[!name##_null] __attribute__((unused)) = __extension__({ \
-        STATREG_PRAGMA_(GCC diagnostic pop)                                               \
-        (void *)0;                                                                        \
-    })
+#define STATREG_NO_JUMP_PAST_(name)                                              \
+    , *name##_null = __builtin_choose_expr(1, 0, __extension__({                 \
+        STATREG_PRAGMA_(GCC diagnostic push)                                     \
+        STATREG_PRAGMA_(GCC diagnostic ignored "-Wvla")                          \
+        0;                                                                       \
+    })),                                                                         \
+    (*name##_allows_no_jump_past_it)[!name##_null] __attribute__((unused)) =     \
+        __builtin_choose_expr(1, 0, __extension__({                              \
+            STATREG_PRAGMA_(GCC diagnostic pop)                                  \
+            0;                                                                   \
+        }))
 /* clang-format on */
 #endif
 

@@ -1,6 +1,9 @@
 /*
  * Private: USDT probes. Each probe name has an 8-byte gate in every module that uses it. The top
  * two bytes are the semaphore that a tracer raises, so the gate is 0 or beyond any lane's limit.
+ *
+ * The notes are written here, in version 3 of SystemTap's format. Those of sys/sdt.h have
+ * semaphores for all of a file's probes or for none, and do not survive every linker.
  */
 #ifndef STATREG_PRIVATE_PROBE_H
 #define STATREG_PRIVATE_PROBE_H
@@ -11,23 +14,22 @@
 
 #include <sys/sdt.h>
 
-/*
- * sys/sdt.h gives semaphores to all of a file's probes or to none. This gives them to the provider
- * statreg and leaves the program's own probes as it asks for them, even if it asks after this.
- */
+/* A program that asks for semaphores after this header, which has included sys/sdt.h, gets them. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #ifndef _SDT_HAS_SEMAPHORES
 #undef _SDT_SEMAPHORE
-#define _SDT_SEMAPHORE(provider, name) \
-    STATREG_SECOND_(STATREG_PROVIDER_##provider, STATREG_AS_ASKED_, )(provider, name)
-#define STATREG_PROVIDER_statreg , STATREG_SEMAPHORE_
-#define STATREG_AS_ASKED_ \
-    STATREG_SECOND_(STATREG_PASTE_(STATREG_UNDEFINED, _SDT_HAS_SEMAPHORES), STATREG_SEMAPHORE_, )
+#define _SDT_SEMAPHORE(provider, name)                                                            \
+    STATREG_SECOND_(STATREG_PASTE_(STATREG_UNDEFINED, _SDT_HAS_SEMAPHORES), STATREG_SEMAPHORE_, ) \
+    (provider, name)
 #define STATREG_UNDEFINED_SDT_HAS_SEMAPHORES , STATREG_NO_SEMAPHORE_
 #define STATREG_SEMAPHORE_(provider, name) ".8byte " #provider "_" #name "_semaphore\n"
 #define STATREG_NO_SEMAPHORE_(provider, name) ".8byte 0\n"
 #endif
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+#ifndef STATREG_PROVIDER_
+#define STATREG_PROVIDER_ "statreg"
+#endif
 
 /* Only assembly names these symbols: in an anonymous namespace C++ could not declare them. */
 #if defined(__x86_64__)
@@ -52,22 +54,48 @@
 #define STATREG_GATE_(name) STATREG_GATE_AS_(uint64_t, STATREG_CONTENTS_OF_, name)
 #define STATREG_GATE_ADDRESS_(name) STATREG_GATE_AS_(volatile uint64_t *, STATREG_ADDRESS_OF_, name)
 
-/* gdb cannot read an operand such as 8+a(%rip), so each argument is first put in a register. */
-#define STATREG_PROBE_WORD_(n, argument)     \
-    int64_t statreg_word##n##_ = (argument); \
-    __asm__("" : "+r"(statreg_word##n##_));
-#define STATREG_PROBE_OPERAND_(n, argument) , statreg_word##n##_
-#define STATREG_CALL_(macro, ...) macro(__VA_ARGS__)
+/* A note joins the group of the code around it, so that the two are kept or discarded together. */
+#define STATREG_NOTE_(section, flags, owner, type, contents)                    \
+    ".pushsection " section ",\"" flags "?\",%%note\n.balign 4\n"               \
+    ".4byte 8, 7703f - 7702f, " type "\n.asciz \"" owner "\"\n7702:\n" contents \
+    "7703:\n.balign 4\n.popsection\n"
+
+/* Tracers measure a module's displacement by this byte, which every user of USDT shares. */
+#define STATREG_BASE_                                                        \
+    ".ifndef _.stapsdt.base\n.pushsection "                                  \
+    ".stapsdt.base,\"aG\",%%progbits,.stapsdt.base,comdat\n" STATREG_LABEL_( \
+        "_.stapsdt.base") ".zero 1\n.size _.stapsdt.base, 1\n.popsection\n.endif\n"
+
+/*
+ * A probe site. Linkers keep the tracer's note but, unless it is loaded, not what it points to, and
+ * a tracer would then write to the wrong place. So a second note, which is loaded, points there
+ * too.
+ */
+#define STATREG_SITE_(name, places)                                                       \
+    STATREG_BASE_ "7701: nop\n" STATREG_NOTE_(                                            \
+        ".note.stapsdt", "", "stapsdt", "3",                                              \
+        ".8byte 7701b, _.stapsdt.base, statreg_" name "_semaphore\n"                      \
+        ".asciz \"" STATREG_PROVIDER_ "\"\n.asciz \"" name "\"\n.asciz \"" places "\"\n") \
+        STATREG_NOTE_(".note.statreg", "a", "statreg", "0x73697465",                      \
+                      ".4byte 7701b - ., _.stapsdt.base - ., statreg_" name "_semaphore - .\n")
+
+#define STATREG_OPERANDS_1 "-8@%0"
+#define STATREG_OPERANDS_2 STATREG_OPERANDS_1 " -8@%1"
+#define STATREG_OPERANDS_3 STATREG_OPERANDS_2 " -8@%2"
+#define STATREG_OPERANDS_4 STATREG_OPERANDS_3 " -8@%3"
+#define STATREG_OPERANDS_5 STATREG_OPERANDS_4 " -8@%4"
+#define STATREG_OPERANDS_6 STATREG_OPERANDS_5 " -8@%5"
+#define STATREG_OPERANDS_7 STATREG_OPERANDS_6 " -8@%6"
+#define STATREG_OPERANDS_8 STATREG_OPERANDS_7 " -8@%7"
+/* Always a register: gdb cannot read an operand such as 8+a(%rip). */
+#define STATREG_NEXT_OPERAND_(n, argument) , "r"(argument)
 
 /* Fires statreg:name with one to eight int64 arguments. The module must use the name's gate. */
-#define STATREG_FIRE_(name, ...)                                                          \
-    do {                                                                                  \
-        /* Under _SDT_HAS_SEMAPHORES, sys/sdt.h wants something of this name in scope. */ \
-        unsigned short statreg_##name##_semaphore __attribute__((unused)) = 0;            \
-        STATREG_REST_(STATREG_PROBE_WORD_, ~, __VA_ARGS__)                                \
-        STATREG_CALL_(STATREG_PASTE_(STAP_PROBE, STATREG_MORE_(~, __VA_ARGS__)), statreg, \
-                      name STATREG_REST_(STATREG_PROBE_OPERAND_, ~, __VA_ARGS__));        \
-    } while (0)
+#define STATREG_FIRE_(name, ...)                                                               \
+    __asm__ __inline__ __volatile__(                                                           \
+        STATREG_SITE_(#name, STATREG_PASTE_(STATREG_OPERANDS_, STATREG_MORE_(~, __VA_ARGS__))) \
+        :                                                                                      \
+        : "r"(STATREG_FIRST_(__VA_ARGS__))STATREG_REST_(STATREG_NEXT_OPERAND_, __VA_ARGS__))
 
 /* Where the calling convention puts a function's arguments. */
 #if defined(__x86_64__)
@@ -88,10 +116,6 @@
 #define STATREG_PLACES_5 STATREG_PLACES_4 " -8@x7"
 #endif
 
-/* STAP_PROBE_ASM, which does not work in C++. */
-#define STATREG_PROBE_ASM_(name, places) \
-    _SDT_ASM_BODY(statreg, name, STATREG_OPEN_, (".ascii \"" places "\"\n")) _SDT_ASM_BASE
-
 /*
  * A probe that fires when a block is left needs a function, and C cannot define one inside a
  * block. This assembles one, for 3 + `more` arguments, and gives its address.
@@ -102,7 +126,7 @@
         statreg_fire_ *, STATREG_ADDRESS_OF_, "statreg_" #name "_fire" #more, \
         ".text.statreg_probe", "ax",                                          \
         ".type statreg_" #name "_fire" #more                                  \
-        ",%%function\n" STATREG_LANDING_ STATREG_PROBE_ASM_(name, STATREG_PLACES_##more) "ret\n")
+        ",%%function\n" STATREG_LANDING_ STATREG_SITE_(#name, STATREG_PLACES_##more) "ret\n")
 
 #else
 

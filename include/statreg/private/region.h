@@ -2,6 +2,10 @@
 #ifndef STATREG_PRIVATE_REGION_H
 #define STATREG_PRIVATE_REGION_H
 
+#ifndef STATREG_CHECK_HEADERS_
+#pragma GCC system_header
+#endif
+
 STATREG_BEGIN_
 
 struct statreg_visit_ {

@@ -7,6 +7,10 @@
 #ifndef STATREG_PRIVATE_UPDATE_H
 #define STATREG_PRIVATE_UPDATE_H
 
+#ifndef STATREG_CHECK_HEADERS_
+#pragma GCC system_header
+#endif
+
 #include <statreg/private/lane.h>
 
 STATREG_BEGIN_
