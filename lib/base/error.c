@@ -1,22 +1,65 @@
 #include "base/error.h"
 
-#include "lane/lane.h"
+#include <statreg/base.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+static _Thread_local struct {
+    const char *reason;
+    int code;
+    char text[256];
+} last;
 
 void srg_explain(int error, const char *reason)
 {
-    srg_this_thread()->last_error_code = error;
-    srg_this_thread()->last_error = reason;
+    last.code = error;
+    last.reason = reason;
+}
+
+void srg_explain_with(int error, const char *format, ...)
+{
+    char text[sizeof last.text]; /* an argument may be the last reason */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    char *to = last.text;
+    for (const char *from = text; *from;) {
+        uint32_t character;
+        size_t length = srg_utf8_decode(from, &character);
+        if (length == 0 || srg_is_control(character))
+            *to++ = '?';
+        else
+            to = mempcpy(to, from, length);
+        from += length ? length : 1;
+    }
+    *to = '\0';
+    srg_explain(error, last.text);
+}
+
+struct srg_saved_errors srg_save_errors(void)
+{
+    return (struct srg_saved_errors){last.reason, last.code, errno};
+}
+
+void srg_restore_errors(const struct srg_saved_errors *saved)
+{
+    srg_explain(saved->code, saved->reason);
+    errno = saved->system_code;
 }
 
 const char *statreg_last_error(void)
 {
-    const char *reason = srg_this_thread()->last_error;
-    return reason ? reason : "";
+    return last.reason ? last.reason : "";
 }
 
 int statreg_last_error_code(void)
 {
-    return srg_this_thread()->last_error_code;
+    return last.code;
 }
 
 int statreg_fail(int error, const char *reason)

@@ -10,12 +10,12 @@
 
 #define SRG_HAS_RESERVED(given) (!srg_all_zero((given)->reserved, sizeof(given)->reserved))
 
-static inline bool srg_all_zero(const uint64_t *words, size_t size)
+static inline bool srg_all_zero(const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < size / sizeof *words; i++)
-        if (words[i])
-            return false;
-    return true;
+    unsigned char any = 0;
+    for (size_t i = 0; i < size; i++)
+        any |= ((const unsigned char *)bytes)[i];
+    return !any;
 }
 
 static inline int srg_unknown_option(void)

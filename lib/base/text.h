@@ -1,16 +1,17 @@
 #ifndef SRG_TEXT_H
 #define SRG_TEXT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <string.h>
 
-/*
- * Decodes the character at the start of a NUL-terminated string and returns its length in bytes,
- * or 0 if it is not UTF-8. libc can do this only in a UTF-8 locale.
- */
-size_t srg_utf8_decode(const char *text, uint32_t *character);
+#include "base/utf8.h"
 
 /* Checks a name that the user gave: not NULL, not empty, within STATREG_MAX_KEY, and UTF-8. */
 int srg_check_text(const char *text);
+
+/* NULL is the same as empty. */
+static inline bool srg_same_text(const char *a, const char *b)
+{
+    return a == b || strcmp(a ? a : "", b ? b : "") == 0;
+}
 
 #endif

@@ -23,7 +23,9 @@ struct srg_wide srg_wide_add(struct srg_wide a, struct srg_wide b)
 
 struct srg_wide srg_wide_subtract(struct srg_wide a, struct srg_wide b)
 {
-    return srg_wide_add(a, srg_wide_multiply(b, srg_wide_of(-1)));
+    for (int i = 0; i < WORDS; i++)
+        b.words[i] = ~b.words[i];
+    return srg_wide_add(srg_wide_add(a, b), srg_wide_of(1));
 }
 
 struct srg_wide srg_wide_multiply(struct srg_wide a, struct srg_wide b)

@@ -1,5 +1,6 @@
 #include "export/page.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/array.h"

@@ -2,12 +2,13 @@
 #include <math.h>
 
 #include <statreg/handle.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "base/wide.h"
 #include "export/page.h"
 #include "export/writers.h"
-#include "kinds/kinds.h"
+#include "snapshot/buckets.h"
 #include "snapshot/snapshot.h"
 
 enum {
@@ -176,7 +177,7 @@ static void put_buckets(struct srg_output *out, const struct srg_series *series,
 
     for (size_t i = 0; i < count; i++) {
         int64_t bound = bounds ? bounds[i] : (INT64_C(1) << i) / 2;
-        size_t last = bounds ? i : srg_automatic_bucket(bound);
+        size_t last = bounds ? i : srg_bucket_of(&srg_no_options, bound);
         for (; bin < stat->bin_count && stat->first_bin + bin <= last; bin++)
             so_far += stat->bins[bin];
         /* Readers hold a bound as a double, which might not tell this one from the next. */

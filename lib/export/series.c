@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "kinds/kinds.h"
+#include "snapshot/key.h"
 
 #define TIMER_FAMILY "statreg_timer"
 #define RENAMED "exported_"

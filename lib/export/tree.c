@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/wide.h"
-#include "kinds/kinds.h"
+#include "snapshot/key.h"
 
 #define LONGEST_TIME ((__int128_t)(~(__uint128_t)0 >> 1))
 

@@ -4,7 +4,7 @@
 #include "lane/lane.h"
 #include "registry/shortcut.h"
 
-static void record(const struct statreg_entry *entry, int64_t value, uint64_t index)
+void srg_record_counter(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {
     uint64_t *word = srg_lane_counter(entry->position);
     (void)index;
@@ -13,33 +13,6 @@ static void record(const struct statreg_entry *entry, int64_t value, uint64_t in
     else
         statreg_slot_add(srg_entry_slot(entry), value);
 }
-
-static bool absorb(const struct statreg_stat *stat, struct srg_figures *figures)
-{
-    figures->word = stat->value;
-    return true;
-}
-
-static const char *flat_name(const struct statreg_options *options, size_t index)
-{
-    (void)options;
-    return index == 0 ? "" : NULL;
-}
-
-static bool flat_value(const struct statreg_stat *stat, size_t index, int64_t *value)
-{
-    (void)index;
-    *value = stat->value;
-    return true;
-}
-
-const struct srg_kind srg_counter_kind = {
-    .name = "counter",
-    .record = record,
-    .absorb = absorb,
-    .flat_name = flat_name,
-    .flat_value = flat_value,
-};
 
 int statreg_counter_open(statreg_counter *counter, statreg_registry *registry, const char *name,
                          const struct statreg_options *options)

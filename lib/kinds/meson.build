@@ -4,9 +4,7 @@ core_sources += files(
   'detailed.c',
   'gauge.c',
   'histogram.c',
-  'kinds.c',
   'record.c',
   'region.c',
   'stddev.c',
-  'timer.c',
 )

@@ -2,10 +2,17 @@
 #define STATREG_PUBLIC_UPDATE_
 #include <statreg/group.h>
 
-#include "lane/bank.h"
+#include "kinds/kinds.h"
 #include "lane/lane.h"
 #include "registry/registry.h"
-#include "snapshot/kind.h"
+#include "snapshot/kinds.h"
+
+static srg_recorder *const recorders[] = {
+    [STATREG_COUNTER] = srg_record_counter,     [STATREG_GAUGE] = srg_record_gauge,
+    [STATREG_REAL_GAUGE] = srg_record_gauge,    [STATREG_AVG] = srg_record_avg,
+    [STATREG_STDDEV] = srg_record_stddev,       [STATREG_DETAILED] = srg_record_detailed,
+    [STATREG_HISTOGRAM] = srg_record_histogram, [STATREG_REGION] = srg_record_region,
+};
 
 void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, uint64_t index,
                             intptr_t mirror_offset)
@@ -14,7 +21,7 @@ void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, 
     if (mirror_offset && !srg_this_thread()->mirror)
         srg_lane_mirror(mirror_offset);
     if (entry)
-        srg_kinds[entry->kind]->record(entry, value, index);
+        recorders[srg_entry_kind(entry)](entry, value, index);
 }
 
 static int64_t counter_total(const struct statreg_entry *entry)
@@ -34,10 +41,10 @@ SRG_READS_LIVE_WORDS int64_t statreg_probe_total_(const struct statreg_handle *h
     const struct statreg_entry *entry = handle->entry_;
     if (!entry)
         return -1;
-    if (entry->kind == STATREG_COUNTER)
+    if (srg_entry_kind(entry) == STATREG_COUNTER)
         return counter_total(entry);
     const volatile struct srg_state *state = entry->state;
-    if (srg_kinds[entry->kind]->is_gauge)
+    if (srg_kinds[srg_entry_kind(entry)].is_gauge)
         return state->words.value;
     return (int64_t)((uint64_t)state->total.sum + srg_column_peek_sum(state->column));
 }

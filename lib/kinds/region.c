@@ -8,12 +8,6 @@
 #include "kinds/kinds.h"
 #include "trace/recorder.h"
 
-enum {
-    WORK,
-    WORK_CARRY,
-    WARMUPS,
-};
-
 static bool take_warmup(struct srg_state *state)
 {
     uint64_t taken = __atomic_load_n(&state->warmup.taken, __ATOMIC_RELAXED);
@@ -30,7 +24,7 @@ static struct statreg_cell_ *cell_unless_paused(const struct statreg_entry *entr
                                                            : srg_cell_of(entry->state, false);
 }
 
-static void record(const struct statreg_entry *entry, int64_t ns, uint64_t index)
+void srg_record_region(const struct statreg_entry *entry, int64_t ns, uint64_t index)
 {
     struct statreg_cell_ *cell = cell_unless_paused(entry);
     (void)index;
@@ -43,7 +37,7 @@ static void record(const struct statreg_entry *entry, int64_t ns, uint64_t index
     bool warming = take_warmup(entry->state);
     struct statreg_bank_ *bank = statreg_bank_at_(cell, srg_cell_enter(cell));
     if (warming) {
-        bank->squares[WARMUPS]++;
+        bank->squares[SRG_WARMUPS]++;
     } else {
         statreg_bank_add_(bank, ns);
         statreg_bank_widen_(bank, ns);
@@ -53,7 +47,7 @@ static void record(const struct statreg_entry *entry, int64_t ns, uint64_t index
 
 void statreg_region_record(const statreg_region *region, int64_t ns)
 {
-    record(region->handle.entry_, ns, 0);
+    srg_record_region(region->handle.entry_, ns, 0);
 }
 
 void statreg_region_record_seconds(const statreg_region *region, double seconds)
@@ -68,8 +62,8 @@ void statreg_region_leave_(const struct statreg_visit_ *visit)
     if (!entry || statreg_switches_() & STATREG_PAUSED_)
         return;
     uint64_t ns = srg_between(entry->state->registry, visit->start, statreg_start_time_());
-    record(entry, (int64_t)ns, 0);
-    srg_trace_span(entry->key, visit->start, ns);
+    srg_record_region(entry, (int64_t)ns, 0);
+    srg_trace_span(srg_entry_text(entry), visit->start, ns);
 }
 
 void statreg_region_add_work(const statreg_region *region, uint64_t units)
@@ -78,63 +72,9 @@ void statreg_region_add_work(const statreg_region *region, uint64_t units)
     if (!cell)
         return;
     uint64_t *words = statreg_bank_at_(cell, srg_cell_enter(cell))->squares;
-    words[WORK_CARRY] += __builtin_add_overflow(words[WORK], units, &words[WORK]);
+    words[SRG_WORK_CARRY] += __builtin_add_overflow(words[SRG_WORK], units, &words[SRG_WORK]);
     statreg_leave_(cell);
 }
-
-static bool saturates(const struct srg_tally *tally)
-{
-    return tally->squares.words[WORK_CARRY] != 0;
-}
-
-static void describe(const struct srg_figures *figures, struct statreg_stat *stat)
-{
-    srg_describe_spread(figures, stat);
-    stat->work = saturates(&figures->tally) ? UINT64_MAX : figures->tally.squares.words[WORK];
-    stat->warmups = figures->tally.squares.words[WARMUPS];
-}
-
-static bool absorb(const struct statreg_stat *stat, struct srg_figures *figures)
-{
-    bool spread_fits = srg_absorb_spread(stat, figures);
-    figures->tally.squares.words[WORK] = stat->work;
-    figures->tally.squares.words[WARMUPS] = stat->warmups;
-    return spread_fits && stat->min >= 0;
-}
-
-static const char *flat_name(const struct statreg_options *options, size_t index)
-{
-    return index == 2 ? "warmups" : index == 3 ? "work" : srg_sum_flat_name(options, index);
-}
-
-static bool flat_value(const struct statreg_stat *stat, size_t index, int64_t *value)
-{
-    return index < 2 ? srg_sum_flat_value(stat, index, value)
-                     : srg_narrow(index == 2 ? stat->warmups : stat->work, value);
-}
-
-static void opened(struct statreg_entry *entry, const struct statreg_options *options)
-{
-    uint64_t *target = &entry->state->warmup.target;
-    uint64_t old = __atomic_load_n(target, __ATOMIC_RELAXED);
-    while (old < options->warmup &&
-           !__atomic_compare_exchange_n(target, &old, options->warmup, true, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED))
-        continue;
-}
-
-const struct srg_kind srg_region_kind = {
-    .name = "region",
-    .has_sum = true,
-    .is_profile = true,
-    .opened = opened,
-    .record = record,
-    .saturates = saturates,
-    .describe = describe,
-    .absorb = absorb,
-    .flat_name = flat_name,
-    .flat_value = flat_value,
-};
 
 int statreg_region_open(statreg_region *region, statreg_registry *registry, const char *name,
                         const struct statreg_options *options)
@@ -149,10 +89,4 @@ const statreg_region *statreg_region_named(statreg_registry *registry, const cha
     return srg_open(registry, STATREG_REGION, name, NULL, SRG_PIN, &entry) == 0
                ? (const statreg_region *)&entry->state->handle
                : &harmless;
-}
-
-double statreg_stat_rate(const struct statreg_stat *stat)
-{
-    double ns = statreg_stat_sum(stat);
-    return stat->kind == STATREG_REGION && ns > 0 ? (double)stat->work * 1e9 / ns : NAN;
 }

@@ -35,6 +35,7 @@
 #include "base/error.h"
 #include "lane/cells.h"
 #include "lane/walk.h"
+#include "snapshot/buckets.h"
 
 /* From linux/membarrier.h, which musl's headers lack. */
 enum {

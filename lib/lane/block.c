@@ -92,12 +92,12 @@ struct srg_block *srg_blocks_take(struct srg_blocks *blocks, statreg_registry *r
         if (!(block = new_block()))
             return NULL;
         block->registry = registry;
-        block->place = (uint32_t)blocks->places;
+        block->first_value = (uint32_t)blocks->value_count;
         block->next = blocks->first;
         block->next_with_room = NULL;
         memset(block->vacant, 0xff, sizeof block->vacant);
         blocks->first = blocks->with_room = block;
-        blocks->places += SRG_BLOCK_SIZE;
+        blocks->value_count += SRG_BLOCK_SIZE;
     }
     uint32_t index = first_vacancy(block);
     block->vacant[index / 64] &= ~(UINT64_C(1) << index % 64);

@@ -19,9 +19,9 @@ struct statreg_slot {
 struct srg_block {
     statreg_registry *registry;
     struct srg_block *next, *next_with_room;
-    uint32_t position; /* of its first counter in a lane */
-    uint32_t place;    /* of its first counter in the registry's totals and baselines */
-    uint64_t *origins; /* NULL while all are 0 */
+    uint32_t position;    /* of its first counter in a lane */
+    uint32_t first_value; /* its first counter's index in a snapshot's values, and in baselines */
+    uint64_t *origins;    /* NULL while all are 0 */
     uint64_t vacant[SRG_BLOCK_SIZE / 64];
     struct statreg_slot slots[SRG_BLOCK_SIZE];
 };
@@ -29,7 +29,7 @@ struct srg_block {
 /* A registry's blocks, newest first. Blocks leave only when the registry is freed. */
 struct srg_blocks {
     struct srg_block *first, *with_room;
-    size_t places;
+    size_t value_count;
 };
 
 static inline statreg_slot *srg_block_slot(struct srg_block *block, uint32_t position)
@@ -37,9 +37,9 @@ static inline statreg_slot *srg_block_slot(struct srg_block *block, uint32_t pos
     return &block->slots[position % SRG_BLOCK_SIZE];
 }
 
-static inline uint32_t srg_block_place(const struct srg_block *block, uint32_t position)
+static inline uint32_t srg_block_value_index(const struct srg_block *block, uint32_t position)
 {
-    return block->place + position % SRG_BLOCK_SIZE;
+    return block->first_value + position % SRG_BLOCK_SIZE;
 }
 
 /* Takes a counter whose total is 0, under the keys lock. NULL if out of memory. */

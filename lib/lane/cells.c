@@ -154,11 +154,11 @@ struct srg_tally srg_bank_read(const struct srg_column *column, struct statreg_c
         if (!page)
             continue;
         if (tally.bin_count == 0)
-            tally.first_bin = number * STATREG_PAGE_BINS_;
+            tally.first_bin = (uint16_t)(number * STATREG_PAGE_BINS_);
         uint32_t start = number * STATREG_PAGE_BINS_ - tally.first_bin;
         memset(&bins[tally.bin_count], 0, (start - tally.bin_count) * sizeof *bins);
         memcpy(&bins[start], statreg_bin_at_(page, offset, 0), BANK_BINS_SIZE);
-        tally.bin_count = start + STATREG_PAGE_BINS_;
+        tally.bin_count = (uint16_t)(start + STATREG_PAGE_BINS_);
     }
     srg_tally_trim(&tally);
     return tally;

@@ -32,8 +32,6 @@ struct srg_thread {
     struct statreg_lane_view_ view;
     struct statreg_arrays_ *mirror; /* the executable's copy of the view's, once it is known */
     struct srg_lane *lane;
-    const char *last_error;
-    int last_error_code;
     uint64_t source;
     struct srg_ring *ring; /* its lane's, once `id` is set */
     uint32_t id;

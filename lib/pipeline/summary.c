@@ -25,7 +25,7 @@ static struct statreg_stat stat_of(const statreg_pipeline_report *report,
                                    struct statreg_handle handle)
 {
     struct statreg_stat stat = {0};
-    statreg_snapshot_find(report->snapshot, handle.entry_->key, &stat);
+    statreg_snapshot_find(report->snapshot, srg_entry_text(handle.entry_), &stat);
     return stat;
 }
 

@@ -5,6 +5,7 @@
 #include "profile/node.h"
 
 #include <errno.h>
+#include <statreg/combine.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -52,16 +53,16 @@ struct statreg_node_ *srg_node_root(void)
 static const struct statreg_entry *open_path(const struct statreg_node_ *parent, const char *name)
 {
     const struct statreg_entry *above = (const struct statreg_entry *)parent->reserved[ENTRY];
-    char key[STATREG_MAX_KEY + sizeof "/%2F"];
-    char *end = stpcpy(stpcpy(key, above ? above->key : SRG_TIMER_ROOT), "/");
-    for (; *name && end - key <= STATREG_MAX_KEY; name++)
-        end = *name == '/'   ? stpcpy(end, "%2F")
-              : *name == '%' ? stpcpy(end, "%25")
-                             : mempcpy(end, name, 1);
-    *end = '\0';
-
-    struct statreg_entry *entry;
-    srg_open(statreg_global(), STATREG_TIMER, key, NULL, SRG_PIN, &entry);
+    struct statreg_entry *entry = NULL;
+    char *key = malloc(STATREG_MAX_KEY + 1);
+    if (!key) {
+        srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
+        return NULL;
+    }
+    stpcpy(key, above ? srg_entry_text(above) : SRG_TIMER_ROOT);
+    if (statreg_timer_key_append(key, name) == 0)
+        srg_open(statreg_global(), STATREG_TIMER, key, NULL, SRG_PIN, &entry);
+    free(key);
     return entry;
 }
 

@@ -39,7 +39,7 @@ void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count)
     __atomic_fetch_add(&registry->drops[cause], count, __ATOMIC_RELAXED);
 }
 
-int srg_drops_report(statreg_registry *registry)
+int srg_drops_flush(statreg_registry *registry)
 {
     for (int cause = 0; cause < SRG_DROP_CAUSES; cause++) {
         if (!__atomic_load_n(&registry->drops[cause], __ATOMIC_RELAXED))

@@ -48,6 +48,6 @@ static inline uint64_t srg_between(statreg_registry *registry, uint64_t start, u
 }
 
 /* Moves the counts so far to their keys, which appear when first needed. Outside the locks. */
-int srg_drops_report(statreg_registry *registry);
+int srg_drops_flush(statreg_registry *registry);
 
 #endif

@@ -1,4 +1,4 @@
-/* An entry is a key. Snapshots share its immutable part, so it may outlive its registry. */
+/* An entry is a key with what its registry knows of it. Snapshots share the key. */
 #ifndef SRG_ENTRY_H
 #define SRG_ENTRY_H
 
@@ -7,13 +7,13 @@
 #include "lane/block.h"
 #include "lane/epoch.h"
 #include "registry/state.h"
-#include "snapshot/options.h"
+#include "snapshot/key.h"
 
 /* In `owners`: the key stays for the life of the registry. */
 #define SRG_PINNED (UINT32_C(1) << 31)
 
+/* Without a lock, only an owner may read it. Its key follows it, and is freed with it. */
 struct statreg_entry {
-    /* The registry's part. Without a lock, only an owner may read it. */
     union {
         struct {
             union {
@@ -26,28 +26,38 @@ struct statreg_entry {
     };
     uint32_t position; /* in a lane */
     uint32_t owners;
-
-    struct srg_about *about; /* NULL without options. Naming details replaces it. */
-    uint32_t references;     /* the registry's and each catalog's */
-    uint8_t kind;
-    char key[];
 };
 
-static inline const struct srg_about *srg_entry_about(const struct statreg_entry *entry)
+static inline struct srg_key *srg_entry_key(const struct statreg_entry *entry)
 {
-    /* Acquire: pairs with the store that adds details. */
-    return __atomic_load_n(&entry->about, __ATOMIC_ACQUIRE);
+    return (struct srg_key *)(entry + 1);
+}
+
+/* For a key that a registry made. */
+static inline struct statreg_entry *srg_key_entry(const struct srg_key *key)
+{
+    return (struct statreg_entry *)key - 1;
+}
+
+static inline const char *srg_entry_text(const struct statreg_entry *entry)
+{
+    return srg_entry_key(entry)->text;
+}
+
+static inline enum statreg_kind srg_entry_kind(const struct statreg_entry *entry)
+{
+    return srg_entry_key(entry)->kind;
 }
 
 static inline const struct statreg_options *srg_entry_options(const struct statreg_entry *entry)
 {
-    const struct srg_about *about = srg_entry_about(entry);
-    return about ? &about->options : &srg_no_options;
+    return srg_key_options(srg_entry_key(entry));
 }
 
 static inline statreg_registry *srg_entry_registry(const struct statreg_entry *entry)
 {
-    return entry->kind == STATREG_COUNTER ? entry->block->registry : entry->state->registry;
+    return srg_entry_kind(entry) == STATREG_COUNTER ? entry->block->registry
+                                                    : entry->state->registry;
 }
 
 static inline statreg_slot *srg_entry_slot(const struct statreg_entry *entry)
@@ -64,20 +74,6 @@ static inline uint64_t srg_entry_released_at(const struct statreg_entry *entry)
 static inline bool srg_entry_released_by(const struct statreg_entry *entry, uint64_t releases)
 {
     return srg_entry_released_at(entry) - 1 < releases;
-}
-
-static inline void srg_entry_hold(struct statreg_entry *entry)
-{
-    __atomic_fetch_add(&entry->references, 1, __ATOMIC_RELAXED);
-}
-
-static inline void srg_entry_drop(struct statreg_entry *entry)
-{
-    /* Acquire and release: every holder's reads precede the last holder's free. */
-    if (__atomic_sub_fetch(&entry->references, 1, __ATOMIC_ACQ_REL) == 0) {
-        srg_about_free(entry->about);
-        free(entry);
-    }
 }
 
 #endif

@@ -24,8 +24,8 @@ struct statreg_family {
     enum statreg_kind kind;
     size_t label_count;
     uint64_t warmup;
-    struct srg_about *about; /* its first label_count labels have a stand-in value */
-    struct member *members;  /* under the keys lock */
+    struct srg_kept_options *kept; /* its first label_count labels have a stand-in value */
+    struct member *members;        /* under the keys lock */
     char name[];
 };
 
@@ -47,19 +47,19 @@ statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind
 {
     struct statreg_options all = options ? *options : srg_no_options;
     struct statreg_label labels[STATREG_MAX_LABELS];
-    struct srg_key key;
+    struct srg_spelling key;
     if ((registry ? 0 : srg_no_registry()) ||
         (statreg_kind_name(kind) && kind != STATREG_TIMER
              ? 0
              : srg_fail(-EINVAL, "no family can have that kind")) ||
         add_label_names(&all, label_names, label_count, labels) ||
-        srg_key_make(&key, name, all.labels, all.label_count) ||
-        srg_options_check(kind, name, &all))
+        srg_spell(&key, kind, name, &all))
         return NULL;
+    srg_spelling_free(&key);
 
     size_t name_size = strlen(name) + 1;
     statreg_family *family = calloc(1, sizeof *family + name_size);
-    if (!family || !(family->about = srg_about_new(name, &all))) {
+    if (!family || !(family->kept = srg_options_copy(name, &all))) {
         free(family);
         srg_no_memory();
         return NULL;
@@ -88,7 +88,7 @@ void statreg_family_free(statreg_family *family)
         free_member(member);
     }
     srg_table_free(&family->table);
-    srg_about_free(family->about);
+    srg_options_drop(family->kept);
     free(family);
 }
 
@@ -118,7 +118,7 @@ static struct member *member_of(char *id)
 static int open_member(const statreg_family *family, const char *const values[],
                        struct statreg_handle *handle)
 {
-    struct statreg_options options = family->about->options;
+    struct statreg_options options = family->kept->options;
     struct statreg_label labels[STATREG_MAX_LABELS];
     for (size_t i = 0; i < options.label_count; i++) {
         const char *value = i < family->label_count ? values[i] : options.labels[i].value;

@@ -2,74 +2,81 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/reserved.h"
+#include "base/text.h"
 #include "registry/registry.h"
-#include "snapshot/kind.h"
+#include "snapshot/check.h"
+#include "snapshot/details.h"
+#include "snapshot/kinds.h"
+#include "snapshot/record.h"
 
 struct addition {
     struct statreg_entry *entry;
-    struct srg_figures figures;
-    uint64_t *own_bins;
+    struct srg_record figures;
+    bool owns_bins;
 };
 
-/* The key may have the same details at other indexes. */
-static int match_details(struct addition *addition, const struct statreg_stat *stat)
+/* A stat without a unit, or without a range, may be added to one that has it. */
+static int check_match(const struct statreg_entry *entry, struct statreg_stat stat)
 {
-    const struct statreg_options *theirs = stat->options;
-    int error = srg_add_details(addition->entry, theirs->details, theirs->detail_count, false);
-    if (error)
-        return error;
-    const struct statreg_options *ours = srg_entry_options(addition->entry);
-    uint64_t *bins = addition->own_bins = calloc(ours->detail_count, sizeof *bins);
-    if (!bins)
-        return srg_no_memory();
-    for (size_t i = 0; i < theirs->detail_count; i++) {
-        bool in_place = strcmp(ours->details[i], theirs->details[i]) == 0;
-        /* Flat key 0 is the total. */
-        bins[in_place ? i : srg_flat_index(stat->kind, ours, theirs->details[i]) - 1] =
-            statreg_stat_bin(stat, i);
-    }
-    addition->figures.tally.bins = bins;
-    addition->figures.tally.first_bin = 0;
-    addition->figures.tally.bin_count = (uint32_t)ours->detail_count;
-    return 0;
+    const struct srg_key *key = srg_entry_key(entry);
+    const struct statreg_options *ours = srg_key_options(key);
+    struct statreg_options theirs = *stat.options;
+    if (!ours->unit || srg_same_text(theirs.unit, NULL))
+        theirs.unit = ours->unit;
+    theirs.range = ours->range;
+    stat.options = &theirs;
+    return srg_key_check_match(key, srg_key_kept(key), &stat);
 }
 
-static int prepare(statreg_registry *registry, struct statreg_stat stat, struct addition *addition)
+static int open_for(statreg_registry *registry, const struct statreg_stat *stat,
+                    struct addition *addition)
 {
-    if (!statreg_kind_name(stat.kind))
-        return srg_fail(-EINVAL, "the stat is of a kind that this version does not know");
-    if (SRG_HAS_RESERVED(&stat))
-        return srg_fail(-EINVAL, "the stat has a figure that this version does not know");
-    if (!stat.options)
-        stat.options = &srg_no_options;
-    int error = stat.name ? srg_options_check(stat.kind, stat.name, stat.options)
-                          : srg_fail(-EFAULT, "the stat's name is NULL");
+    struct statreg_options options = *stat->options;
+    options.detail_count = options.warmup = 0;
+    int error = srg_open(registry, stat->kind, stat->name, &options, SRG_PIN, &addition->entry);
+    if (error || (error = check_match(addition->entry, *stat)))
+        return error;
+    addition->figures = srg_record_of(stat);
+    if (!stat->options->detail_count)
+        return 0;
+    error = srg_add_details(addition->entry, stat->options->details, stat->options->detail_count,
+                            false);
     if (error)
         return error;
-    if (stat.first_bin > SRG_MAX_BINS || stat.bin_count > SRG_MAX_BINS - stat.first_bin ||
-        (stat.bin_count && !stat.bins) || !srg_kinds[stat.kind]->absorb(&stat, &addition->figures))
-        return srg_fail(-EDOM, "the stat's figures contradict each other");
+    addition->owns_bins = true;
+    return srg_reorder_details(stat, srg_entry_options(addition->entry), &addition->figures.tally);
+}
 
-    struct statreg_options options = *stat.options;
-    options.detail_count = options.warmup = 0;
-    if ((error = srg_open(registry, stat.kind, stat.name, &options, SRG_PIN, &addition->entry)))
+static int prepare(statreg_registry *registry, const struct statreg_stat *given,
+                   struct addition *addition)
+{
+    struct srg_spelling spelling;
+    struct statreg_stat stat;
+    int error = srg_check_stat(given, &spelling, &stat);
+    if (error)
         return error;
-    if (!srg_same_buckets(&options, srg_entry_options(addition->entry)))
-        return srg_fail(-EPROTOTYPE, "the key exists as a histogram with other buckets");
-    return stat.options->detail_count ? match_details(addition, &stat) : 0;
+    error = open_for(registry, &stat, addition);
+    srg_spelling_free(&spelling);
+    return error;
 }
 
 static void add(const struct addition *addition)
 {
     const struct statreg_entry *entry = addition->entry;
-    if (entry->kind == STATREG_COUNTER) {
-        statreg_slot_add(srg_entry_slot(entry), addition->figures.word);
+    const struct srg_record *figures = &addition->figures;
+    enum statreg_kind kind = srg_entry_kind(entry);
+    if (kind == STATREG_COUNTER) {
+        statreg_slot_add(srg_entry_slot(entry), figures->word);
         return;
     }
-    srg_state_add(entry->state, &addition->figures.tally);
-    if (srg_kinds[entry->kind]->merge_word)
-        srg_kinds[entry->kind]->merge_word(entry->state, &addition->figures);
+    srg_state_add(entry->state, &figures->tally);
+    if (srg_kinds[kind].is_gauge) {
+        __atomic_store_n(&entry->state->words.value, figures->word, __ATOMIC_RELAXED);
+        statreg_gauge_mark_updated_(&entry->state->words);
+    } else if (srg_kind_has(kind, STATREG_FIGURE_OFFSET) &&
+               (figures->tally.count || figures->word)) {
+        srg_state_offer_first_sample(entry->state, figures->word);
+    }
 }
 
 /* Adds all or nothing, and nothing after an earlier `error`. */
@@ -77,7 +84,7 @@ static int finish(struct addition *additions, size_t count, int error)
 {
     srg_lock_publish();
     for (size_t i = 0; i < count && !error; i++)
-        if (additions[i].entry->kind != STATREG_COUNTER &&
+        if (srg_entry_kind(additions[i].entry) != STATREG_COUNTER &&
             !srg_state_reserve(additions[i].entry->state, &additions[i].figures.tally))
             error = srg_no_memory();
     for (size_t i = 0; i < count && !error; i++)
@@ -85,7 +92,8 @@ static int finish(struct addition *additions, size_t count, int error)
     srg_unlock_publish();
 
     for (size_t i = 0; i < count; i++)
-        free(additions[i].own_bins);
+        if (additions[i].owns_bins)
+            free(additions[i].figures.tally.bins);
     return error;
 }
 
@@ -94,7 +102,7 @@ int statreg_update_stat(statreg_registry *registry, const struct statreg_stat *s
     if (!stat)
         return srg_fail(-EFAULT, "the stat is NULL");
     struct addition addition = {0};
-    return finish(&addition, 1, prepare(registry, *stat, &addition));
+    return finish(&addition, 1, prepare(registry, stat, &addition));
 }
 
 static int update(statreg_registry *registry, const statreg_snapshot *snapshot, bool one_source)
@@ -111,7 +119,7 @@ static int update(statreg_registry *registry, const statreg_snapshot *snapshot, 
     for (size_t i = 0; i < count && !error; i++) {
         struct statreg_stat stat;
         if (!(error = statreg_snapshot_at(snapshot, i, &stat)))
-            error = prepare(registry, stat, &additions[i]);
+            error = prepare(registry, &stat, &additions[i]);
         uint64_t *source = &additions[i].figures.tally.source;
         if (one_source && *source && *source != SRG_MANY_SOURCES)
             *source = SRG_ONE_SOURCE;

@@ -5,6 +5,7 @@ core_sources += files(
   'family.c',
   'instance.c',
   'group.c',
+  'listing.c',
   'merge.c',
   'open.c',
   'process.c',

@@ -7,14 +7,12 @@
 #include "lane/bank.h"
 #include "lane/lane.h"
 #include "registry/registry.h"
-#include "snapshot/kind.h"
+#include "snapshot/kinds.h"
 
 struct request {
     statreg_registry *registry;
-    enum statreg_kind kind;
     unsigned flags;
-    struct statreg_options options;
-    struct srg_key key;
+    struct srg_spelling key;
 };
 
 /* Fails if the key has no owner: only the keys lock may bring a key back. */
@@ -32,11 +30,12 @@ static bool join_owners(struct statreg_entry *entry, unsigned flags)
 
 static int check_match(const struct request *request, const struct statreg_entry *entry)
 {
-    const struct statreg_options *asked = &request->options, *kept = srg_entry_options(entry);
-    if (entry->kind != request->kind)
+    const struct statreg_options *asked = &request->key.options, *kept = srg_entry_options(entry);
+    if (srg_entry_kind(entry) != request->key.kind)
         return srg_fail(-EPROTOTYPE, "the key exists as another kind of stat");
     if (asked->label_count != kept->label_count ||
-        (asked->label_count && strcmp(request->key.name, srg_entry_about(entry)->name) != 0))
+        (asked->label_count &&
+         strcmp(request->key.name, srg_key_kept(srg_entry_key(entry))->name) != 0))
         return srg_fail(-EEXIST, "the key is spelt like another key with its labels");
     if ((asked->bound_count || asked->bucket_count) && !srg_same_buckets(asked, kept))
         return srg_fail(-EPROTOTYPE, "the key exists as a histogram with other buckets");
@@ -63,10 +62,10 @@ static int find_without_lock(const struct request *request, struct statreg_entry
 
 static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
 {
-    if (entry->kind == STATREG_COUNTER)
+    if (srg_entry_kind(entry) == STATREG_COUNTER)
         return (entry->block = srg_blocks_take(&registry->blocks, registry, &entry->position));
 
-    const struct srg_kind *kind = srg_kinds[entry->kind];
+    const struct statreg_kind_info *kind = &srg_kinds[srg_entry_kind(entry)];
     struct srg_state *state = entry->state = calloc(1, sizeof *state);
     if (!state)
         return false;
@@ -74,7 +73,8 @@ static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
     state->handle.entry_ = entry;
     if (kind->is_gauge && !srg_entry_options(entry)->range)
         return true;
-    if (!(state->column = srg_column_take(registry, kind->has_bins)))
+    if (!(state->column = srg_column_take(
+              registry, kind->figures & (SRG_FIGURE(DETAILS) | SRG_FIGURE(BUCKETS)))))
         return false;
     state->handle.position_ = entry->position = state->column->position;
     return true;
@@ -82,11 +82,11 @@ static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
 
 static void discard(statreg_registry *registry, struct statreg_entry *entry)
 {
-    if (entry->kind == STATREG_COUNTER && entry->block)
+    if (srg_entry_kind(entry) == STATREG_COUNTER && entry->block)
         srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
     else if (entry->state)
         srg_state_free(entry->state);
-    srg_entry_drop(entry);
+    srg_key_drop(srg_entry_key(entry));
 }
 
 static uint32_t first_owner(unsigned flags)
@@ -94,35 +94,46 @@ static uint32_t first_owner(unsigned flags)
     return flags & SRG_PIN ? SRG_PINNED : 1;
 }
 
+static const struct srg_key *find_in_set(void *table, const char *text, size_t length,
+                                         const struct statreg_options **options)
+{
+    const struct statreg_entry *entry = srg_table_find(table, text, length);
+    if (!entry)
+        return NULL;
+    *options = srg_entry_options(entry);
+    return srg_entry_key(entry);
+}
+
+int srg_check_flat_keys_in(statreg_registry *registry, const char *key, enum statreg_kind kind,
+                           const struct statreg_options *options)
+{
+    const struct srg_key_set set = {find_in_set, &registry->table, registry->flat_key};
+    return srg_check_flat_keys(&set, key, kind, options);
+}
+
 static int create(const struct request *request, struct statreg_entry **created)
 {
     statreg_registry *registry = request->registry;
+    const struct srg_spelling *spelling = &request->key;
     int error =
-        srg_check_flat_keys(registry, request->kind, request->key.text, &request->options, 0);
+        srg_check_flat_keys_in(registry, spelling->text, spelling->kind, &spelling->options);
     if (error)
         return error;
 
-    size_t size = offsetof(struct statreg_entry, key) + request->key.length + 1;
-    struct statreg_entry *entry = calloc(1, MAX(size, sizeof *entry));
-    if (!entry)
+    struct srg_key *key =
+        srg_key_new(spelling, sizeof(struct statreg_entry), &registry->recent_options);
+    if (!key)
         return srg_no_memory();
-    entry->kind = (uint8_t)request->kind;
-    entry->references = 1;
+    struct statreg_entry *entry = srg_key_entry(key);
     entry->owners = first_owner(request->flags);
-    memcpy(entry->key, request->key.text, request->key.length + 1);
-
-    bool described =
-        srg_options_empty(&request->options) ||
-        (entry->about = srg_about_shared(&registry->abouts, request->key.name, &request->options));
-    if (!described ||
-        !srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
+    if (!srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
                   sizeof(void *)) ||
-        !find_home(registry, entry) || !srg_table_put(&registry->table, entry->key)) {
+        !find_home(registry, entry) || !srg_table_put(&registry->table, srg_entry_text(entry))) {
         discard(registry, entry);
         return srg_no_memory();
     }
     registry->fresh[registry->fresh_count++] = entry;
-    registry->state_count += entry->kind != STATREG_COUNTER;
+    registry->state_count += srg_entry_kind(entry) != STATREG_COUNTER;
     *created = entry;
     return 0;
 }
@@ -169,9 +180,9 @@ static int open_checked(const struct request *request, struct statreg_entry **en
         error = open_under_lock(request, entry);
         srg_unlock_keys();
     }
-    if (!error && request->options.detail_count &&
-        (error = srg_add_details(*entry, request->options.details, request->options.detail_count,
-                                 true))) {
+    if (!error && request->key.options.detail_count &&
+        (error = srg_add_details(*entry, request->key.options.details,
+                                 request->key.options.detail_count, true))) {
         srg_disown(*entry);
         *entry = NULL;
     }
@@ -183,25 +194,17 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
 {
     struct request request; /* too large to zero */
     request.registry = registry;
-    request.kind = kind;
     request.flags = flags;
-    request.options = options ? *options : srg_no_options;
-
     *entry = NULL;
     if (!registry)
         return srg_no_registry();
-    int error =
-        srg_key_make(&request.key, name, request.options.labels, request.options.label_count);
-    if (error || (options && (error = srg_options_check(kind, name, options))))
-        return error;
-    request.options.labels = request.key.labels;
-    request.options.label_count = request.key.label_count;
-    if (srg_kinds[kind]->is_profile)
-        request.options.unit = "ns";
-
-    error = open_checked(&request, entry);
-    if (!error && srg_kinds[kind]->opened)
-        srg_kinds[kind]->opened(*entry, &request.options);
+    int error = srg_spell(&request.key, kind, name, options);
+    if (!error) {
+        error = open_checked(&request, entry);
+        srg_spelling_free(&request.key);
+    }
+    if (!error && request.key.options.warmup)
+        srg_state_raise_warmup((*entry)->state, request.key.options.warmup);
     if ((error == -ENOSPC || error == -ENOMEM) && !(flags & SRG_OWN_STAT))
         srg_drop(registry, error == -ENOSPC ? SRG_DROP_KEY_LIMIT : SRG_DROP_NO_MEMORY, 1);
     return error;
@@ -217,7 +220,7 @@ int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
     *handle = (struct statreg_handle){.entry_ = entry};
     if (error)
         return error;
-    if (!srg_kinds[kind]->is_gauge)
+    if (!srg_kinds[kind].is_gauge)
         handle->position_ = entry->position;
     else if (!entry->state->column)
         handle->position_ = (uintptr_t)&entry->state->words;

@@ -91,8 +91,3 @@ __attribute__((constructor(101))) void srg_start(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_once);
 }
-
-const char *statreg_version(void)
-{
-    return STATREG_VERSION;
-}

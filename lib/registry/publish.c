@@ -6,21 +6,21 @@
 #include "base/error.h"
 #include "lane/bank.h"
 #include "registry/reader.h"
+#include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
 
-static struct srg_tally *tally_for(struct srg_state *state, struct srg_share *share)
+static struct srg_tally *tally_for(struct srg_state *state, struct srg_interval *interval)
 {
-    return share && share->in_use ? &share->tally : &state->total;
+    return interval && interval->in_use ? &interval->tally : &state->total;
 }
 
 /* Counts, once until the reader resets it, a figure that the reader would see capped. */
 static bool counts_saturation(const statreg_reader *reader, struct srg_state *state)
 {
-    const struct statreg_entry *entry = state->handle.entry_;
-    if (!srg_kinds[entry->kind]->saturates)
+    if (!srg_kind_has(srg_entry_kind(state->handle.entry_), STATREG_FIGURE_WORK))
         return false;
-    struct srg_tally *tally = tally_for(state, srg_share_find(state, reader));
-    if (tally->saturation_counted || !srg_kinds[entry->kind]->saturates(tally))
+    struct srg_tally *tally = tally_for(state, srg_interval_find(state, reader));
+    if (tally->saturation_counted || !tally->squares.words[SRG_WORK_CARRY])
         return false;
     tally->saturation_counted = true;
     srg_drop(reader->registry, SRG_DROP_WORK, 1);
@@ -28,71 +28,62 @@ static bool counts_saturation(const statreg_reader *reader, struct srg_state *st
 }
 
 /* Gives -EAGAIN if it counted a drop, which belongs in this snapshot. */
-static int prepare(statreg_reader *reader, const struct srg_census *census, statreg_snapshot *out,
-                   unsigned flags, struct srg_instant now)
+static int prepare(statreg_reader *reader, const struct srg_inventory *inventory,
+                   statreg_snapshot *out, unsigned flags, struct srg_instant now)
 {
-    int error = srg_reader_refresh_view(reader, census);
+    int error = srg_reader_refresh_view(reader, inventory);
     if (error ||
-        (error = srg_banks_collect(reader->view->states, reader->view->state_count, now.ns)))
+        (error = srg_banks_collect(reader->view->states, srg_listed_states(reader->view), now.ns)))
         return error;
 
-    size_t bins = 0, places = reader->view->place_count;
-    bool dropped = false;
-    for (size_t i = 0; i < reader->view->state_count; i++) {
-        struct srg_state *state = reader->view->states[i];
-        if (flags && !srg_share_make(state, reader))
-            return srg_no_memory();
-        bins += state->total.bin_count; /* no reader has a bin outside these */
-        dropped |= counts_saturation(reader, state);
-    }
-    if (dropped)
-        return -EAGAIN;
-    bool has_baselines = flags & STATREG_RESET || reader->baselines;
-    if (!srg_snapshot_reserve(out, places, reader->view->state_count, bins) ||
-        !srg_grow(&reader->baselines, &reader->baseline_count, has_baselines ? places : 0,
+    size_t values = reader->view->catalog.value_count;
+    bool has_baselines = flags & STATREG_RESET || reader->baselines, dropped = false;
+    if (!srg_snapshot_reserve(out, values, srg_listed_states(reader->view)) ||
+        !srg_grow(&reader->baselines, &reader->baseline_count, has_baselines ? values : 0,
                   sizeof *reader->baselines))
         return srg_no_memory();
-    return 0;
+    for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
+        struct srg_state *state = reader->view->states[i];
+        /* No reader has a bin outside the total's. */
+        if ((flags && !srg_interval_make(state, reader)) ||
+            !srg_record_reserve(&out->records[i], state->total.bin_count))
+            return srg_no_memory();
+        dropped |= counts_saturation(reader, state);
+    }
+    return dropped ? -EAGAIN : 0;
 }
 
 /* A gauge that a reader has zeroed shows again once it is updated. */
-static int64_t read_gauge(struct srg_state *state, struct srg_share *own, unsigned flags)
+static int64_t read_gauge(struct srg_state *state, struct srg_interval *own, unsigned flags)
 {
     /* Acquire: pairs with statreg_gauge_mark_updated_. */
     if (__atomic_load_n(&state->words.updated, __ATOMIC_RELAXED) &&
         __atomic_exchange_n(&state->words.updated, 0, __ATOMIC_ACQUIRE))
-        for (struct srg_share *share = state->shares; share; share = share->next)
-            share->gauge_zeroed = false;
+        for (struct srg_interval *interval = state->intervals; interval; interval = interval->next)
+            interval->gauge_zeroed = false;
     bool zeroed = own && own->gauge_zeroed;
     if (own && flags & STATREG_RESET_GAUGES)
         own->gauge_zeroed = true;
     return zeroed ? 0 : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
 }
 
-/* Returns the next free index in the snapshot's pool. */
-static size_t copy_state(const statreg_reader *reader, struct srg_state *state, unsigned flags,
-                         struct srg_record *record, uint64_t *pool, size_t pooled)
+static void copy_state(const statreg_reader *reader, struct srg_state *state, unsigned flags,
+                       struct srg_record *record)
 {
-    const struct statreg_entry *entry = state->handle.entry_;
-    struct srg_share *share = srg_share_find(state, reader);
-    struct srg_tally *tally = &record->figures.tally;
+    const struct srg_key *key = srg_entry_key(state->handle.entry_);
+    struct srg_interval *interval = srg_interval_find(state, reader);
+    struct srg_tally tally = *tally_for(state, interval);
 
-    record->about = srg_entry_about(entry);
-    record->figures.word = srg_kinds[entry->kind]->is_gauge
-                               ? read_gauge(state, share, flags)
-                               : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
-    *tally = *tally_for(state, share);
-    srg_tally_trim(tally);
-    if (tally->bin_count)
-        memcpy(&pool[pooled], tally->bins, tally->bin_count * sizeof *pool);
-    tally->bins = NULL;
-    record->pool_index = pooled;
-
-    if (share && flags & STATREG_RESET) {
-        srg_tally_clear(&share->tally);
-        share->in_use = true;
+    record->kept = srg_key_kept(key);
+    record->word = srg_kinds[key->kind].is_gauge
+                       ? read_gauge(state, interval, flags)
+                       : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+    srg_tally_trim(&tally);
+    srg_record_set(record, &tally);
+    if (interval && flags & STATREG_RESET) {
+        srg_tally_clear(&interval->tally);
+        interval->in_use = true;
     }
-    return pooled + tally->bin_count;
 }
 
 static void copy_states(statreg_reader *reader, statreg_snapshot *out, unsigned flags,
@@ -100,16 +91,15 @@ static void copy_states(statreg_reader *reader, statreg_snapshot *out, unsigned 
 {
     uint64_t profiled_ns =
         MIN(srg_elapsed(reader->start, until), srg_elapsed(reader->registry->profile_start, until));
-    size_t pooled = 0;
-    for (size_t i = 0; i < reader->view->state_count; i++) {
+    for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
         struct srg_state *state = reader->view->states[i];
-        pooled = copy_state(reader, state, flags, &out->records[i], out->pool, pooled);
+        copy_state(reader, state, flags, &out->records[i]);
         if (__atomic_load_n(&state->counts_interval, __ATOMIC_RELAXED))
-            out->records[i].figures.tally.sum += profiled_ns;
+            out->records[i].tally.sum += profiled_ns;
     }
 }
 
-/* Only the baselines of `shown` move: any other place may belong to a key that is newer. */
+/* Only the baselines of `shown` move: any other value may belong to a key that is newer. */
 static void subtract_baselines(uint64_t *restrict values, uint64_t *restrict baselines,
                                uint64_t shown, bool reset)
 {
@@ -127,30 +117,30 @@ static void subtract_baselines(uint64_t *restrict values, uint64_t *restrict bas
         baselines[__builtin_ctzll(shown)] += values[__builtin_ctzll(shown)];
 }
 
-static void copy_counters(statreg_reader *reader, const struct srg_census *census,
+static void copy_counters(statreg_reader *reader, const struct srg_inventory *inventory,
                           statreg_snapshot *out, bool reset)
 {
     static const uint64_t none[SRG_BLOCK_SIZE / 64];
-    const struct srg_catalog *view = reader->view;
-    for (const struct srg_block *block = census->blocks.first; block; block = block->next) {
-        if (block->place >= view->place_count)
+    const struct srg_listing *view = reader->view;
+    for (const struct srg_block *block = inventory->blocks.first; block; block = block->next) {
+        if (block->first_value >= view->catalog.value_count)
             continue;
-        const uint64_t *shown = &view->shown[block->place / 64];
+        const uint64_t *shown = &view->shown[block->first_value / 64];
         if (memcmp(shown, none, sizeof none) == 0)
             continue;
-        uint64_t *values = (uint64_t *)&out->values[block->place];
+        uint64_t *values = (uint64_t *)&out->values[block->first_value];
         srg_block_totals(block, block->position, SRG_BLOCK_SIZE, values);
         for (size_t i = 0; reader->baselines && i < SRG_BLOCK_SIZE; i += 64)
-            subtract_baselines(&values[i], &reader->baselines[block->place + i], shown[i / 64],
-                               reset);
+            subtract_baselines(&values[i], &reader->baselines[block->first_value + i],
+                               shown[i / 64], reset);
     }
 }
 
-static void end_interval(statreg_reader *reader, const struct srg_census *census,
+static void end_interval(statreg_reader *reader, const struct srg_inventory *inventory,
                          struct srg_instant now, unsigned flags)
 {
     reader->has_published = true;
-    reader->seen = census->releases;
+    reader->seen = inventory->releases;
     if (flags & STATREG_RESET) {
         reader->has_reset = true;
         srg_advance(&reader->start, now);
@@ -158,31 +148,31 @@ static void end_interval(statreg_reader *reader, const struct srg_census *census
             reader->interval_began(reader->owner, now.ns);
     }
     if (flags & STATREG_RESET || reader->cumulative) {
-        reader->taken = census->releases;
+        reader->taken = inventory->releases;
         srg_sweep(reader->registry);
     }
 }
 
 static int try_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
 {
-    int error = srg_drops_report(reader->registry);
+    int error = srg_drops_flush(reader->registry);
     if (error)
         return error;
     struct srg_instant now = srg_instant_now();
-    struct srg_census census;
+    struct srg_inventory inventory;
 
     srg_lock_publish();
-    if (!(error = srg_registry_census(reader->registry, &census)) &&
-        !(error = prepare(reader, &census, out, flags, now))) {
-        copy_counters(reader, &census, out, flags & STATREG_RESET);
+    if (!(error = srg_take_inventory(reader->registry, &inventory)) &&
+        !(error = prepare(reader, &inventory, out, flags, now))) {
+        copy_counters(reader, &inventory, out, flags & STATREG_RESET);
         copy_states(reader, out, flags, now);
-        srg_catalog_share(&out->catalog, reader->view);
+        srg_snapshot_set_catalog(out, srg_catalog_hold(&reader->view->catalog));
         out->info = (struct statreg_snapshot_info){
             .time_ns = srg_wall_ns(),
             .interval_ns = srg_elapsed(reader->start, now),
             .reset = flags & STATREG_RESET,
         };
-        end_interval(reader, &census, now, flags);
+        end_interval(reader, &inventory, now, flags);
     }
     srg_unlock_publish();
     return error;

@@ -1,28 +1,22 @@
 /* The life of a reader, and which keys it shows. */
 #include "registry/reader.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/reserved.h"
-#include "base/text.h"
 
 static int copy_patterns(statreg_reader *reader, const char *const *patterns, size_t count)
 {
-    if (count == 0)
-        return 0;
-    if (!patterns)
-        return srg_fail(-EFAULT, "the patterns are NULL");
+    int error = srg_check_patterns(patterns, count);
+    if (error || count == 0)
+        return error;
     if (!(reader->patterns = calloc(count, sizeof *reader->patterns)))
         return srg_no_memory();
-    for (size_t i = 0; i < count; i++) {
-        int error = srg_check_text(patterns[i]);
-        if (error)
-            return error;
+    for (size_t i = 0; i < count; i++)
         if (!(reader->patterns[reader->pattern_count++] = strdup(patterns[i])))
             return srg_no_memory();
-    }
     return 0;
 }
 
@@ -32,7 +26,7 @@ void srg_reader_destroy(statreg_reader *reader)
         free(reader->patterns[i]);
     free(reader->patterns);
     free(reader->baselines);
-    srg_catalog_replace(&reader->view, NULL);
+    srg_listing_replace(&reader->view, NULL);
 }
 
 statreg_reader *statreg_reader_new(statreg_registry *registry,
@@ -74,8 +68,8 @@ void statreg_reader_free(statreg_reader *reader)
     while (before->next != reader)
         before = before->next;
     before->next = reader->next;
-    for (size_t i = 0; registry->catalog && i < registry->catalog->state_count; i++)
-        srg_share_remove(registry->catalog->states[i], reader);
+    for (size_t i = 0; i < srg_listed_states(registry->listing); i++)
+        srg_interval_remove(registry->listing->states[i], reader);
     srg_sweep(registry);
     srg_unlock_publish();
 
@@ -83,38 +77,28 @@ void statreg_reader_free(statreg_reader *reader)
     free(reader);
 }
 
-static bool passes_filter(const statreg_reader *reader, const char *key)
+int srg_reader_refresh_view(statreg_reader *reader, const struct srg_inventory *inventory)
 {
-    bool all_exclude = true;
-    for (size_t i = reader->pattern_count; i-- > 0;) {
-        bool excludes = reader->patterns[i][0] == '!';
-        if (fnmatch(reader->patterns[i] + excludes, key, 0) == 0)
-            return !excludes;
-        all_exclude &= excludes;
-    }
-    return all_exclude;
-}
-
-int srg_reader_refresh_view(statreg_reader *reader, const struct srg_census *census)
-{
-    struct srg_catalog *all = reader->registry->catalog;
-    if (reader->view && reader->view_version == census->version &&
+    struct srg_listing *all = reader->registry->listing;
+    if (reader->view && reader->view_version == inventory->version &&
         reader->view_taken == reader->taken)
         return 0;
 
     if (reader->pattern_count == 0 && reader->taken <= reader->registry->swept) {
-        srg_catalog_share(&reader->view, all);
+        srg_catalog_hold(&all->catalog);
+        srg_listing_replace(&reader->view, all);
     } else {
-        struct srg_catalog *view = srg_catalog_new(all->count, all->state_count, all->place_count);
+        struct srg_listing *view = srg_listing_like(all);
         if (!view)
             return srg_no_memory();
-        for (size_t i = 0; i < all->count; i++)
-            if (!srg_entry_released_by(all->entries[i], reader->taken) &&
-                passes_filter(reader, all->entries[i]->key))
-                srg_catalog_append(view, all->entries[i]);
-        srg_catalog_replace(&reader->view, view);
+        for (size_t i = 0; i < srg_listed_keys(all); i++)
+            if (!srg_entry_released_by(srg_listed_entry(all, i), reader->taken) &&
+                statreg_key_matches(all->catalog.keys[i]->text,
+                                    (const char *const *)reader->patterns, reader->pattern_count))
+                srg_listing_append(view, srg_listed_entry(all, i));
+        srg_listing_replace(&reader->view, view);
     }
-    reader->view_version = census->version;
+    reader->view_version = inventory->version;
     reader->view_taken = reader->taken;
     return 0;
 }

@@ -4,6 +4,6 @@
 #include "registry/registry.h"
 
 /* Brings the list of keys that a reader shows up to date, under the publish lock. */
-int srg_reader_refresh_view(statreg_reader *reader, const struct srg_census *census);
+int srg_reader_refresh_view(statreg_reader *reader, const struct srg_inventory *inventory);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "lane/bank.h"
 #include "registry/shortcut.h"
-#include "snapshot/kind.h"
+#include "snapshot/kinds.h"
 
 static statreg_registry global;
 
@@ -35,13 +35,11 @@ statreg_registry *statreg_registry_new(void)
     return registry;
 }
 
-static void abandon(struct statreg_entry **entries, size_t count)
+static void abandon(struct statreg_entry *entry)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (entries[i]->kind != STATREG_COUNTER)
-            srg_state_free(entries[i]->state);
-        srg_entry_drop(entries[i]);
-    }
+    if (srg_entry_kind(entry) != STATREG_COUNTER)
+        srg_state_free(entry->state);
+    srg_key_drop(srg_entry_key(entry));
 }
 
 void statreg_registry_free(statreg_registry *registry)
@@ -54,17 +52,18 @@ void statreg_registry_free(statreg_registry *registry)
     srg_watches_free(registry);
 
     srg_lock_both();
-    abandon(registry->fresh, registry->fresh_count);
-    if (registry->catalog)
-        abandon(registry->catalog->entries, registry->catalog->count);
+    for (size_t i = 0; i < registry->fresh_count; i++)
+        abandon(registry->fresh[i]);
+    for (size_t i = 0; i < srg_listed_keys(registry->listing); i++)
+        abandon(srg_listed_entry(registry->listing, i));
     srg_blocks_free(&registry->blocks);
     srg_reclaim();
     srg_unlock_both();
 
-    srg_catalog_replace(&registry->catalog, NULL);
+    srg_listing_replace(&registry->listing, NULL);
     srg_table_free(&registry->table);
     srg_shortcuts_free(registry->shortcuts);
-    srg_recent_abouts_free(&registry->abouts);
+    srg_recent_options_free(&registry->recent_options);
     free(registry->fresh);
     free(registry);
 }
@@ -91,43 +90,45 @@ int statreg_set_released_limit(statreg_registry *registry, size_t limit)
 
 static int by_key(const void *a, const void *b)
 {
-    return strcmp((*(struct statreg_entry *const *)a)->key,
-                  (*(struct statreg_entry *const *)b)->key);
+    return strcmp(srg_entry_text(*(struct statreg_entry *const *)a),
+                  srg_entry_text(*(struct statreg_entry *const *)b));
 }
 
-static void merge_in_order(struct srg_catalog *merged, const struct srg_catalog *old,
+static void merge_in_order(struct srg_listing *merged, const struct srg_listing *old,
                            struct statreg_entry **fresh, size_t fresh_count)
 {
     size_t next = 0;
     qsort(fresh, fresh_count, sizeof(void *), by_key);
-    for (size_t i = 0; i < srg_catalog_count(old); i++) {
-        while (next < fresh_count && by_key(&fresh[next], &old->entries[i]) < 0)
-            srg_catalog_append(merged, fresh[next++]);
-        srg_catalog_append(merged, old->entries[i]);
+    for (size_t i = 0; i < srg_listed_keys(old); i++) {
+        struct statreg_entry *entry = srg_listed_entry(old, i);
+        while (next < fresh_count && by_key(&fresh[next], &entry) < 0)
+            srg_listing_append(merged, fresh[next++]);
+        srg_listing_append(merged, entry);
     }
     while (next < fresh_count)
-        srg_catalog_append(merged, fresh[next++]);
+        srg_listing_append(merged, fresh[next++]);
 }
 
-int srg_registry_census(statreg_registry *registry, struct srg_census *census)
+int srg_take_inventory(statreg_registry *registry, struct srg_inventory *inventory)
 {
-    struct srg_catalog *merged = NULL;
+    struct srg_listing *merged = NULL;
 
     /* While no key has come or gone, a thread stalled under the keys lock is not waited for. */
     if (!srg_try_lock_keys()) {
-        *census = registry->census;
-        if (registry->catalog &&
-            census->version == __atomic_load_n(&registry->version, __ATOMIC_RELAXED))
+        *inventory = registry->inventory;
+        if (registry->listing &&
+            inventory->version == __atomic_load_n(&registry->version, __ATOMIC_RELAXED))
             return 0;
         srg_lock_keys();
     }
     srg_reclaim();
-    *census = (struct srg_census){registry->releases, registry->version, registry->blocks};
+    *inventory = (struct srg_inventory){registry->releases, registry->version, registry->blocks};
     struct statreg_entry **fresh = registry->fresh;
     size_t fresh_count = registry->fresh_count;
-    bool outdated = fresh_count || !registry->catalog;
-    if (outdated && (merged = srg_catalog_new(registry->owned + registry->released,
-                                              registry->state_count, registry->blocks.places))) {
+    bool outdated = fresh_count || !registry->listing;
+    if (outdated &&
+        (merged = srg_listing_new(registry->owned + registry->released, registry->state_count,
+                                  registry->blocks.value_count))) {
         registry->fresh = NULL;
         registry->fresh_count = registry->fresh_room = 0;
     }
@@ -135,25 +136,25 @@ int srg_registry_census(statreg_registry *registry, struct srg_census *census)
 
     if (outdated && !merged)
         return srg_no_memory();
-    registry->census = *census;
+    registry->inventory = *inventory;
     if (!merged)
         return 0;
     if (fresh)
-        merge_in_order(merged, registry->catalog, fresh, fresh_count);
-    srg_catalog_replace(&registry->catalog, merged);
+        merge_in_order(merged, registry->listing, fresh, fresh_count);
+    srg_listing_replace(&registry->listing, merged);
     free(fresh);
     return 0;
 }
 
-static int forget_counts(statreg_registry *registry, const struct srg_census *census,
+static int forget_counts(statreg_registry *registry, const struct srg_inventory *inventory,
                          struct srg_instant now)
 {
-    for (struct srg_block *block = census->blocks.first; block; block = block->next)
+    for (struct srg_block *block = inventory->blocks.first; block; block = block->next)
         if (!srg_block_reserve_origins(block))
             return srg_no_memory();
-    for (size_t i = 0; i < registry->catalog->state_count; i++)
-        srg_state_clear(registry->catalog->states[i]);
-    for (struct srg_block *block = census->blocks.first; block; block = block->next)
+    for (size_t i = 0; i < srg_listed_states(registry->listing); i++)
+        srg_state_clear(registry->listing->states[i]);
+    for (struct srg_block *block = inventory->blocks.first; block; block = block->next)
         srg_block_zero(block, block->position, SRG_BLOCK_SIZE);
     for (int cause = 0; cause < SRG_DROP_CAUSES; cause++)
         __atomic_store_n(&registry->drops[cause], 0, __ATOMIC_RELAXED);
@@ -161,7 +162,7 @@ static int forget_counts(statreg_registry *registry, const struct srg_census *ce
         free(reader->baselines);
         reader->baselines = NULL;
         reader->baseline_count = 0;
-        reader->seen = reader->taken = census->releases;
+        reader->seen = reader->taken = inventory->releases;
         reader->start = now;
         if (reader->owner)
             reader->interval_began(reader->owner, now.ns);
@@ -171,32 +172,34 @@ static int forget_counts(statreg_registry *registry, const struct srg_census *ce
     return 0;
 }
 
-static int forget_profile(statreg_registry *registry, const struct srg_census *census,
+static int forget_profile(statreg_registry *registry, const struct srg_inventory *inventory,
                           struct srg_instant now)
 {
-    (void)census;
-    for (size_t i = 0; i < registry->catalog->count; i++)
-        if (srg_kinds[registry->catalog->entries[i]->kind]->is_profile)
-            srg_state_clear(registry->catalog->entries[i]->state);
+    (void)inventory;
+    for (size_t i = 0; i < srg_listed_states(registry->listing); i++) {
+        struct srg_state *state = registry->listing->states[i];
+        if (srg_kinds[srg_entry_kind(state->handle.entry_)].is_profile)
+            srg_state_clear(state);
+    }
     registry->profile_start = now;
     return 0;
 }
 
 static int collect_and(statreg_registry *registry,
-                       int (*forget)(statreg_registry *, const struct srg_census *,
+                       int (*forget)(statreg_registry *, const struct srg_inventory *,
                                      struct srg_instant))
 {
     if (!registry)
         return srg_no_registry();
     struct srg_instant now = srg_instant_now();
-    struct srg_census census;
+    struct srg_inventory inventory;
     srg_lock_publish();
-    int error = srg_registry_census(registry, &census);
+    int error = srg_take_inventory(registry, &inventory);
     if (!error)
-        error =
-            srg_banks_collect(registry->catalog->states, registry->catalog->state_count, now.ns);
+        error = srg_banks_collect(registry->listing->states, srg_listed_states(registry->listing),
+                                  now.ns);
     if (!error)
-        error = forget(registry, &census, now);
+        error = forget(registry, &inventory, now);
     srg_unlock_publish();
     return error;
 }

@@ -5,10 +5,11 @@
 
 #include "os/clock.h"
 #include "registry/drop.h"
+#include "registry/listing.h"
 #include "registry/process.h"
 #include "registry/table.h"
 #include "registry/watch.h"
-#include "snapshot/catalog.h"
+#include "snapshot/flat.h"
 
 /* Under the publish lock. */
 struct statreg_reader {
@@ -25,9 +26,9 @@ struct statreg_reader {
     void *owner;
     void (*interval_began)(void *owner, uint64_t now_ns);
 
-    struct srg_catalog *view; /* the keys that it shows */
+    struct srg_listing *view; /* the keys that it shows */
     uint64_t view_version, view_taken;
-    uint64_t *baselines; /* each counter's total at the last reset, by place */
+    uint64_t *baselines; /* each counter's total at the last reset, by value index */
     size_t baseline_count;
     struct srg_instant start;
 
@@ -37,7 +38,7 @@ struct statreg_reader {
 };
 
 /* A registry's keys at one moment. */
-struct srg_census {
+struct srg_inventory {
     uint64_t releases, version;
     struct srg_blocks blocks;
 };
@@ -50,10 +51,11 @@ struct statreg_registry {
 
     /* Under the keys lock. */
     struct srg_blocks blocks;
-    struct statreg_entry **fresh; /* not yet in the catalog */
+    struct statreg_entry **fresh; /* not yet in the listing */
     size_t fresh_count, fresh_room;
     size_t state_count;
-    struct srg_recent_abouts abouts;
+    struct srg_recent_options recent_options;
+    char flat_key[SRG_FLAT_KEY_SIZE];
     statreg_watch *watches;
     bool had_watches;                   /* also read without the lock */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
@@ -63,9 +65,9 @@ struct statreg_registry {
     uint64_t version; /* changes before a key comes or gets an owner again, and when one goes */
 
     /* Under the publish lock. */
-    struct srg_catalog *catalog;
-    struct srg_census census; /* the latest */
-    uint64_t swept;           /* keys from this many releases have been removed */
+    struct srg_listing *listing;
+    struct srg_inventory inventory; /* the latest */
+    uint64_t swept;                 /* keys from this many releases have been removed */
     struct srg_instant start, profile_start;
     statreg_reader default_reader; /* heads the list of readers */
 
@@ -74,8 +76,8 @@ struct statreg_registry {
 
 void srg_registry_init(statreg_registry *registry);
 
-/* Brings the catalog up to date, under the publish lock. */
-int srg_registry_census(statreg_registry *registry, struct srg_census *census);
+/* Brings the listing up to date, under the publish lock. */
+int srg_take_inventory(statreg_registry *registry, struct srg_inventory *inventory);
 
 enum {
     SRG_PIN = 1,      /* instead of counting an owner */
@@ -92,9 +94,9 @@ int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
 /* Ends that ownership. Outside the locks. */
 void srg_disown(struct statreg_entry *entry);
 
-/* Under the keys lock: fails if any flat key from number `first` on belongs to another stat. */
-int srg_check_flat_keys(statreg_registry *registry, enum statreg_kind kind, const char *key,
-                        const struct statreg_options *options, size_t first);
+/* Under the keys lock: fails if a flat key of this stat belongs to another. */
+int srg_check_flat_keys_in(statreg_registry *registry, const char *key, enum statreg_kind kind,
+                           const struct statreg_options *options);
 
 /*
  * Gives a detailed stat these names. With `by_index` they must agree with those that it has;

@@ -10,18 +10,17 @@
 
 static void drop_retired(ck_epoch_entry_t *link)
 {
-    srg_entry_drop(
-        (struct statreg_entry *)((char *)link - offsetof(struct statreg_entry, retired)));
+    srg_key_drop(srg_entry_key((struct statreg_entry *)link));
 }
 
 static void remove_entry(statreg_registry *registry, struct statreg_entry *entry)
 {
-    srg_table_remove(&registry->table, entry->key);
-    if (entry->kind == STATREG_COUNTER) {
-        uint32_t place = srg_block_place(entry->block, entry->position);
+    srg_table_remove(&registry->table, srg_entry_text(entry));
+    if (srg_entry_kind(entry) == STATREG_COUNTER) {
+        uint32_t index = srg_block_value_index(entry->block, entry->position);
         for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
-            if (place < reader->baseline_count)
-                reader->baselines[place] = 0;
+            if (index < reader->baseline_count)
+                reader->baselines[index] = 0;
         /* Without memory the position stays taken, where no reader shows it. */
         if (srg_block_reserve_origins(entry->block)) {
             srg_block_zero(entry->block, entry->position, 1);
@@ -36,23 +35,23 @@ static void remove_entry(statreg_registry *registry, struct statreg_entry *entry
 }
 
 /*
- * Removes the keys of the first `releases` releases, all of which are in the catalog. Those after
+ * Removes the keys of the first `releases` releases, all of which are in the listing. Those after
  * the first `delivered` count as unread. Without memory it leaves them for next time.
  */
 static void remove_released(statreg_registry *registry, uint64_t releases, uint64_t delivered)
 {
     if (releases <= registry->swept)
         return;
-    const struct srg_catalog *old = registry->catalog;
-    struct srg_catalog *kept = srg_catalog_new(old->count, old->state_count, old->place_count);
+    const struct srg_listing *old = registry->listing;
+    struct srg_listing *kept = srg_listing_like(old);
     if (!kept)
         return;
 
     srg_lock_keys();
-    for (size_t i = 0; i < old->count; i++) {
-        struct statreg_entry *entry = old->entries[i];
+    for (size_t i = 0; i < srg_listed_keys(old); i++) {
+        struct statreg_entry *entry = srg_listed_entry(old, i);
         if (!srg_entry_released_by(entry, releases)) {
-            srg_catalog_append(kept, entry);
+            srg_listing_append(kept, entry);
             continue;
         }
         if (!srg_entry_released_by(entry, delivered))
@@ -64,7 +63,7 @@ static void remove_released(statreg_registry *registry, uint64_t releases, uint6
     srg_unlock_keys();
 
     registry->swept = releases;
-    srg_catalog_replace(&registry->catalog, kept);
+    srg_listing_replace(&registry->listing, kept);
 }
 
 void srg_sweep(statreg_registry *registry)
@@ -101,10 +100,11 @@ static void evict(statreg_registry *registry)
     size_t limit = exceeded_limit(registry);
     srg_unlock_keys();
 
-    struct srg_census census;
-    if (limit && srg_registry_census(registry, &census) == 0 && census.releases > limit) {
+    struct srg_inventory inventory;
+    if (limit && srg_take_inventory(registry, &inventory) == 0 && inventory.releases > limit) {
         uint64_t delivered = delivered_releases(registry);
-        remove_released(registry, MAX(delivered, census.releases - (limit - limit / 4)), delivered);
+        remove_released(registry, MAX(delivered, inventory.releases - (limit - limit / 4)),
+                        delivered);
     }
     srg_unlock_publish();
 }

@@ -10,7 +10,7 @@ _Static_assert(STATREG_MAX_KEY <= UINT16_MAX, "a shortcut holds its key's length
 
 static void insert(struct srg_shortcuts *shortcuts, struct statreg_entry *entry, size_t length)
 {
-    uint64_t hash = srg_hash(entry->key, length);
+    uint64_t hash = srg_hash(srg_entry_text(entry), length);
     size_t i = hash & shortcuts->mask;
     while (shortcuts->items[i].entry)
         i = (i + 1) & shortcuts->mask;
@@ -46,9 +46,9 @@ void srg_shortcut_make(struct srg_shortcuts **holder, struct statreg_entry *entr
 {
     if (!srg_try_lock_keys())
         return;
-    size_t length = strlen(entry->key);
+    size_t length = strlen(srg_entry_text(entry));
     bool has_room = *holder && (*holder)->count <= (*holder)->mask / 2;
-    if (!srg_shortcut_find(holder, entry->key, length) && (has_room || grow(holder)))
+    if (!srg_shortcut_find(holder, srg_entry_text(entry), length) && (has_room || grow(holder)))
         insert(*holder, entry, length);
     srg_unlock_keys();
 }

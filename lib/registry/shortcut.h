@@ -42,7 +42,7 @@ static inline const struct srg_shortcut *srg_shortcut_find(struct srg_shortcuts 
         if (!entry)
             break;
         if (item->tag == srg_shortcut_tag(hash) && item->length == length &&
-            memcmp(entry->key, key, length) == 0)
+            memcmp(srg_entry_text(entry), key, length) == 0)
             return item;
     }
     return NULL;

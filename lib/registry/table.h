@@ -28,7 +28,7 @@ static inline struct statreg_entry *srg_table_find(struct srg_table *table, cons
                                                    size_t length)
 {
     char *found = srg_table_get(table, key, length);
-    return found ? (struct statreg_entry *)(found - offsetof(struct statreg_entry, key)) : NULL;
+    return found ? srg_key_entry((struct srg_key *)(found - offsetof(struct srg_key, text))) : NULL;
 }
 
 #endif

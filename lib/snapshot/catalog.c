@@ -1,53 +1,29 @@
 #include "snapshot/catalog.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-struct srg_catalog *srg_catalog_new(size_t room, size_t state_room, size_t place_count)
+struct srg_catalog *srg_catalog_new(size_t room, size_t size)
 {
-    struct srg_catalog *catalog = malloc(sizeof *catalog + (room + state_room) * sizeof(void *) +
-                                         place_count / 8 + room * sizeof(uint32_t));
+    struct srg_catalog *catalog = calloc(1, size + room * (sizeof(void *) + sizeof(uint32_t)));
     if (!catalog)
         return NULL;
-    *catalog = (struct srg_catalog){.references = 1, .place_count = place_count};
-    catalog->states = (struct srg_state **)&catalog->entries[room];
-    catalog->shown = memset(&catalog->states[state_room], 0, place_count / 8);
-    catalog->places = (uint32_t *)&catalog->shown[place_count / 64];
+    catalog->references = 1;
+    catalog->keys = (struct srg_key **)((char *)catalog + size);
+    catalog->indexes = (uint32_t *)&catalog->keys[room];
     return catalog;
 }
 
-void srg_catalog_append(struct srg_catalog *catalog, struct statreg_entry *entry)
+void srg_catalog_drop(struct srg_catalog *catalog)
 {
-    srg_entry_hold(entry);
-    if (entry->kind == STATREG_COUNTER) {
-        uint32_t place = srg_block_place(entry->block, entry->position);
-        catalog->places[catalog->count] = place;
-        catalog->shown[place / 64] |= UINT64_C(1) << place % 64;
-    } else {
-        catalog->places[catalog->count] = SRG_HAS_STATE | (uint32_t)catalog->state_count;
-        catalog->states[catalog->state_count++] = entry->state;
-    }
-    catalog->entries[catalog->count++] = entry;
-}
-
-void srg_catalog_replace(struct srg_catalog **holder, struct srg_catalog *catalog)
-{
-    struct srg_catalog *old = *holder;
-    *holder = catalog;
     /* Acquire and release: every holder's reads precede the last holder's free. */
-    if (!old || __atomic_sub_fetch(&old->references, 1, __ATOMIC_ACQ_REL) != 0)
+    if (!catalog || __atomic_sub_fetch(&catalog->references, 1, __ATOMIC_ACQ_REL) != 0)
         return;
-    if (old->attachment)
-        old->attachment->destroy(old->attachment);
-    for (size_t i = 0; i < old->count; i++)
-        srg_entry_drop(old->entries[i]);
-    free(old);
-}
-
-void srg_catalog_share(struct srg_catalog **holder, struct srg_catalog *catalog)
-{
-    if (catalog)
-        __atomic_fetch_add(&catalog->references, 1, __ATOMIC_RELAXED);
-    srg_catalog_replace(holder, catalog);
+    if (catalog->attachment)
+        catalog->attachment->destroy(catalog->attachment);
+    for (size_t i = 0; i < catalog->count; i++)
+        srg_key_drop(catalog->keys[i]);
+    free(catalog);
 }
 
 struct srg_attachment *srg_catalog_attachment(const struct srg_catalog *catalog)
@@ -69,9 +45,9 @@ struct srg_attachment *srg_catalog_attach(struct srg_catalog *catalog, struct sr
 
 size_t srg_catalog_search(const struct srg_catalog *catalog, const char *key, size_t length)
 {
-    for (size_t low = 0, high = srg_catalog_count(catalog); low < high;) {
+    for (size_t low = 0, high = catalog ? catalog->count : 0; low < high;) {
         size_t middle = low + (high - low) / 2;
-        const char *other = catalog->entries[middle]->key;
+        const char *other = catalog->keys[middle]->text;
         int order = strncmp(other, key, length);
         if (order == 0 && other[length] == '\0')
             return middle;

@@ -1,14 +1,11 @@
 /*
- * An immutable list of entries in key order. A registry, its readers and their snapshots share one
- * for as long as no key comes or goes, so a publish copies no key and touches no counter's entry.
+ * An immutable list of keys in order. A registry, its readers and their snapshots share one for as
+ * long as no key comes or goes, so a publish copies no key and touches no counter's key.
  */
 #ifndef SRG_CATALOG_H
 #define SRG_CATALOG_H
 
-#include "registry/entry.h"
-
-/* In `places`: the rest of the word is an index into `states`. */
-#define SRG_HAS_STATE (UINT32_C(1) << 31)
+#include "snapshot/key.h"
 
 /* Starts something that is worked out from a catalog's keys, and is freed with the catalog. */
 struct srg_attachment {
@@ -18,29 +15,34 @@ struct srg_attachment {
 struct srg_catalog {
     uint32_t references;
     struct srg_attachment *attachment; /* the Prometheus page; set at most once */
-    size_t count, state_count;
-    uint32_t *places;          /* of each counter in a snapshot's values */
-    size_t place_count;        /* whole blocks */
-    uint64_t *shown;           /* a bit for each place that one of these entries has */
-    struct srg_state **states; /* for publishers, and only while no entry has been removed */
-    struct statreg_entry *entries[];
+    size_t count;
+    struct srg_key **keys;
+    uint32_t *indexes; /* of each counter in a snapshot's values, and other stat in its records */
+    size_t value_count, record_count;
 };
 
 /*
- * A catalog is built by appending up to `room` entries in order, of which at most `state_room`
- * are not counters, and the rest have places below `place_count`. NULL if out of memory.
+ * A catalog is built by appending up to `room` keys in order. It starts a zeroed block of `size`
+ * bytes, a multiple of 8, whose rest is the caller's. NULL if out of memory.
  */
-struct srg_catalog *srg_catalog_new(size_t room, size_t state_room, size_t place_count);
-void srg_catalog_append(struct srg_catalog *catalog, struct statreg_entry *entry);
+struct srg_catalog *srg_catalog_new(size_t room, size_t size);
 
-/* Makes *holder refer to `catalog` instead of what it held. Either may be NULL. */
-void srg_catalog_share(struct srg_catalog **holder, struct srg_catalog *catalog);
-/* The same, but takes over the reference that srg_catalog_new gave. */
-void srg_catalog_replace(struct srg_catalog **holder, struct srg_catalog *catalog);
-
-static inline size_t srg_catalog_count(const struct srg_catalog *catalog)
+/* Takes over a reference to the key. */
+static inline void srg_catalog_append(struct srg_catalog *catalog, struct srg_key *key,
+                                      uint32_t index)
 {
-    return catalog ? catalog->count : 0;
+    catalog->indexes[catalog->count] = index;
+    catalog->keys[catalog->count++] = key;
+}
+
+/* Gives up a reference, unless it is NULL. */
+void srg_catalog_drop(struct srg_catalog *catalog);
+
+static inline struct srg_catalog *srg_catalog_hold(struct srg_catalog *catalog)
+{
+    if (catalog)
+        __atomic_fetch_add(&catalog->references, 1, __ATOMIC_RELAXED);
+    return catalog;
 }
 
 /* NULL until one is attached. */
@@ -49,7 +51,7 @@ struct srg_attachment *srg_catalog_attachment(const struct srg_catalog *catalog)
 struct srg_attachment *srg_catalog_attach(struct srg_catalog *catalog,
                                           struct srg_attachment *offer);
 
-/* The index of the first `length` bytes of `key`, or SIZE_MAX. */
+/* Where the first `length` bytes of `key` are among the keys, or SIZE_MAX. */
 size_t srg_catalog_search(const struct srg_catalog *catalog, const char *key, size_t length);
 
 #endif

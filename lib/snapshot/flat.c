@@ -1,26 +1,93 @@
-/* The flat view: every figure as an int64 under a key of its own. */
+#include "snapshot/flat.h"
+
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "registry/registry.h"
+#include "snapshot/kinds.h"
+#include "snapshot/moments.h"
 #include "snapshot/snapshot.h"
 
-size_t srg_flat_index(enum statreg_kind kind, const struct statreg_options *options,
-                      const char *name)
+/* What follows "key/" for each figure, in the order of the view. The details come after them. */
+static const struct {
+    const char *name;
+    enum statreg_figure figure;
+} flats[] = {
+    {"", STATREG_FIGURE_VALUE},
+    {"sum", STATREG_FIGURE_SUM},
+    {"min", STATREG_FIGURE_MIN},
+    {"max", STATREG_FIGURE_MAX},
+    {"count", STATREG_FIGURE_COUNT},
+    {"sumoffset", STATREG_FIGURE_OFFSET},
+    {"sumsqoffset", STATREG_FIGURE_SQUARES},
+    {"warmups", STATREG_FIGURE_WARMUPS},
+    {"work", STATREG_FIGURE_WORK},
+};
+
+enum {
+    FIRST_DETAIL = sizeof flats / sizeof *flats
+};
+
+/* The name of a stat's first flat key from number *at on, to which it moves *at. NULL at the end.
+ */
+static const char *next_name(enum statreg_kind kind, const struct statreg_options *options,
+                             size_t *at)
+{
+    uint64_t figures = srg_figures_of(kind, options);
+    if (!srg_kinds[kind].is_gauge)
+        figures &= ~(SRG_FIGURE(MIN) | SRG_FIGURE(MAX));
+    for (; *at < FIRST_DETAIL; ++*at)
+        if (figures & STATREG_FIGURE_BIT(flats[*at].figure))
+            return flats[*at].name;
+    return *at - FIRST_DETAIL < options->detail_count ? options->details[*at - FIRST_DETAIL] : NULL;
+}
+
+/* SIZE_MAX if the stat has no flat key of that name. */
+static size_t number_of(enum statreg_kind kind, const struct statreg_options *options,
+                        const char *name)
 {
     const char *own;
-    for (size_t index = 0; (own = srg_kinds[kind]->flat_name(options, index)); index++)
+    for (size_t at = 0; (own = next_name(kind, options, &at)); at++)
         if (strcmp(own, name) == 0)
-            return index;
+            return at;
     return SIZE_MAX;
 }
 
-char *srg_flat_key(char *buffer, const char *key, const char *name)
+static bool narrow_wide(struct srg_wide figure, int64_t *value)
 {
-    char *end = stpcpy(buffer, key);
-    if (*name)
-        stpcpy(stpcpy(end, "/"), name);
-    return buffer;
+    struct srg_wide narrowed = srg_wide_of(*value = (int64_t)figure.words[0]);
+    return memcmp(&narrowed, &figure, sizeof figure) == 0;
+}
+
+/* False if the figure is unknown, or if int64 cannot hold it. */
+static bool value_of(const struct statreg_stat *stat, size_t number, int64_t *value)
+{
+    if (number >= FIRST_DETAIL)
+        return srg_narrow((int64_t)statreg_stat_bin(stat, number - FIRST_DETAIL), value);
+    enum statreg_figure figure = flats[number].figure;
+    if (figure == STATREG_FIGURE_VALUE && !srg_kinds[stat->kind].is_real)
+        return srg_narrow(stat->value, value);
+    if (figure == STATREG_FIGURE_SUM)
+        return srg_narrow(srg_from_int128(stat->sum), value);
+    if (figure == STATREG_FIGURE_SQUARES)
+        return narrow_wide(srg_centred_products(stat, stat->offset, stat->offset), value);
+    if (figure == STATREG_FIGURE_OFFSET)
+        return narrow_wide(srg_wide_subtract(srg_wide_of(srg_from_int128(stat->sum)),
+                                             srg_wide_of((__int128_t)stat->count * stat->offset)),
+                           value);
+    if (figure == STATREG_FIGURE_COUNT)
+        return srg_narrow(stat->count, value);
+    if (stat->count == 0 && (figure == STATREG_FIGURE_MIN || figure == STATREG_FIGURE_MAX))
+        return srg_narrow(0, value);
+    long double rounded = roundl(statreg_stat_figure(stat, figure));
+    return rounded >= -0x1p63L && rounded < 0x1p63L && srg_narrow((int64_t)rounded, value);
+}
+
+/* Returns its length. */
+static size_t spell(char *flat_key, const char *key, const char *name)
+{
+    char *end = stpcpy(flat_key, key);
+    return (size_t)((*name ? stpcpy(stpcpy(end, "/"), name) : end) - flat_key);
 }
 
 /*
@@ -37,29 +104,38 @@ static const char *next_split(const char *flat_key, size_t *length)
     return NULL;
 }
 
-static bool is_taken(statreg_registry *registry, char *flat_key)
+static const struct srg_key *find_prefix(const struct srg_key_set *set, size_t length,
+                                         const struct statreg_options **options)
 {
-    const char *name;
-    for (size_t length = SIZE_MAX; (name = next_split(flat_key, &length));) {
-        char separator = flat_key[length];
-        flat_key[length] = '\0';
-        const struct statreg_entry *entry = srg_table_find(&registry->table, flat_key, length);
-        flat_key[length] = separator;
-        if (entry && srg_flat_index(entry->kind, srg_entry_options(entry), name) != SIZE_MAX)
-            return true;
-    }
-    return false;
+    char separator = set->scratch[length];
+    set->scratch[length] = '\0';
+    const struct srg_key *key = set->find(set->context, set->scratch, length, options);
+    set->scratch[length] = separator;
+    return key;
 }
 
-int srg_check_flat_keys(statreg_registry *registry, enum statreg_kind kind, const char *key,
-                        const struct statreg_options *options, size_t first)
+int srg_check_flat_keys(const struct srg_key_set *set, const char *key, enum statreg_kind kind,
+                        const struct statreg_options *options)
 {
-    static char flat_key[SRG_FLAT_KEY_SIZE];
-    const char *name;
-    for (size_t index = first; (name = srg_kinds[kind]->flat_name(options, index)); index++)
-        if (is_taken(registry, srg_flat_key(flat_key, key, name)))
-            return srg_fail(-EEXIST, "a flat key would collide with one of another stat, as "
-                                     "counter x/sum does with avg x");
+    /* The shorter keys are the same for every name. Most stats have none, so look only once. */
+    size_t own_length = strlen(key), shortest = 0;
+    const char *name, *rest;
+    for (size_t at = 0; (name = next_name(kind, options, &at)); at++) {
+        size_t found = own_length;
+        spell(set->scratch, key, name);
+        for (size_t length = SIZE_MAX;
+             (rest = next_split(set->scratch, &length)) && length >= shortest;) {
+            const struct statreg_options *theirs;
+            const struct srg_key *other =
+                length == own_length ? NULL : find_prefix(set, length, &theirs);
+            if (other && number_of(other->kind, theirs, rest) != SIZE_MAX)
+                return SRG_FAIL_WITH(-EEXIST,
+                                     "the flat keys of '%.100s' and '%.100s' would collide", key,
+                                     other->text);
+            found = other && length < found ? length : found;
+        }
+        shortest = *name ? found : 0;
+    }
     return 0;
 }
 
@@ -73,34 +149,37 @@ int statreg_snapshot_get(const statreg_snapshot *snapshot, const char *flat_key,
         size_t at = srg_catalog_search(snapshot->catalog, flat_key, length);
         if (at == SIZE_MAX || statreg_snapshot_at(snapshot, at, &stat) != 0)
             continue;
-        size_t index = srg_flat_index(stat.kind, stat.options, name);
+        size_t number = number_of(stat.kind, stat.options, name);
         int64_t figure;
-        if (index == SIZE_MAX)
+        if (number == SIZE_MAX)
             continue;
-        if (!srg_kinds[stat.kind]->flat_value(&stat, index, &figure))
-            return srg_fail(-ERANGE, "the figure does not fit in an int64");
+        if (!value_of(&stat, number, &figure))
+            return srg_fail(-ERANGE, "the figure is unknown, or does not fit in an int64");
         *value = figure;
         return 0;
     }
     return srg_fail(-ENOENT, "the snapshot has no such flat key");
 }
 
+/* Not inlined, so that the stack holds one flat key at a time, and no more room than it needs. */
+static __attribute__((noinline)) int visit_one(const struct statreg_stat *stat, size_t number,
+                                               const char *name, statreg_flat_visitor *visit,
+                                               void *context)
+{
+    char *flat_key = __builtin_alloca(strlen(stat->key) + strlen(name) + sizeof "/");
+    int64_t value;
+    spell(flat_key, stat->key, name);
+    return visit(context, flat_key, value_of(stat, number, &value) ? &value : NULL);
+}
+
 int statreg_snapshot_each_flat(const statreg_snapshot *snapshot, statreg_flat_visitor *visit,
                                void *context)
 {
-    char flat_key[SRG_FLAT_KEY_SIZE];
     struct statreg_stat stat;
-    for (size_t at = 0; statreg_snapshot_at(snapshot, at, &stat) == 0; at++) {
-        const struct srg_kind *kind = srg_kinds[stat.kind];
-        const char *name;
-        for (size_t index = 0; (name = kind->flat_name(stat.options, index)); index++) {
-            int64_t value;
-            bool fits = kind->flat_value(&stat, index, &value);
-            int result =
-                visit(context, srg_flat_key(flat_key, stat.key, name), fits ? &value : NULL);
-            if (result)
-                return result;
-        }
-    }
-    return 0;
+    const char *name;
+    int result = 0;
+    for (size_t i = 0; !result && statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        for (size_t at = 0; !result && (name = next_name(stat.kind, stat.options, &at)); at++)
+            result = visit_one(&stat, at, name, visit, context);
+    return result;
 }

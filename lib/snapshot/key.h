@@ -1,23 +1,48 @@
-/* A key is a name and then its labels in order: name{a="1",b="2"}. */
+/* A key with its kind and options. Snapshots and a registry share it, and the last one frees it. */
 #ifndef SRG_KEY_H
 #define SRG_KEY_H
 
-#include <statreg/options.h>
+#include "snapshot/options.h"
+#include "snapshot/spelling.h"
+
+#define SRG_TIMER_ROOT "timer"
 
 struct srg_key {
-    const char *name;
-    struct statreg_label labels[STATREG_MAX_LABELS]; /* sorted; none is empty */
-    size_t label_count;
-    size_t length;
-    char text[STATREG_MAX_KEY + 1];
+    struct srg_kept_options
+        *kept; /* NULL without options. A registry replaces it to add details. */
+    uint32_t references;
+    uint8_t kind;
+    uint8_t prefix; /* the bytes before it that its maker asked for */
+    char text[];
 };
 
-/* Checks the name and labels, which the key borrows, and spells the key. */
-int srg_key_make(struct srg_key *key, const char *name, const struct statreg_label *labels,
-                 size_t label_count);
+/* Has one reference, and `prefix` zeroed bytes before it. NULL if out of memory. */
+struct srg_key *srg_key_new(const struct srg_spelling *spelling, size_t prefix,
+                            struct srg_recent_options *recent);
+void srg_key_drop(struct srg_key *key);
 
-/* Puts `first` ahead of the labels of `options`, which then borrows `joined`. */
-int srg_prepend_labels(struct statreg_options *options, const struct statreg_label *first,
-                       size_t count, struct statreg_label joined[STATREG_MAX_LABELS]);
+static inline struct srg_key *srg_key_hold(struct srg_key *key)
+{
+    __atomic_fetch_add(&key->references, 1, __ATOMIC_RELAXED);
+    return key;
+}
+
+static inline const struct srg_kept_options *srg_key_kept(const struct srg_key *key)
+{
+    /* Acquire: pairs with the store that adds details. */
+    return __atomic_load_n(&key->kept, __ATOMIC_ACQUIRE);
+}
+
+static inline const struct statreg_options *srg_key_options(const struct srg_key *key)
+{
+    return srg_options_in(srg_key_kept(key));
+}
+
+/*
+ * Fails unless `stat`, whose options are checked, can be added to or taken from the stat that has
+ * the same `key`. `kept` is that one's options.
+ */
+int srg_key_check_match(const struct srg_key *key, const struct srg_kept_options *kept,
+                        const struct statreg_stat *stat);
 
 #endif

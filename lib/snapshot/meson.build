@@ -1,8 +1,18 @@
 core_sources += files(
+  'buckets.c',
+  'builder.c',
   'catalog.c',
+  'check.c',
+  'details.c',
   'flat.c',
   'key.c',
+  'kinds.c',
+  'measures.c',
+  'merge.c',
   'options.c',
+  'record.c',
   'snapshot.c',
+  'spelling.c',
+  'subtract.c',
   'tally.c',
 )

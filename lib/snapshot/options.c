@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/reserved.h"
 #include "base/text.h"
-#include "snapshot/kind.h"
+#include "snapshot/kinds.h"
 
 const struct statreg_options srg_no_options;
 
@@ -67,6 +67,12 @@ static bool ends_in_field(const char *name, const char *field)
     return slash && slash != name && strcmp(slash + 1, field) == 0;
 }
 
+static bool has_unknown_extension(const struct statreg_options_extension *extension)
+{
+    return extension && extension->size > sizeof *extension &&
+           !srg_all_zero(extension + 1, extension->size - sizeof *extension);
+}
+
 int srg_options_check(enum statreg_kind kind, const char *name,
                       const struct statreg_options *options)
 {
@@ -75,22 +81,22 @@ int srg_options_check(enum statreg_kind kind, const char *name,
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (texts[i] && *texts[i] && (error = srg_check_text(texts[i])))
             return error;
-    if (SRG_HAS_RESERVED(options))
+    if (SRG_HAS_RESERVED(options) || has_unknown_extension(options->extension))
         return srg_unknown_option();
     if (!options->group != !options->field ||
         (options->field &&
          (!*options->group || !*options->field || !ends_in_field(name, options->field))))
         return srg_fail(-EINVAL, "group and field go together, on a name <instance>/<field>");
-    if (kind != STATREG_HISTOGRAM &&
+    if (!srg_kind_has(kind, STATREG_FIGURE_BUCKETS) &&
         (options->bound_count || options->bucket_count || options->bucket_width))
         return srg_fail(-EINVAL, "only a histogram has buckets");
-    if (kind != STATREG_DETAILED && options->detail_count)
+    if (!srg_kind_has(kind, STATREG_FIGURE_DETAILS) && options->detail_count)
         return srg_fail(-EINVAL, "only a detailed stat has details");
-    if (kind != STATREG_GAUGE && kind != STATREG_REAL_GAUGE && options->range)
+    if (!srg_kinds[kind].range_figures && options->range)
         return srg_fail(-EINVAL, "only a gauge has a range");
-    if (kind != STATREG_REGION && options->warmup)
+    if (!srg_kind_has(kind, STATREG_FIGURE_WARMUPS) && options->warmup)
         return srg_fail(-EINVAL, "only a region has a warm-up");
-    if (srg_kinds[kind]->is_profile && options->unit && strcmp(options->unit, "ns") != 0)
+    if (srg_kinds[kind].is_profile && options->unit && strcmp(options->unit, "ns") != 0)
         return srg_fail(-EINVAL, "the unit of a timer or region is always ns");
     if (kind == STATREG_TIMER && options->label_count)
         return srg_fail(-EINVAL, "a timer has no labels");
@@ -124,18 +130,18 @@ static const char *pack(struct packer *packer, const char *text)
     if (!text || !*text)
         return NULL;
     size_t size = strlen(text) + 1;
-    char *copy = packer->next;
+    char *packed = packer->next;
     packer->size += size;
-    if (copy)
-        packer->next = mempcpy(copy, text, size);
-    return copy;
+    if (packed)
+        packer->next = mempcpy(packed, text, size);
+    return packed;
 }
 
-static void pack_texts(struct packer *packer, struct srg_about *about, const char *name,
+static void pack_texts(struct packer *packer, struct srg_kept_options *copy, const char *name,
                        const struct statreg_options *from)
 {
-    struct statreg_options *to = &about->options;
-    about->name = from->label_count ? pack(packer, name) : NULL;
+    struct statreg_options *to = &copy->options;
+    copy->name = from->label_count ? pack(packer, name) : NULL;
     to->help = pack(packer, from->help);
     to->unit = pack(packer, from->unit);
     to->group = pack(packer, from->group);
@@ -153,23 +159,23 @@ static void pack_texts(struct packer *packer, struct srg_about *about, const cha
     }
 }
 
-struct srg_about *srg_about_new(const char *name, const struct statreg_options *options)
+struct srg_kept_options *srg_options_copy(const char *name, const struct statreg_options *options)
 {
     struct packer measure = {0};
-    pack_texts(&measure, &(struct srg_about){0}, name, options);
+    pack_texts(&measure, &(struct srg_kept_options){0}, name, options);
     size_t labels = options->label_count, details = options->detail_count;
     size_t bounds = bound_count(options);
-    struct srg_about *about =
-        calloc(1, sizeof *about + labels * sizeof(struct statreg_label) + details * sizeof(char *) +
+    struct srg_kept_options *copy =
+        calloc(1, sizeof *copy + labels * sizeof(struct statreg_label) + details * sizeof(char *) +
                       bounds * sizeof(int64_t) + measure.size);
-    if (!about)
+    if (!copy)
         return NULL;
 
-    struct statreg_label *label_array = (struct statreg_label *)(about + 1);
+    struct statreg_label *label_array = (struct statreg_label *)(copy + 1);
     const char **detail_array = (const char **)(label_array + labels);
     int64_t *bound_array = (int64_t *)(detail_array + details);
-    about->references = 1;
-    about->options = (struct statreg_options){
+    copy->references = 1;
+    copy->options = (struct statreg_options){
         .labels = labels ? label_array : NULL,
         .label_count = labels,
         .details = details ? detail_array : NULL,
@@ -180,53 +186,49 @@ struct srg_about *srg_about_new(const char *name, const struct statreg_options *
     };
     for (size_t i = 0; i < bounds; i++)
         bound_array[i] = bound_at(options, i);
-    pack_texts(&(struct packer){(char *)(bound_array + bounds), 0}, about, name, options);
-    return about;
+    pack_texts(&(struct packer){(char *)(bound_array + bounds), 0}, copy, name, options);
+    return copy;
 }
 
-void srg_about_free(struct srg_about *about)
+void srg_options_drop(struct srg_kept_options *copy)
 {
-    for (struct srg_about *older; about; about = older) {
+    for (struct srg_kept_options *older; copy; copy = older) {
         /* Acquire and release: every holder's reads precede the last holder's free. */
-        if (__atomic_sub_fetch(&about->references, 1, __ATOMIC_ACQ_REL) != 0)
+        if (__atomic_sub_fetch(&copy->references, 1, __ATOMIC_ACQ_REL) != 0)
             return;
-        older = about->older;
-        free(about);
+        older = copy->older;
+        free(copy);
     }
-}
-
-static bool same_text(const char *asked, const char *kept)
-{
-    return strcmp(asked ? asked : "", kept ? kept : "") == 0;
 }
 
 static bool says_the_same(const struct statreg_options *asked, const struct statreg_options *kept)
 {
-    return same_text(asked->field, kept->field) && same_text(asked->group, kept->group) &&
-           same_text(asked->help, kept->help) && same_text(asked->unit, kept->unit) &&
+    return srg_same_text(asked->field, kept->field) && srg_same_text(asked->group, kept->group) &&
+           srg_same_text(asked->help, kept->help) && srg_same_text(asked->unit, kept->unit) &&
            asked->range == kept->range && srg_same_buckets(asked, kept);
 }
 
-struct srg_about *srg_about_shared(struct srg_recent_abouts *recent, const char *name,
-                                   const struct statreg_options *options)
+struct srg_kept_options *srg_options_copy_or_reuse(struct srg_recent_options *recent,
+                                                   const char *name,
+                                                   const struct statreg_options *options)
 {
     if (options->label_count || options->detail_count)
-        return srg_about_new(name, options);
+        return srg_options_copy(name, options);
     const char *field = options->field ? options->field : options->unit ? options->unit : "";
-    struct srg_about **kept = &recent->by_field[(uint8_t)srg_hash(field, strlen(field))];
+    struct srg_kept_options **kept = &recent->by_field[(uint8_t)srg_hash(field, strlen(field))];
     if (!*kept || !says_the_same(options, &(*kept)->options)) {
-        struct srg_about *about = srg_about_new(name, options);
-        if (!about)
+        struct srg_kept_options *copy = srg_options_copy(name, options);
+        if (!copy)
             return NULL;
-        srg_about_free(*kept);
-        *kept = about;
+        srg_options_drop(*kept);
+        *kept = copy;
     }
     __atomic_fetch_add(&(*kept)->references, 1, __ATOMIC_RELAXED);
     return *kept;
 }
 
-void srg_recent_abouts_free(struct srg_recent_abouts *recent)
+void srg_recent_options_free(struct srg_recent_options *recent)
 {
     for (size_t i = 0; i < sizeof recent->by_field / sizeof(void *); i++)
-        srg_about_free(recent->by_field[i]);
+        srg_options_drop(recent->by_field[i]);
 }

@@ -2,31 +2,34 @@
 #define SRG_SNAPSHOT_H
 
 #include "snapshot/catalog.h"
-#include "snapshot/kind.h"
+#include "snapshot/record.h"
 
-/* A stat that is not a counter. Its bins are in the snapshot's pool, which may move. */
-struct srg_record {
-    struct srg_figures figures;
-    size_t pool_index;
-    const struct srg_about *about;
-};
-
+/* Zeroed is empty. The catalog says where each stat's figures are. */
 struct statreg_snapshot {
     struct statreg_snapshot_info info;
     struct srg_catalog *catalog;
-    int64_t *values;            /* of counters, by place */
-    struct srg_record *records; /* by index in the catalog's states */
-    uint64_t *pool;
-    size_t value_room, record_room, pool_room;
+    int64_t *values;            /* of counters */
+    struct srg_record *records; /* of all other stats */
+    size_t value_room, record_room;
 };
 
 /* The stat at `index` is a counter. */
 static inline int64_t srg_snapshot_counter(const statreg_snapshot *snapshot, size_t index)
 {
-    return snapshot->values[snapshot->catalog->places[index]];
+    return snapshot->values[snapshot->catalog->indexes[index]];
 }
 
-/* Makes room without changing what the snapshot shows. */
-bool srg_snapshot_reserve(statreg_snapshot *snapshot, size_t values, size_t records, size_t bins);
+/* Makes room without changing what the snapshot shows. False if out of memory. */
+bool srg_snapshot_reserve(statreg_snapshot *snapshot, size_t values, size_t records);
+
+/* Takes over a reference to the catalog. */
+void srg_snapshot_set_catalog(statreg_snapshot *snapshot, struct srg_catalog *catalog);
+
+/* Describes the stat of a key whose figures are at `index` of the values or the records. */
+void srg_snapshot_describe(const statreg_snapshot *snapshot, const struct srg_key *key,
+                           uint32_t index, struct statreg_stat *stat);
+
+/* Frees what it holds, and leaves it empty. */
+void srg_snapshot_clear(statreg_snapshot *snapshot);
 
 #endif

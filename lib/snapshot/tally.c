@@ -15,9 +15,9 @@ bool srg_tally_reserve(struct srg_tally *tally, const struct srg_tally *more)
     if (more->bin_count == 0)
         return true;
     uint32_t first = more->first_bin, end = first + more->bin_count;
-    if (tally->bins) {
+    if (tally->bin_count) {
         first = MIN(first, tally->first_bin);
-        end = MAX(end, tally->first_bin + tally->bin_count);
+        end = MAX(end, (uint32_t)tally->first_bin + tally->bin_count);
         if (end - first == tally->bin_count)
             return true;
     }
@@ -27,28 +27,42 @@ bool srg_tally_reserve(struct srg_tally *tally, const struct srg_tally *more)
     uint64_t *bins = calloc(end - first, sizeof *bins);
     if (!bins)
         return false;
-    if (tally->bins)
+    if (tally->bin_count)
         memcpy(&bins[tally->first_bin - first], tally->bins, tally->bin_count * sizeof *bins);
     free(tally->bins);
     tally->bins = bins;
-    tally->first_bin = first;
-    tally->bin_count = end - first;
+    tally->first_bin = (uint16_t)first;
+    tally->bin_count = (uint16_t)(end - first);
     return true;
+}
+
+/* An extreme is known if no bound lies beyond it. */
+static void widen(struct srg_tally *tally, const struct srg_tally *more)
+{
+    if (!tally->count || more->min < tally->min ||
+        (more->min == tally->min && tally->unknown.min)) {
+        tally->min = more->min;
+        tally->unknown.min = more->unknown.min;
+    }
+    if (!tally->count || more->max > tally->max ||
+        (more->max == tally->max && tally->unknown.max)) {
+        tally->max = more->max;
+        tally->unknown.max = more->unknown.max;
+    }
 }
 
 void srg_tally_add(struct srg_tally *tally, const struct srg_tally *more)
 {
-    if (more->count) {
-        tally->min = tally->count ? MIN(tally->min, more->min) : more->min;
-        tally->max = tally->count ? MAX(tally->max, more->max) : more->max;
-    }
+    if (more->count)
+        widen(tally, more);
     if (more->source && more->source != tally->source)
         tally->source = tally->source ? SRG_MANY_SOURCES : more->source;
     tally->count += more->count;
     tally->sum = (__int128_t)((__uint128_t)tally->sum + (__uint128_t)more->sum);
     tally->squares = srg_wide_add(tally->squares, more->squares);
-    for (uint32_t i = 0; i < more->bin_count; i++)
-        tally->bins[more->first_bin - tally->first_bin + i] += more->bins[i];
+    for (size_t i = 0, skipped = (size_t)more->first_bin - tally->first_bin; i < more->bin_count;
+         i++)
+        tally->bins[skipped + i] += more->bins[i];
 }
 
 void srg_tally_clear(struct srg_tally *tally)

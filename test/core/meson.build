@@ -1,6 +1,7 @@
 foreach name : [
   'arithmetic',
   'bad_input',
+  'combine',
   'concurrency',
   'creation',
   'duration',
