@@ -62,7 +62,7 @@ int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
     if (!instance || !entry)
         return 0;
     struct srg_time_unit *unit = &instance->units[handle - srg_group_handles(group)];
-    enum statreg_kind kind = entry->kind;
+    enum statreg_kind kind = srg_entry_kind(entry);
     if (kind == STATREG_REAL_GAUGE)
         return statreg_real_bits_((double)ns / (double)unit->ns);
     if (unit->ns == 1)
