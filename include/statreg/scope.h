@@ -3,7 +3,7 @@
  * name's slashes and percent signs are written %2F and %25. The key `timer` is the root.
  *
  * Each thread has its own stack of scopes. After a thread's first visit to a path these calls are
- * lock-free, but they are not async-signal-safe. Do not move a fiber to another thread in a scope.
+ * lock-free, but they are not async-signal-safe. A fiber must not yield inside a scope.
  */
 #ifndef STATREG_SCOPE_H
 #define STATREG_SCOPE_H

@@ -2,4 +2,5 @@ core_sources += files(
   'metadata.c',
   'node.c',
   'scope.c',
+  'tangle.c',
 )

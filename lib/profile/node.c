@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "kinds/kinds.h"
 #include "lane/lane.h"
+#include "profile/tangle.h"
 
 /* The uses of a node's reserved words. */
 enum {
@@ -60,7 +61,7 @@ static const struct statreg_entry *open_path(const struct statreg_node_ *parent,
         return NULL;
     }
     stpcpy(key, above ? srg_entry_text(above) : SRG_TIMER_ROOT);
-    if (statreg_timer_key_append(key, name) == 0)
+    if (statreg_timer_key_append(key, name) == 0 && srg_tangle_allows(parent, key))
         srg_open(statreg_global(), STATREG_TIMER, key, NULL, SRG_PIN, &entry);
     free(key);
     return entry;

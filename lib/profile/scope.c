@@ -12,6 +12,7 @@
 #include "lane/bank.h"
 #include "lane/lane.h"
 #include "profile/node.h"
+#include "profile/tangle.h"
 #include "registry/registry.h"
 
 static void count_mismatch(const char *cause, const char *name)
@@ -101,10 +102,13 @@ static int64_t end_skipped(struct srg_thread *thread)
 static int64_t end_matching(struct srg_thread *thread, const struct statreg_node_ *node,
                             const char *name)
 {
-    const struct statreg_node_ *open =
+    const struct statreg_node_ *innermost =
         thread->skipped_scopes ? thread->scope_before_skipped : thread->view.scope;
-    for (; open && open->parent; open = open->parent) {
+    for (const struct statreg_node_ *open = innermost; open && open->parent; open = open->parent) {
         if (node ? open == node : !name || strcmp(statreg_node_name_(open), name) == 0) {
+            for (const struct statreg_node_ *inner = innermost; inner != open;
+                 inner = inner->parent)
+                srg_tangle_note(inner);
             unwind_to(thread, open, "not_ended");
             return close_innermost(thread);
         }
