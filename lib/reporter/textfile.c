@@ -15,6 +15,7 @@ static bool starts_with(const char *text, const char *start)
 static bool is_own_series(const char *name, const char *labels)
 {
     return starts_with(name, "statreg_reporter_") || starts_with(name, "statreg_dropped_") ||
+           starts_with(name, "statreg_scope_mismatches_") ||
            (starts_with(name, "statreg_timer_") && starts_with(labels, "{path=\"/\""));
 }
 

@@ -126,6 +126,7 @@ TEST(files_for_node_exporter_label_the_series_that_any_program_has)
 {
     struct statreg_stat dropped = {.name = "statreg/dropped/labels", .value = 2};
     assert_ok(statreg_update_stat(registry, &dropped));
+    assert_ok(statreg_add(registry, "statreg/scope_mismatches", 1));
     struct statreg_stat root = {.name = "timer", .kind = STATREG_TIMER};
     assert_ok(statreg_update_stat(registry, &root));
     start(NEVER_MS, FILE_SINK("a\"\xff.prom", STATREG_PROMETHEUS),
