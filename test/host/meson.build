@@ -38,6 +38,12 @@ foreach name, deps : {
   test(name, program, suite: 'host', timeout: 300)
 endforeach
 
+# A sanitizer enlarges both the frames and the stack.
+if not sanitized
+  program = executable('small_stack', 'small_stack.c', dependencies: test_deps)
+  test('small_stack', program, suite: 'host')
+endif
+
 plugin = shared_module(
   'plugin',
   'plugin.c',

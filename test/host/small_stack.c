@@ -1,0 +1,192 @@
+/* The library's calls on the least stack that a thread can have, with the longest names. */
+#include <limits.h>
+#include <pthread.h>
+#include <sys/param.h>
+
+#include "support.h"
+
+enum {
+    GUARD_SIZE = 1 << 20, /* no frame can step over this */
+    GLIBC_LEAST = 16384,  /* musl's least is too small for its own printf */
+};
+
+/* CMocka's assertions do not work in another thread. */
+static const char *first_failure;
+#define CHECK(condition) (void)((condition) || first_failure || (first_failure = #condition))
+#define OK(call) CHECK((call) == 0)
+
+static char long_name[STATREG_MAX_KEY - 100];
+static FILE *output;
+
+static void run_on_least_stack(void *(*calls)(void *))
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    memset(long_name, 'n', sizeof long_name - 1);
+    first_failure = NULL;
+    assert_non_null(output = tmpfile());
+    assert_ok(pthread_attr_init(&attributes));
+    assert_ok(pthread_attr_setstacksize(&attributes, MAX((size_t)PTHREAD_STACK_MIN, GLIBC_LEAST)));
+    assert_ok(pthread_attr_setguardsize(&attributes, GUARD_SIZE));
+    assert_ok(pthread_create(&thread, &attributes, calls, NULL));
+    assert_ok(pthread_join(thread, NULL));
+    assert_ok(pthread_attr_destroy(&attributes));
+    assert_ok(fclose(output));
+    if (first_failure)
+        fail_msg("%s", first_failure);
+}
+
+STAT_GROUP(every_kind, STAT_EXPORTED(counter), STAT_AVG_EXPORTED(avg),
+           STAT_STDDEV_EXPORTED(stddev, .unit = "ns"), STAT_DETAILED_EXPORTED(detailed),
+           STAT_HISTOGRAM_EXPORTED(histogram), STAT_STATIC(gauge, .range = true),
+           STAT_STATIC_REAL(real, .range = true));
+
+static void record_every_kind(statreg_registry *into)
+{
+    struct every_kind stats;
+
+    OK(every_kind_init_in(&stats, into, long_name, &(struct statreg_label){"a", "b"}, 1));
+    OK(statreg_set_details(&stats.detailed, (const char *[]){u8"\u65e5\u672c"}, 1));
+    STAT_EVENT(stats, counter);
+    STAT_EVENT(stats, avg, 1);
+    STAT_EVENT(stats, stddev, 2);
+    STAT_EVENT(stats, detailed, 3, 0);
+    STAT_EVENT(stats, histogram, 4);
+    STAT_EVENT(stats, gauge, -5);
+    STAT_EVENT(stats, real, 1.2345e-300);
+    every_kind_release(&stats);
+    statreg_region_record(statreg_region_named(into, "region"), 6);
+}
+
+static int64_t read_level(void *context)
+{
+    return context != NULL;
+}
+
+static int visit_flat(void *visits, const char *flat_key, const int64_t *value)
+{
+    *(int *)visits += flat_key && value;
+    return 0;
+}
+
+static void *record_and_publish(void *unused)
+{
+    statreg_family *family =
+        statreg_family_new(registry, STATREG_AVG, "family", (const char *[]){"label"}, 1, NULL);
+    statreg_watch *watch = statreg_watch_new(registry, "watch", NULL, read_level, NULL);
+    statreg_reader *reader = statreg_reader_new(registry, NULL);
+    int64_t value;
+    int visits = 0;
+
+    CHECK(family && watch && reader);
+    record_every_kind(registry);
+    statreg_avg_record(statreg_avg_in(family, (const char *[]){long_name}), 1);
+    OK(statreg_add(registry, long_name, 1));
+    OK(statreg_reader_publish(reader, snapshot, STATREG_RESET));
+    OK(statreg_update(registry, snapshot));
+    OK(statreg_publish(registry, snapshot, 0));
+    CHECK(statreg_snapshot_get(snapshot, long_name, &value) == 0 && value == 2);
+    CHECK(statreg_snapshot_each_flat(snapshot, visit_flat, &visits) == 0 && visits > 0);
+    OK(statreg_restart(registry));
+    statreg_reader_free(reader);
+    statreg_watch_free(watch);
+    statreg_family_free(family);
+    return unused;
+}
+
+static void *profile_and_write(void *unused)
+{
+    const char *cell = u8"\u00e9";
+
+    record_every_kind(statreg_global());
+    OK(statreg_set_metadata("name", long_name));
+    statreg_scope_begin(long_name);
+    statreg_scope_end("another");
+    statreg_scope_end(long_name);
+    OK(statreg_publish(statreg_global(), snapshot, 0));
+    for (enum statreg_format format = STATREG_TABLE; format <= STATREG_FOLDED; format++)
+        OK(statreg_snapshot_write(snapshot, format, output));
+    OK(statreg_snapshot_write_table(snapshot, (size_t[]){0, 1}, 2, output));
+    OK(statreg_write_row(&(struct statreg_column){0}, &cell, 1, STATREG_TABLE, output));
+    CHECK(statreg_write_text(cell, output) > 0);
+    OK(statreg_profile_reset(statreg_global()));
+    return unused;
+}
+
+static void *run_pipeline(void *unused)
+{
+    const struct statreg_pipeline_options options = {
+        .nodes =
+            &(struct statreg_pipeline_node){u8"n\u0153ud", &(struct statreg_input){.stream = "in"},
+                                            .input_count = 1},
+        .node_count = 1,
+        .streams = &(struct statreg_stream){.name = "in"},
+        .stream_count = 1,
+    };
+    statreg_pipeline *pipeline = statreg_pipeline_new(registry, "pipeline", &options);
+    statreg_stamp stamp = statreg_pipeline_feed(pipeline, 0);
+    statreg_call call = statreg_call_begin(pipeline, 0, &stamp, 1);
+
+    statreg_call_end(&call);
+    statreg_pipeline_report *report = statreg_pipeline_report_new(pipeline);
+    OK(statreg_pipeline_report_write(report, output));
+    OK(statreg_pipeline_reset(pipeline));
+    statreg_pipeline_report_free(report);
+    statreg_pipeline_free(pipeline);
+    return unused;
+}
+
+static void *trace_and_write(void *unused)
+{
+    statreg_capture *capture = statreg_capture_new();
+    statreg_device *device = statreg_device_new("device", 1000);
+    statreg_graph *graph = statreg_graph_new(100);
+
+    OK(statreg_trace_start(0));
+    OK(statreg_trace_name_thread("small"));
+    statreg_span_end(statreg_span_begin("span"));
+    statreg_flow_end(statreg_flow_begin("flow"));
+    statreg_trace_counter("counter", 1.2345e300);
+    OK(statreg_device_calibrate(device, 0, statreg_now()));
+    OK(statreg_device_span(device, "kernel", 1, 2));
+    statreg_trace_stop();
+    CHECK(statreg_capture_take(capture) == 0 && statreg_capture_count(capture) > 0);
+    OK(statreg_capture_write(capture, output));
+    OK(statreg_graph_write(graph, output));
+    statreg_graph_free(graph);
+    statreg_device_free(device);
+    statreg_capture_free(capture);
+    return unused;
+}
+
+TEST(stats_are_recorded_and_published)
+{
+    run_on_least_stack(record_and_publish);
+}
+
+TEST(a_profile_is_written_in_every_format)
+{
+    run_on_least_stack(profile_and_write);
+}
+
+TEST(a_pipeline_is_run_and_written)
+{
+    run_on_least_stack(run_pipeline);
+}
+
+TEST(a_trace_is_taken_and_written)
+{
+    run_on_least_stack(trace_and_write);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_FIXTURE(a_profile_is_written_in_every_format),
+        WITH_FIXTURE(stats_are_recorded_and_published),
+        WITH_FIXTURE(a_pipeline_is_run_and_written),
+        WITH_FIXTURE(a_trace_is_taken_and_written),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
