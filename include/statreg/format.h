@@ -26,8 +26,9 @@ enum statreg_format {
  * flockfile(3) around the call. Gives the stream's error, after which the text may be cut short;
  * -EINVAL for an unknown format; or -EFAULT for NULL.
  *
- * The two Prometheus formats allocate when the snapshot's set of keys is new to them; the others,
- * StatsD aside, when it has timers. They give -ENOMEM, with nothing written, if they cannot.
+ * The two Prometheus formats allocate when the snapshot's set of keys is new to them, DogStatsD
+ * always, StatsD never, and the others when it has timers. They give -ENOMEM, with nothing written,
+ * if they cannot.
  */
 STATREG_API int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format format,
                                        FILE *stream);

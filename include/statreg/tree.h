@@ -5,7 +5,7 @@
 #ifndef STATREG_TREE_H
 #define STATREG_TREE_H
 
-#include <statreg/base.h>
+#include <statreg/snapshot.h>
 
 STATREG_BEGIN_
 
@@ -30,6 +30,7 @@ struct statreg_tree_node {
     double self;      /* by path: the total less the children's, or 0 if they have more */
     int64_t min, max; /* 0 while count is */
     bool parallel;
+    struct statreg_unknown unknown;
 };
 
 /*

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/wide.h"
 #include "export/text.h"
 #include "export/tree.h"
 #include "export/twins.h"
@@ -82,7 +81,7 @@ static void put_stack(struct srg_output *out, const struct stacks *stacks,
             srg_put_twin_mark(out, "#", srg_hash(name, strlen(name)));
         srg_put_char(out, depth < node->shown.depth ? ';' : ' ');
     }
-    srg_put_int128(out, srg_to_int128(node->self));
+    srg_put_int128(out, node->self);
     srg_put_char(out, '\n');
 }
 

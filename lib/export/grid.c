@@ -70,13 +70,37 @@ int statreg_write_row(struct statreg_column layout[], const char *const cells[],
     return stream ? srg_output_hand_over(&out) : 0;
 }
 
-char *srg_format_share(char *to, double part, double whole)
+void srg_row_start(struct srg_row *row, const char *prefix, const char *first)
 {
+    memset(row->cells, 0, sizeof row->cells);
+    row->prefix = prefix;
+    row->cells[0] = first;
+}
+
+void srg_row_set(struct srg_row *row, size_t column, struct srg_value value,
+                 const struct srg_unit *unit)
+{
+    char *text = row->numbers[column];
+
+    row->cells[column] = text;
+    if (value.type == SRG_UNDEFINED)
+        row->cells[column] = "-";
+    else if (value.type == SRG_REAL)
+        *srg_format_readable(text, value.real, unit) = '\0';
+    else if (unit)
+        *srg_format_readable(text, (double)value.whole, unit) = '\0';
+    else
+        *srg_format_int128(text, value.whole) = '\0';
+}
+
+void srg_row_set_percent(struct srg_row *row, size_t column, double part, double whole)
+{
+    row->cells[column] = whole == 0 ? "-" : row->numbers[column];
     if (whole == 0)
-        return stpcpy(to, "-");
+        return;
     double tenths = round(1000 * part / whole);
-    char *end = srg_format_double(to, floor(tenths / 10));
+    char *end = srg_format_double(row->numbers[column], floor(tenths / 10));
     if (tenths < 1e15)
         end = srg_format_uint(stpcpy(end, "."), (uint64_t)tenths % 10);
-    return stpcpy(end, "%");
+    stpcpy(end, "%");
 }

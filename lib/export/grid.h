@@ -7,7 +7,8 @@
 
 #include <statreg/format.h>
 
-#include "export/output.h"
+#include "export/units.h"
+#include "export/value.h"
 
 enum {
     SRG_GRID_COLUMNS = 18
@@ -18,11 +19,27 @@ struct srg_grid {
     struct statreg_column columns[SRG_GRID_COLUMNS];
 };
 
-/* `cells` may hold users' text, and NULL for a blank. `prefix`, in ASCII, starts the first. */
+struct srg_row {
+    const char *prefix;                  /* starts the first cell; ASCII */
+    const char *cells[SRG_GRID_COLUMNS]; /* may hold users' text; NULL is a blank */
+    char numbers[SRG_GRID_COLUMNS][SRG_NUMBER_MAX];
+};
+
+/* Leaves all but the first cell blank. */
+void srg_row_start(struct srg_row *row, const char *prefix, const char *first);
+/* Rounded for reading, unless it is whole and `unit` is NULL; or "-" if it is undefined. */
+void srg_row_set(struct srg_row *row, size_t column, struct srg_value value,
+                 const struct srg_unit *unit);
+/* Such as "12.5%", or "-" if `whole` is 0. */
+void srg_row_set_percent(struct srg_row *row, size_t column, double part, double whole);
+
+/* `cells` holds `count` of them, as in a row. */
 void srg_grid_add(struct srg_grid *grid, const char *prefix, const char *const *cells,
                   size_t count);
 
-/* A cell such as "12.5%", or "-" if `whole` is 0. Writes as the functions of export/number.h do. */
-char *srg_format_share(char *to, double part, double whole);
+static inline void srg_grid_add_row(struct srg_grid *grid, const struct srg_row *row)
+{
+    srg_grid_add(grid, row->prefix, row->cells, SRG_GRID_COLUMNS);
+}
 
 #endif

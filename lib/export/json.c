@@ -1,16 +1,16 @@
 /* The JSON snapshot, as docs/formats.md specifies it. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "export/text.h"
 #include "export/tree.h"
+#include "export/value.h"
 #include "export/writers.h"
 
 /* Beyond this a double skips integers, so a member gains a sibling with its digits as a string. */
 #define EXACT_LIMIT ((int64_t)1 << 53)
 
-static bool survives_double(int64_t value)
+static bool survives_double(__int128_t value)
 {
     return value >= -EXACT_LIMIT && value <= EXACT_LIMIT;
 }
@@ -32,70 +32,55 @@ static void put_exact(struct srg_output *out, const char *name, const char *text
     srg_put_char(out, '"');
 }
 
-static inline void put_int(struct srg_output *out, const char *name, int64_t value)
-{
-    put_name(out, name);
-    srg_put_int(out, value);
-    if (!survives_double(value)) {
-        char digits[SRG_NUMBER_MAX];
-        put_exact(out, name, digits, srg_format_int(digits, value));
-    }
-}
-
 /* Some parsers refuse an integer beyond int64, but none refuses the same digits as a float. */
-static void put_beyond_int64(struct srg_output *out, const char *name, const char *digits,
-                             const char *end)
+static void put_large(struct srg_output *out, const char *name, const char *digits, const char *end,
+                      bool is_int64)
 {
     put_name(out, name);
     srg_put_bytes(out, digits, (size_t)(end - digits));
-    srg_put(out, ".0");
+    srg_put(out, is_int64 ? "" : ".0");
     put_exact(out, name, digits, end);
+}
+
+static inline void put_int(struct srg_output *out, const char *name, __int128_t value)
+{
+    char digits[SRG_NUMBER_MAX];
+
+    if (survives_double(value)) {
+        put_name(out, name);
+        srg_put_int(out, (int64_t)value);
+    } else {
+        put_large(out, name, digits, srg_format_int128(digits, value), value == (int64_t)value);
+    }
 }
 
 static void put_uint192(struct srg_output *out, const char *name, const uint64_t words[3])
 {
     char digits[SRG_NUMBER_MAX];
 
-    if (words[0] <= INT64_MAX && !words[1] && !words[2])
-        put_int(out, name, (int64_t)words[0]);
+    if (words[1] || words[2])
+        put_large(out, name, digits, srg_format_uint192(digits, words), false);
     else
-        put_beyond_int64(out, name, digits, srg_format_uint192(digits, words));
+        put_int(out, name, words[0]);
 }
 
-static void put_uint(struct srg_output *out, const char *name, uint64_t value)
-{
-    put_uint192(out, name, (uint64_t[3]){value});
-}
-
-static void put_int128(struct srg_output *out, const char *name, struct statreg_int128 value)
-{
-    char digits[SRG_NUMBER_MAX];
-
-    if (value.high == ((int64_t)value.low < 0 ? -1 : 0))
-        put_int(out, name, (int64_t)value.low);
-    else
-        put_beyond_int64(out, name, digits, srg_format_int128(digits, value));
-}
-
-static void put_derived(struct srg_output *out, const char *name, double value)
-{
-    put_name(out, name);
-    if (!isfinite(value))
-        srg_put(out, "null");
-    else if (value == 0 && signbit(value))
-        srg_put(out, "-0.0"); /* "-0" would be read as an integer, and lose its sign */
-    else
-        srg_put_double(out, value);
-}
-
-/* A real gauge's NaN or infinity is a value, not a missing figure. */
-static void put_real(struct srg_output *out, const char *name, double value)
+static void put_value(struct srg_output *out, const char *name, struct srg_value value)
 {
     char word[SRG_NUMBER_MAX];
 
-    put_derived(out, name, value);
-    if (!isfinite(value))
-        put_exact(out, name, word, srg_format_double(word, value));
+    if (value.type == SRG_WHOLE) {
+        put_int(out, name, value.whole);
+        return;
+    }
+    put_name(out, name);
+    if (!isfinite(value.real))
+        srg_put(out, "null");
+    else if (value.real == 0 && signbit(value.real))
+        srg_put(out, "-0.0"); /* "-0" would be read as an integer, and lose its sign */
+    else
+        srg_put_double(out, value.real);
+    if (value.type == SRG_REAL && !isfinite(value.real))
+        put_exact(out, name, word, srg_format_double(word, value.real));
 }
 
 static inline void put_optional(struct srg_output *out, const char *name, const char *text)
@@ -153,34 +138,6 @@ static void put_options(struct srg_output *out, const struct statreg_stat *stat)
     }
 }
 
-static void put_samples(struct srg_output *out, const struct statreg_stat *stat)
-{
-    put_uint(out, "count", stat->count);
-    put_int128(out, "sum", stat->sum);
-    put_derived(out, "mean", statreg_stat_mean(stat));
-}
-
-static void put_extremes(struct srg_output *out, const struct statreg_stat *stat)
-{
-    if (stat->count == 0) {
-        srg_put(out, ",\"min\":null,\"max\":null");
-    } else if (stat->kind == STATREG_REAL_GAUGE) {
-        put_real(out, "min", stat->real_min);
-        put_real(out, "max", stat->real_max);
-    } else {
-        put_int(out, "min", stat->min);
-        put_int(out, "max", stat->max);
-    }
-}
-
-static void put_range(struct srg_output *out, const struct statreg_stat *stat)
-{
-    if (stat->options->range) {
-        put_uint(out, "count", stat->count);
-        put_extremes(out, stat);
-    }
-}
-
 static void put_details(struct srg_output *out, const struct statreg_stat *stat)
 {
     srg_put(out, ",\"details\":[");
@@ -204,64 +161,39 @@ static void put_buckets(struct srg_output *out, const struct statreg_stat *stat)
         srg_put(out, opening);
         srg_put_uint(out, stat->first_bin + i);
         put_int(out, "le", statreg_stat_bucket_bound(stat, stat->first_bin + i));
-        put_uint(out, "count", stat->bins[i]);
+        put_int(out, "count", stat->bins[i]);
         srg_put_char(out, '}');
         opening = ",{\"index\":";
     }
     srg_put_char(out, ']');
 }
 
-static void put_figures(struct srg_output *out, const struct statreg_stat *stat)
+static void put_figure(struct srg_output *out, const struct statreg_stat *stat,
+                       enum statreg_figure figure)
 {
-    switch (stat->kind) {
-    case STATREG_COUNTER:
-        put_int(out, "value", stat->value);
+    const char *name = statreg_figure_get_info(figure)->name;
+
+    switch (figure) {
+    case STATREG_FIGURE_SQUARES:
+        put_uint192(out, name, stat->squares);
         break;
-    case STATREG_GAUGE:
-        put_int(out, "value", stat->value);
-        put_range(out, stat);
-        break;
-    case STATREG_REAL_GAUGE:
-        put_real(out, "value", stat->real);
-        put_range(out, stat);
-        break;
-    case STATREG_AVG:
-        put_samples(out, stat);
-        break;
-    case STATREG_STDDEV:
-        put_samples(out, stat);
-        put_extremes(out, stat);
-        put_derived(out, "stddev", statreg_stat_stddev(stat));
-        put_uint192(out, "squares", stat->squares);
-        put_int(out, "offset", stat->offset);
-        break;
-    case STATREG_DETAILED:
-        put_int(out, "value", stat->value);
+    case STATREG_FIGURE_DETAILS:
         put_details(out, stat);
         break;
-    case STATREG_HISTOGRAM:
-        put_samples(out, stat);
-        put_extremes(out, stat);
-        put_derived(out, "p50", statreg_stat_quantile(stat, 0.5));
-        put_derived(out, "p90", statreg_stat_quantile(stat, 0.9));
-        put_derived(out, "p99", statreg_stat_quantile(stat, 0.99));
-        put_derived(out, "p999", statreg_stat_quantile(stat, 0.999));
+    case STATREG_FIGURE_BUCKETS:
         put_buckets(out, stat);
         break;
-    case STATREG_TIMER:
-        put_samples(out, stat);
-        put_extremes(out, stat);
-        put_name(out, "parallel");
+    case STATREG_FIGURE_PARALLEL:
+        put_name(out, name);
         srg_put(out, stat->parallel ? "true" : "false");
         break;
-    case STATREG_REGION:
-        put_samples(out, stat);
-        put_extremes(out, stat);
-        put_uint(out, "warmups", stat->warmups);
-        put_uint(out, "work", stat->work);
-        put_derived(out, "rate", statreg_stat_rate(stat));
-        break;
+    default:
+        put_value(out, name, srg_value_of(stat, figure));
     }
+    if (figure == STATREG_FIGURE_MIN && stat->count && stat->unknown.min)
+        put_value(out, "min_bound", srg_level(stat, stat->min, stat->real_min));
+    if (figure == STATREG_FIGURE_MAX && stat->count && stat->unknown.max)
+        put_value(out, "max_bound", srg_level(stat, stat->max, stat->real_max));
 }
 
 int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
@@ -275,11 +207,11 @@ int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
         return srg_no_memory();
     srg_put(out, "{\"format\":\"statreg\",\"version\":1");
     put_int(out, "time_ns", info->time_ns);
-    put_uint(out, "interval_ns", info->interval_ns);
+    put_int(out, "interval_ns", info->interval_ns);
     put_name(out, "reset");
     srg_put(out, info->reset ? "true" : "false");
     if (info->ranks)
-        put_uint(out, "ranks", info->ranks);
+        put_int(out, "ranks", info->ranks);
     srg_put(out, ",\"stats\":[");
     for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
         if (i > 0)
@@ -287,9 +219,10 @@ int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
         srg_put(out, "{\"key\":");
         srg_put_json_string(out, stat.key);
         put_optional(out, "kind", statreg_kind_name(stat.kind));
-        put_figures(out, &stat);
+        for (uint64_t figures = statreg_stat_figures(&stat); figures;)
+            put_figure(out, &stat, srg_take_figure(&figures));
         if (stat.kind == STATREG_TIMER)
-            put_int128(out, "self", srg_self_of(&selves, i));
+            put_int(out, "self", srg_self_of(&selves, i));
         put_options(out, &stat);
         srg_put_char(out, '}');
     }

@@ -1,5 +1,6 @@
 core_sources += files(
   'csv.c',
+  'datadog.c',
   'folded.c',
   'grid.c',
   'json.c',

@@ -88,10 +88,12 @@ char *srg_format_uint192(char *to, const uint64_t words[3])
     return to;
 }
 
-char *srg_format_int128(char *to, struct statreg_int128 value)
+char *srg_format_int128(char *to, __int128_t value)
 {
-    uint128 magnitude = (uint128)(uint64_t)value.high << 64 | value.low;
-    if (value.high < 0) {
+    if (value == (int64_t)value)
+        return srg_format_int(to, (int64_t)value);
+    uint128 magnitude = (uint128)value;
+    if (value < 0) {
         *to++ = '-';
         magnitude = -magnitude;
     }

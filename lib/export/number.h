@@ -13,7 +13,7 @@ enum {
 
 char *srg_format_uint(char *to, uint64_t value);
 char *srg_format_int(char *to, int64_t value);
-char *srg_format_int128(char *to, struct statreg_int128 value);
+char *srg_format_int128(char *to, __int128_t value);
 /* The least significant word comes first. */
 char *srg_format_uint192(char *to, const uint64_t words[3]);
 

@@ -87,7 +87,7 @@ static inline void srg_put_int(struct srg_output *out, int64_t value)
     out->next = srg_format_int(srg_output_reserve(out, SRG_NUMBER_MAX), value);
 }
 
-static inline void srg_put_int128(struct srg_output *out, struct statreg_int128 value)
+static inline void srg_put_int128(struct srg_output *out, __int128_t value)
 {
     out->next = srg_format_int128(srg_output_reserve(out, SRG_NUMBER_MAX), value);
 }

@@ -22,7 +22,8 @@ static bool list_series(struct srg_page *page, const statreg_snapshot *snapshot)
     struct statreg_stat stat;
 
     for (uint32_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
-        for (size_t j = 0; (part = srg_part_at(&stat, j)); j++) {
+        for (uint64_t figures = statreg_stat_figures(&stat);
+             (part = srg_take_part(stat.kind, &figures));) {
             if (!srg_grow(&page->series, &room, MAX(count, page->series_count + 1),
                           sizeof *page->series))
                 return false;

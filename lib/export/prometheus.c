@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/wide.h"
 #include "export/page.h"
+#include "export/value.h"
 #include "export/writers.h"
 #include "snapshot/buckets.h"
 #include "snapshot/snapshot.h"
@@ -47,7 +48,7 @@ struct writer {
 static char *format_scaled(char *to, __int128_t value, unsigned decimals)
 {
     if (decimals == 0)
-        return srg_format_int128(to, srg_to_int128(value));
+        return srg_format_int128(to, value);
 
     uint64_t scale = 1;
     for (unsigned i = 0; i < decimals; i++)
@@ -56,7 +57,7 @@ static char *format_scaled(char *to, __int128_t value, unsigned decimals)
     uint64_t fraction = (uint64_t)(magnitude % scale);
     if (value < 0)
         *to++ = '-';
-    to = srg_format_int128(to, srg_to_int128((__int128_t)(magnitude / scale)));
+    to = srg_format_int128(to, (__int128_t)(magnitude / scale));
     if (fraction == 0)
         return to;
     for (; fraction % 10 == 0; fraction /= 10)
@@ -136,17 +137,6 @@ static void put_real(struct srg_output *out, const struct srg_series *series, do
     srg_put_char(out, '\n');
 }
 
-static void put_extreme(struct srg_output *out, const struct srg_series *series,
-                        const struct statreg_stat *stat, int64_t integer, double real)
-{
-    if (stat->count == 0)
-        put_real(out, series, NAN);
-    else if (stat->kind == STATREG_REAL_GAUGE)
-        put_real(out, series, real);
-    else
-        put_integer(out, series, integer);
-}
-
 static int64_t without_detail(const struct statreg_stat *stat)
 {
     uint64_t rest = (uint64_t)stat->value;
@@ -218,37 +208,16 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
     samples &= types[series->part->type].samples;
     if (!samples || statreg_snapshot_at(writer->snapshot, series->stat, &stat) != 0)
         return;
-    switch (series->part->figure) {
-    case SRG_FIGURE_VALUE:
-        put_integer(out, series, stat.value);
-        break;
-    case SRG_FIGURE_REAL:
-        put_real(out, series, stat.real);
-        break;
-    case SRG_FIGURE_DETAILS:
+    if (series->part->figure == STATREG_FIGURE_DETAILS) {
         put_details(out, series, &stat);
-        break;
-    case SRG_FIGURE_SAMPLES:
+    } else if (samples != PLAIN) {
         put_distribution(out, series, &stat, samples);
-        break;
-    case SRG_FIGURE_MIN:
-        put_extreme(out, series, &stat, stat.min, stat.real_min);
-        break;
-    case SRG_FIGURE_MAX:
-        put_extreme(out, series, &stat, stat.max, stat.real_max);
-        break;
-    case SRG_FIGURE_STDDEV:
-        put_real(out, series, statreg_stat_stddev(&stat));
-        break;
-    case SRG_FIGURE_UPDATES:
-        put_integer(out, series, stat.count);
-        break;
-    case SRG_FIGURE_WARMUPS:
-        put_integer(out, series, stat.warmups);
-        break;
-    case SRG_FIGURE_WORK:
-        put_integer(out, series, stat.work);
-        break;
+    } else {
+        struct srg_value value = srg_value_of(&stat, series->part->figure);
+        if (value.type == SRG_WHOLE)
+            put_integer(out, series, value.whole);
+        else
+            put_real(out, series, value.real);
     }
 }
 
@@ -277,7 +246,7 @@ static bool is_negative(const statreg_snapshot *snapshot, const struct srg_serie
     if (series->part->type == SRG_METRIC_GAUGE || srg_is_tally(series->part) ||
         statreg_snapshot_at(snapshot, series->stat, &stat) != 0)
         return false;
-    if (series->part->figure != SRG_FIGURE_DETAILS)
+    if (series->part->figure != STATREG_FIGURE_DETAILS)
         return stat.value < 0 || stat.sum.high < 0;
     for (size_t i = 0; i < stat.bin_count; i++)
         if ((int64_t)stat.bins[i] < 0)

@@ -2,64 +2,55 @@
 
 #include <sys/param.h>
 
+#include "export/text.h"
 #include "snapshot/key.h"
+#include "snapshot/kinds.h"
 
 #define TIMER_FAMILY "statreg_timer"
 #define RENAMED "exported_"
 
-static const struct srg_part total = {SRG_METRIC_COUNTER, SRG_FIGURE_VALUE, "", ""},
-                             details = {SRG_METRIC_COUNTER, SRG_FIGURE_DETAILS, "", ""},
-                             level = {SRG_METRIC_GAUGE, SRG_FIGURE_VALUE, "", ""},
-                             real_level = {SRG_METRIC_GAUGE, SRG_FIGURE_REAL, "", ""},
-                             summary = {SRG_METRIC_SUMMARY, SRG_FIGURE_SAMPLES, "", ""},
-                             histogram = {SRG_METRIC_HISTOGRAM, SRG_FIGURE_SAMPLES, "", ""},
-                             least = {SRG_METRIC_GAUGE, SRG_FIGURE_MIN, "_min", " (minimum)"},
-                             greatest = {SRG_METRIC_GAUGE, SRG_FIGURE_MAX, "_max", " (maximum)"},
-                             deviation = {SRG_METRIC_GAUGE, SRG_FIGURE_STDDEV, "_stddev",
-                                          " (standard deviation)"},
-                             updates = {SRG_METRIC_COUNTER, SRG_FIGURE_UPDATES, "_updates",
-                                        " (updates)"},
-                             warmups = {SRG_METRIC_COUNTER, SRG_FIGURE_WARMUPS, "_warmups",
-                                        " (warm-ups)"},
-                             work = {SRG_METRIC_COUNTER, SRG_FIGURE_WORK, "_work", " (work)"};
+#define SAMPLES (SRG_FIGURE(SUM) | SRG_FIGURE(COUNT))
 
+/* A stat has a part if it has all the figures that the part takes, and no earlier part took one. */
 static const struct {
-    const struct srg_part *parts[6]; /* ending in NULL */
-    bool rest_need_range;
-} mappings[] = {
-    [STATREG_COUNTER] = {.parts = {&total}},
-    [STATREG_GAUGE] = {.parts = {&level, &least, &greatest, &updates}, .rest_need_range = true},
-    [STATREG_REAL_GAUGE] = {.parts = {&real_level, &least, &greatest, &updates},
-                            .rest_need_range = true},
-    [STATREG_AVG] = {.parts = {&summary}},
-    [STATREG_STDDEV] = {.parts = {&summary, &least, &greatest, &deviation}},
-    [STATREG_DETAILED] = {.parts = {&details}},
-    [STATREG_HISTOGRAM] = {.parts = {&histogram, &least, &greatest}},
-    [STATREG_TIMER] = {.parts = {&summary, &least, &greatest}},
-    [STATREG_REGION] = {.parts = {&summary, &least, &greatest, &warmups, &work}},
+    uint64_t takes;
+    struct srg_part part;
+} parts[] = {
+    {SRG_FIGURE(VALUE) | SRG_FIGURE(DETAILS), {SRG_METRIC_COUNTER, STATREG_FIGURE_DETAILS, "", ""}},
+    {SRG_FIGURE(VALUE), {SRG_METRIC_COUNTER, STATREG_FIGURE_VALUE, "", ""}},
+    {SAMPLES | SRG_FIGURE(BUCKETS), {SRG_METRIC_HISTOGRAM, STATREG_FIGURE_BUCKETS, "", ""}},
+    {SAMPLES, {SRG_METRIC_SUMMARY, STATREG_FIGURE_SUM, "", ""}},
+    {SRG_FIGURE(MIN), {SRG_METRIC_GAUGE, STATREG_FIGURE_MIN, "_min", " (minimum)"}},
+    {SRG_FIGURE(MAX), {SRG_METRIC_GAUGE, STATREG_FIGURE_MAX, "_max", " (maximum)"}},
+    {SRG_FIGURE(STDDEV),
+     {SRG_METRIC_GAUGE, STATREG_FIGURE_STDDEV, "_stddev", " (standard deviation)"}},
+    {SRG_FIGURE(COUNT), {SRG_METRIC_COUNTER, STATREG_FIGURE_COUNT, "_updates", " (updates)"}},
+    {SRG_FIGURE(WARMUPS), {SRG_METRIC_COUNTER, STATREG_FIGURE_WARMUPS, "_warmups", " (warm-ups)"}},
+    {SRG_FIGURE(WORK), {SRG_METRIC_COUNTER, STATREG_FIGURE_WORK, "_work", " (work)"}},
 };
 
-const struct srg_part *srg_part_at(const struct statreg_stat *stat, size_t index)
+const struct srg_part *srg_take_part(enum statreg_kind kind, uint64_t *figures)
 {
-    if (stat->kind >= sizeof mappings / sizeof *mappings ||
-        (index > 0 && mappings[stat->kind].rest_need_range && !stat->options->range))
-        return NULL;
-    return mappings[stat->kind].parts[index];
-}
+    static const struct srg_part level = {SRG_METRIC_GAUGE, STATREG_FIGURE_VALUE, "", ""};
 
-static bool is_letter(char byte)
-{
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+    for (size_t i = 0; *figures && i < sizeof parts / sizeof *parts; i++) {
+        if ((*figures & parts[i].takes) != parts[i].takes)
+            continue;
+        *figures &= ~parts[i].takes;
+        return parts[i].takes == SRG_FIGURE(VALUE) && srg_kinds[kind].is_gauge ? &level
+                                                                               : &parts[i].part;
+    }
+    return NULL;
 }
 
 static bool is_name_byte(char byte)
 {
-    return is_letter(byte) || (byte >= '0' && byte <= '9') || byte == '_';
+    return srg_is_alphanumeric(byte) || byte == '_';
 }
 
 static bool is_name(const char *text)
 {
-    if (!is_letter(*text))
+    if (!srg_is_letter(*text))
         return false;
     while (is_name_byte(*text))
         text++;
@@ -121,7 +112,7 @@ static void put_name(struct srg_output *out, const struct statreg_stat *stat,
                                     strlen(unit ? unit : "") + 64);
     if (out->error)
         return;
-    char *to = sanitise(is_letter(*first) ? name : stpcpy(name, "stat_"), first);
+    char *to = sanitise(srg_is_letter(*first) ? name : stpcpy(name, "stat_"), first);
     if (options->group)
         to = sanitise(stpcpy(to, "_"), options->field);
 

@@ -5,6 +5,8 @@
 #ifndef SRG_EXPORT_SERIES_H
 #define SRG_EXPORT_SERIES_H
 
+#include <statreg/figures.h>
+
 #include "export/output.h"
 
 enum srg_metric_type {
@@ -14,36 +16,22 @@ enum srg_metric_type {
     SRG_METRIC_HISTOGRAM,
 };
 
-enum srg_figure {
-    SRG_FIGURE_VALUE,
-    SRG_FIGURE_REAL,
-    SRG_FIGURE_DETAILS,
-    SRG_FIGURE_SAMPLES, /* their sum and count, and a histogram's buckets */
-    SRG_FIGURE_MIN,
-    SRG_FIGURE_MAX,
-    SRG_FIGURE_STDDEV,
-    SRG_FIGURE_UPDATES,
-    SRG_FIGURE_WARMUPS,
-    SRG_FIGURE_WORK,
-};
-
 /* What a stat gives to one family. */
 struct srg_part {
     enum srg_metric_type type;
-    enum srg_figure figure;
-    const char *suffix; /* "" for the main part */
-    const char *note;   /* follows the stat's help */
+    enum statreg_figure figure; /* a sum brings its count along, and buckets bring both */
+    const char *suffix;         /* "" for the main part */
+    const char *note;           /* follows the stat's help */
 };
 
 /* Whether the part counts something, and so lacks the stat's unit. */
 static inline bool srg_is_tally(const struct srg_part *part)
 {
-    return part->figure == SRG_FIGURE_UPDATES || part->figure == SRG_FIGURE_WARMUPS ||
-           part->figure == SRG_FIGURE_WORK;
+    return part->type == SRG_METRIC_COUNTER && !statreg_figure_get_info(part->figure)->has_unit;
 }
 
-/* NULL past the stat's last part. */
-const struct srg_part *srg_part_at(const struct statreg_stat *stat, size_t index);
+/* Takes the next part's figures out of a stat's set of them. NULL when no part is left. */
+const struct srg_part *srg_take_part(enum statreg_kind kind, uint64_t *figures);
 
 struct srg_base_unit {
     const char *name;  /* NULL if there is none that can be part of a name */

@@ -2,23 +2,38 @@
  * StatsD and DogStatsD lines. Neither has escaping, so a byte that a name may not hold is spelled
  * as two underscores and two hex digits. Users' text yields no other pair of underscores, which
  * leaves that pair to mark labels and figures: distinct keys get distinct names.
+ *
+ * Datadog rewrites what it receives, and may make one series of two. A first pass finds those
+ * twins, and only they are marked, so that every other series is named from its own stat alone.
  */
-#include <math.h>
+#include <stdlib.h>
 
+#include "base/error.h"
+#include "base/hash.h"
+#include "export/datadog.h"
+#include "export/text.h"
+#include "export/twins.h"
+#include "export/value.h"
 #include "export/writers.h"
 
-struct series {
-    struct srg_output *out;
-    const struct statreg_stat *stat;
-    bool tagged;        /* DogStatsD */
-    const char *detail; /* or NULL */
+/* Of the measures; a server works out the first two from the sum. */
+#define UNSENT (SRG_FIGURE(MEAN) | SRG_FIGURE(RATE) | SRG_FIGURE(P999))
+
+struct writer {
+    struct srg_output *out; /* NULL in the first pass */
+    bool tagged;            /* DogStatsD */
+    struct srg_twins twins;
+    struct srg_output scratch; /* the first pass grows it for the second */
 };
 
-static bool is_alphanumeric(char byte)
-{
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-           (byte >= '0' && byte <= '9');
-}
+struct series {
+    const struct statreg_stat *stat;
+    const char *figure; /* NULL for the value */
+    const char *detail; /* or NULL */
+
+    /* The hashes that mark a twin; 0 for none. */
+    uint64_t name_mark, tag_mark;
+};
 
 /* Each byte in `kept` is written as the byte at the same index in `written`. */
 static void put_escaped(struct srg_output *out, const char *text, const char *kept,
@@ -27,7 +42,7 @@ static void put_escaped(struct srg_output *out, const char *text, const char *ke
     static const char hex[] = "0123456789ABCDEF";
     for (const char *at = text, *match; *at; at++) {
         unsigned char byte = (unsigned char)*at;
-        if (is_alphanumeric(*at) || (*at == '_' && at[1] != '_'))
+        if (srg_is_alphanumeric(*at) || (*at == '_' && at[1] != '_'))
             srg_put_char(out, *at);
         else if ((match = strchr(kept, *at)))
             srg_put_char(out, written[match - kept]);
@@ -36,177 +51,153 @@ static void put_escaped(struct srg_output *out, const char *text, const char *ke
     }
 }
 
-static void put_word(struct srg_output *out, const char *text)
+static void put_word(struct srg_output *out, const char *opening, const char *text)
 {
+    srg_put(out, opening);
     put_escaped(out, text, "", "");
 }
 
-static void start_line(const struct series *series, const char *figure)
+static void put_name(struct srg_output *out, const struct series *series, bool tagged)
 {
-    struct srg_output *out = series->out;
     const struct statreg_options *options = series->stat->options;
+
     put_escaped(out, series->stat->name, "/", ".");
-    for (size_t i = 0; !series->tagged && i < options->label_count; i++) {
-        srg_put_char(out, '.');
-        put_word(out, options->labels[i].name);
-        srg_put(out, "__.");
-        put_word(out, options->labels[i].value);
+    for (size_t i = 0; !tagged && i < options->label_count; i++) {
+        put_word(out, ".", options->labels[i].name);
+        put_word(out, "__.", options->labels[i].value);
     }
-    srg_put(out, figure);
-    if (series->detail && !series->tagged) {
-        srg_put_char(out, '.');
-        put_word(out, series->detail);
-    }
-    srg_put_char(out, ':');
+    if (series->figure)
+        put_word(out, "__", series->figure);
+    if (series->detail && !tagged)
+        put_word(out, ".", series->detail);
+    if (series->name_mark)
+        srg_put_twin_mark(out, "__key", series->name_mark);
 }
 
-static void put_tag(struct srg_output *out, bool first, const char *name, const char *value)
-{
-    srg_put(out, first ? "|#" : ",");
-    put_word(out, name);
-    srg_put_char(out, ':');
-    put_escaped(out, value, "-./", "-./");
-}
-
-static void end_line(const struct series *series, const char *type)
+static void put_tags(struct srg_output *out, const struct series *series)
 {
     const struct statreg_options *options = series->stat->options;
-    srg_put(series->out, type);
-    for (size_t i = 0; series->tagged && i < options->label_count; i++)
-        put_tag(series->out, i == 0, options->labels[i].name, options->labels[i].value);
-    if (series->tagged && series->detail)
-        put_tag(series->out, options->label_count == 0, "detail", series->detail);
-    srg_put_char(series->out, '\n');
-}
 
-static void put_count(const struct series *series, const char *figure, int64_t value)
-{
-    start_line(series, figure);
-    srg_put_int(series->out, value);
-    end_line(series, "|c");
-}
-
-static void put_unsigned_count(const struct series *series, const char *figure, uint64_t value)
-{
-    start_line(series, figure);
-    srg_put_uint(series->out, value);
-    end_line(series, "|c");
-}
-
-/* StatsD takes a value with a sign as a change, so a negative gauge is first set to 0. */
-static void start_gauge(const struct series *series, const char *figure, bool negative)
-{
-    if (negative && !series->tagged) {
-        start_line(series, figure);
-        end_line(series, "0|g");
+    for (size_t i = 0; i < options->label_count + !!series->detail; i++) {
+        struct statreg_label tag = i < options->label_count
+                                       ? options->labels[i]
+                                       : (struct statreg_label){"detail", series->detail};
+        put_word(out, i ? "," : "|#", tag.name);
+        srg_put_char(out, ':');
+        put_escaped(out, tag.value, "-./", "-./");
     }
-    start_line(series, figure);
+    if (series->tag_mark)
+        srg_put_twin_mark(
+            out, options->label_count || series->detail ? ",statreg_key:" : "|#statreg_key:",
+            series->tag_mark);
 }
 
-static void put_gauge(const struct series *series, const char *figure, int64_t value)
+/* A name that Datadog keeps as it is stays with its own stat. */
+static void look_for_twins(struct writer *writer, struct series *series)
 {
-    start_gauge(series, figure, value < 0);
-    srg_put_int(series->out, value);
-    end_line(series, "|g");
-}
+    struct srg_output *text = &writer->scratch;
 
-static void put_real_gauge(const struct series *series, const char *figure, double value)
-{
-    if (!isfinite(value))
+    text->next = text->start;
+    put_name(text, series, true);
+    size_t name_size = srg_output_size(text);
+    put_tags(text, series);
+    srg_put_char(text, '\0');
+    if (text->error)
         return;
-    start_gauge(series, figure, value < 0);
-    srg_put_double(series->out, value == 0 ? 0 : value); /* -0 would be a change */
-    end_line(series, "|g");
-}
 
-static void put_sum_and_count(const struct series *series)
-{
-    struct srg_output *out = series->out;
-    start_line(series, "__sum");
-    out->next = srg_format_int128(srg_output_reserve(out, SRG_NUMBER_MAX), series->stat->sum);
-    end_line(series, "|c");
-    put_unsigned_count(series, "__count", series->stat->count);
-}
+    char *name = text->start, *tags = name + name_size;
+    uint64_t sent_name = srg_hash(name, name_size), sent = srg_hash(name, strlen(name));
+    uint64_t stored_tags = srg_datadog_tags_identity(*tags ? tags + strlen("|#") : tags);
+    size_t stored_size = srg_datadog_store_name(name, name_size);
+    /* The series as Datadog stores it, and as it would if it kept names; the two never meet. */
+    uint64_t stored = srg_hash(name, stored_size) + stored_tags;
+    uint64_t by_sent_name = ~(sent_name + stored_tags);
 
-static void put_range(const struct series *series)
-{
-    const struct statreg_stat *stat = series->stat;
-    if (stat->count && stat->kind == STATREG_REAL_GAUGE) {
-        put_real_gauge(series, "__min", stat->real_min);
-        put_real_gauge(series, "__max", stat->real_max);
-    } else if (stat->count) {
-        put_gauge(series, "__min", stat->min);
-        put_gauge(series, "__max", stat->max);
+    if (!writer->out) {
+        if (stored_size > 0)
+            srg_twins_add(&writer->twins, stored);
+        srg_twins_add(&writer->twins, by_sent_name);
+        return;
     }
+    size_t namesakes = srg_twins_count(&writer->twins, by_sent_name);
+    if (namesakes > 0)
+        series->tag_mark = sent;
+    if (stored_size != name_size && srg_twins_count(&writer->twins, stored) > namesakes)
+        series->name_mark = sent_name;
 }
 
-static void put_gauge_updates(const struct series *series)
+static void put_line(const struct writer *writer, const struct series *series,
+                     struct srg_value value, const char *type)
 {
-    if (series->stat->options->range)
-        put_unsigned_count(series, "__count", series->stat->count);
-    put_range(series);
+    put_name(writer->out, series, writer->tagged);
+    srg_put_char(writer->out, ':');
+    srg_put_value(writer->out, value);
+    srg_put(writer->out, type);
+    if (writer->tagged)
+        put_tags(writer->out, series);
+    srg_put_char(writer->out, '\n');
 }
 
-static void put_details(struct series series)
+/* A series without a value is still a twin, or another's name would change with the figures. */
+static void put_series(struct writer *writer, struct series series, struct srg_value value,
+                       bool is_gauge)
 {
-    for (size_t i = 0; i < series.stat->options->detail_count; i++) {
-        series.detail = series.stat->options->details[i];
-        put_count(&series, "__detail", (int64_t)statreg_stat_bin(series.stat, i));
-    }
+    if (!writer->out || writer->twins.count > 0)
+        look_for_twins(writer, &series);
+    if (!writer->out || !isfinite(value.real))
+        return;
+    /* Many servers take a gauge with a sign as a change, even if it is -0. */
+    if (value.real == 0)
+        value.real = 0;
+    if (is_gauge && (value.whole < 0 || value.real < 0))
+        put_line(writer, &series, srg_whole(0), "|g");
+    put_line(writer, &series, value, is_gauge ? "|g" : "|c");
 }
 
-static void put_stat(const struct series *series)
+static void put_figure(struct writer *writer, const struct statreg_stat *stat,
+                       enum statreg_figure figure)
 {
-    const struct statreg_stat *stat = series->stat;
-    switch (stat->kind) {
-    case STATREG_COUNTER:
-        put_count(series, "", stat->value);
-        break;
-    case STATREG_GAUGE:
-        put_gauge(series, "", stat->value);
-        put_gauge_updates(series);
-        break;
-    case STATREG_REAL_GAUGE:
-        put_real_gauge(series, "", stat->real);
-        put_gauge_updates(series);
-        break;
-    case STATREG_AVG:
-        put_sum_and_count(series);
-        break;
-    case STATREG_TIMER:
-        put_sum_and_count(series);
-        put_range(series);
-        break;
-    case STATREG_REGION:
-        put_sum_and_count(series);
-        put_range(series);
-        put_unsigned_count(series, "__warmups", stat->warmups);
-        put_unsigned_count(series, "__work", stat->work);
-        break;
-    case STATREG_STDDEV:
-        put_sum_and_count(series);
-        put_range(series);
-        put_real_gauge(series, "__stddev", statreg_stat_stddev(stat));
-        break;
-    case STATREG_DETAILED:
-        put_count(series, "", stat->value);
-        put_details(*series);
-        break;
-    case STATREG_HISTOGRAM:
-        put_sum_and_count(series);
-        put_range(series);
-        put_real_gauge(series, "__p50", statreg_stat_quantile(stat, 0.5));
-        put_real_gauge(series, "__p90", statreg_stat_quantile(stat, 0.9));
-        put_real_gauge(series, "__p99", statreg_stat_quantile(stat, 0.99));
-        break;
-    }
+    const struct statreg_figure_info *info = statreg_figure_get_info(figure);
+    struct series series = {stat, .figure = figure == STATREG_FIGURE_VALUE ? NULL : info->name};
+    bool is_gauge =
+        figure == STATREG_FIGURE_VALUE
+            ? srg_kinds[stat->kind].is_gauge
+            : info->is_derived || figure == STATREG_FIGURE_MIN || figure == STATREG_FIGURE_MAX;
+
+    if (info->is_measure)
+        put_series(writer, series, writer->out ? srg_value_of(stat, figure) : srg_whole(0),
+                   is_gauge);
 }
 
-void srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, bool tagged)
+static void put_stats(struct writer *writer, const statreg_snapshot *snapshot)
 {
     struct statreg_stat stat;
-    for (size_t i = 0, count = statreg_snapshot_count(snapshot); i < count && !out->error; i++) {
+
+    for (size_t i = 0, count = statreg_snapshot_count(snapshot); i < count; i++) {
         statreg_snapshot_at(snapshot, i, &stat);
-        put_stat(&(struct series){out, &stat, tagged, NULL});
+        uint64_t figures = statreg_stat_figures(&stat) & ~UNSENT;
+        if (figures & SRG_FIGURE(SUM))
+            put_figure(writer, &stat, STATREG_FIGURE_SUM);
+        for (figures &= ~SRG_FIGURE(SUM); figures;)
+            put_figure(writer, &stat, srg_take_figure(&figures));
+        for (size_t j = 0; j < stat.options->detail_count; j++)
+            put_series(writer, (struct series){&stat, "detail", .detail = stat.options->details[j]},
+                       srg_whole((int64_t)statreg_stat_bin(&stat, j)), false);
     }
+}
+
+int srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, bool tagged)
+{
+    struct writer writer = {.tagged = tagged};
+
+    srg_output_start(&writer.scratch, NULL);
+    if (tagged)
+        put_stats(&writer, snapshot);
+    bool ready = srg_twins_find(&writer.twins) && !writer.scratch.error;
+    writer.out = out;
+    if (ready)
+        put_stats(&writer, snapshot);
+    srg_output_free(&writer.scratch);
+    free(writer.twins.identities);
+    return ready ? 0 : srg_no_memory();
 }

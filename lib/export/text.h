@@ -7,6 +7,17 @@
 
 #include "export/output.h"
 
+/* Of ASCII, whatever the locale. */
+static inline bool srg_is_letter(char byte)
+{
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+static inline bool srg_is_alphanumeric(char byte)
+{
+    return srg_is_letter(byte) || (byte >= '0' && byte <= '9');
+}
+
 /* A JSON string, with its quotes. `<` is escaped too, so that it is safe in a <script> element. */
 void srg_put_json_string(struct srg_output *out, const char *text);
 

@@ -1,9 +1,8 @@
 /* The timer tree in the shape of Unity ML-Agents' timers.json. */
-#include <math.h>
-
 #include "base/error.h"
 #include "export/text.h"
 #include "export/tree.h"
+#include "export/value.h"
 #include "export/writers.h"
 
 #define METADATA "metadata/"
@@ -24,7 +23,7 @@ static enum role role_of(const struct statreg_stat *stat, const char **previous)
     const struct statreg_options *options = stat->options;
 
     if (stat->kind != STATREG_GAUGE)
-        return stat->kind == STATREG_REAL_GAUGE ? GAUGE : UNUSED;
+        return srg_kinds[stat->kind].is_gauge ? GAUGE : UNUSED;
     if (strncmp(stat->name, METADATA, strlen(METADATA)) != 0 || options->label_count != 1 ||
         strcmp(options->labels[0].name, "value") != 0)
         return GAUGE;
@@ -37,29 +36,25 @@ static enum role role_of(const struct statreg_stat *stat, const char **previous)
 }
 
 static void put_level(struct srg_output *out, const char *opening, const struct statreg_stat *stat,
-                      int64_t integer, double real)
+                      enum statreg_figure figure)
 {
+    struct srg_value value = srg_value_of(stat, stat->count ? figure : STATREG_FIGURE_VALUE);
+
     srg_put(out, opening);
-    if (stat->kind == STATREG_GAUGE)
-        srg_put_int(out, integer);
-    else if (isfinite(real))
-        srg_put_double(out, real);
+    if (isfinite(value.real))
+        srg_put_value(out, value);
     else
         srg_put(out, "null");
 }
 
-static void put_gauge(struct srg_output *out, struct statreg_stat stat)
+static void put_gauge(struct srg_output *out, const struct statreg_stat *stat)
 {
-    if (stat.count == 0) {
-        stat.min = stat.max = stat.value;
-        stat.real_min = stat.real_max = stat.real;
-    }
-    srg_put_json_string(out, stat.key);
-    put_level(out, ":{\"value\":", &stat, stat.value, stat.real);
-    put_level(out, ",\"min\":", &stat, stat.min, stat.real_min);
-    put_level(out, ",\"max\":", &stat, stat.max, stat.real_max);
+    srg_put_json_string(out, stat->key);
+    put_level(out, ":{\"value\":", stat, STATREG_FIGURE_VALUE);
+    put_level(out, ",\"min\":", stat, STATREG_FIGURE_MIN);
+    put_level(out, ",\"max\":", stat, STATREG_FIGURE_MAX);
     srg_put(out, ",\"count\":");
-    srg_put_uint(out, stat.count);
+    srg_put_uint(out, stat->count);
     srg_put_char(out, '}');
 }
 
@@ -76,7 +71,7 @@ static void put_members(struct srg_output *out, const statreg_snapshot *snapshot
         srg_put(out, separator);
         separator = ",";
         if (role == GAUGE) {
-            put_gauge(out, stat);
+            put_gauge(out, &stat);
         } else {
             srg_put_json_string(out, stat.name + strlen(METADATA));
             srg_put_char(out, ':');

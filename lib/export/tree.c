@@ -83,8 +83,14 @@ static void add_calls(struct statreg_tree_node *node, const struct statreg_tree_
     node->parallel |= more->parallel;
     if (more->count == 0)
         return;
-    node->min = node->count ? MIN(node->min, more->min) : more->min;
-    node->max = MAX(node->max, more->max);
+    if (!node->count || more->min < node->min || (more->min == node->min && node->unknown.min)) {
+        node->min = more->min;
+        node->unknown.min = more->unknown.min;
+    }
+    if (!node->count || more->max > node->max || (more->max == node->max && node->unknown.max)) {
+        node->max = more->max;
+        node->unknown.max = more->unknown.max;
+    }
     if (__builtin_add_overflow(node->count, more->count, &node->count))
         node->count = UINT64_MAX;
 }
@@ -100,7 +106,8 @@ static void add_stat(struct srg_tree_node *node, const statreg_snapshot *snapsho
     add_calls(&node->shown, &(struct statreg_tree_node){.count = stat.count,
                                                         .min = stat.min,
                                                         .max = stat.max,
-                                                        .parallel = stat.parallel});
+                                                        .parallel = stat.parallel,
+                                                        .unknown = stat.unknown});
 }
 
 static bool add_node(statreg_tree *tree, size_t parent, const char *name)
@@ -309,8 +316,8 @@ bool srg_selves_find(struct srg_selves *selves, const statreg_snapshot *snapshot
     return found;
 }
 
-struct statreg_int128 srg_self_of(const struct srg_selves *selves, size_t stat)
+__int128_t srg_self_of(const struct srg_selves *selves, size_t stat)
 {
     bool known = stat >= selves->first && stat < selves->end;
-    return srg_to_int128(known ? selves->times[stat - selves->first] : 0);
+    return known ? selves->times[stat - selves->first] : 0;
 }

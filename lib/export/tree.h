@@ -29,7 +29,7 @@ struct srg_selves {
 
 /* False if out of memory. Allocates nothing for a snapshot without timers. Free `times`. */
 bool srg_selves_find(struct srg_selves *selves, const statreg_snapshot *snapshot);
-struct statreg_int128 srg_self_of(const struct srg_selves *selves, size_t stat);
+__int128_t srg_self_of(const struct srg_selves *selves, size_t stat);
 
 /* As statreg_tree_new, in place, and allocating nothing for a snapshot without timers. */
 bool srg_tree_fill(statreg_tree *tree, const statreg_snapshot *snapshot, enum statreg_view view);

@@ -32,7 +32,7 @@ int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format
         break;
     case STATREG_STATSD:
     case STATREG_DOGSTATSD:
-        srg_write_statsd(&out, snapshot, format == STATREG_DOGSTATSD);
+        error = srg_write_statsd(&out, snapshot, format == STATREG_DOGSTATSD);
         break;
     case STATREG_TIMERS_FLAT:
         error = srg_write_timers_flat(&out, snapshot);

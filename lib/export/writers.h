@@ -10,7 +10,7 @@ int srg_write_timers_json(struct srg_output *out, const statreg_snapshot *snapsh
 int srg_write_folded(struct srg_output *out, const statreg_snapshot *snapshot);
 
 /* DogStatsD if `tagged`. */
-void srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, bool tagged);
+int srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, bool tagged);
 
 int srg_write_prometheus(struct srg_output *out, const statreg_snapshot *snapshot,
                          bool open_metrics);

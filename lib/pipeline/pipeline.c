@@ -125,7 +125,7 @@ static void start_interval(void *owner, uint64_t now_ns)
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
     for (size_t i = 0; i < pipeline->node_count; i++)
-        pipeline->nodes[i].reported_calls = 0;
+        pipeline->nodes[i].most_calls = 0;
 }
 
 /* Labels are sorted, so `id` comes first; and in a value, quotes are escaped. */

@@ -40,7 +40,7 @@ struct srg_stage {
     statreg_watch *thread_gauge;
     struct srg_thread_set threads;
     struct srg_unfinished unfinished;
-    uint64_t reported_calls; /* the most in any report of this interval; under the publish lock */
+    uint64_t most_calls; /* in any summary of this interval; under the publish lock */
 };
 
 struct statreg_pipeline {

@@ -1,35 +1,13 @@
-/* A report for people: a table of runtimes, a table of latencies, and the bottleneck. */
-#include <math.h>
-
+/* A pipeline's summary for people: a table of runtimes, a table of latencies, and the bottleneck.
+ */
 #include "base/error.h"
 #include "export/grid.h"
 #include "export/text.h"
-#include "export/units.h"
 #include "pipeline/summary.h"
 
-struct row {
-    size_t count;
-    const char *cells[SRG_GRID_COLUMNS];
-    char scratch[SRG_GRID_COLUMNS][SRG_NUMBER_MAX];
-};
-
-static char *next_cell(struct row *row)
+static void set_time(struct srg_row *row, size_t column, double ns)
 {
-    row->cells[row->count] = row->scratch[row->count];
-    return row->scratch[row->count++];
-}
-
-static void add_count(struct row *row, uint64_t count)
-{
-    *srg_format_uint(next_cell(row), count) = '\0';
-}
-
-static void add_figure(struct row *row, double value, const char *unit)
-{
-    if (isnan(value))
-        row->cells[row->count++] = "-";
-    else
-        *srg_format_readable(next_cell(row), value, srg_unit_find(unit)) = '\0';
+    srg_row_set(row, column, srg_derived(ns), srg_unit_find("ns"));
 }
 
 static void add_runtimes(struct srg_grid *grid, const statreg_pipeline_report *report)
@@ -41,32 +19,36 @@ static void add_runtimes(struct srg_grid *grid, const statreg_pipeline_report *r
     srg_grid_add(grid, "", headings, sizeof headings / sizeof *headings);
     for (size_t i = 0; i < report->node_count; i++) {
         const struct statreg_node_report *node = &report->nodes[i];
-        struct row row = {.count = 1, .cells = {node->name}};
-        add_count(&row, node->calls);
-        add_count(&row, node->completed);
-        add_count(&row, node->dropped);
-        add_figure(&row, node->rate, NULL);
-        add_figure(&row, node->mean, "ns");
-        add_figure(&row, node->stddev, "ns");
-        add_figure(&row, node->p99, "ns");
-        *srg_format_share(next_cell(&row), node->share, isnan(node->share) ? 0 : 1) = '\0';
-        add_count(&row, node->threads);
-        add_figure(&row, node->open_ns ? (double)node->open_ns : NAN, "ns");
-        add_figure(&row, node->close_ns ? (double)node->close_ns : NAN, "ns");
-        srg_grid_add(grid, "", row.cells, row.count);
+        struct srg_row row;
+        size_t column = 1;
+
+        srg_row_start(&row, "", node->name);
+        srg_row_set(&row, column++, srg_whole(node->calls), NULL);
+        srg_row_set(&row, column++, srg_whole(node->completed), NULL);
+        srg_row_set(&row, column++, srg_whole(node->dropped), NULL);
+        srg_row_set(&row, column++, srg_derived(node->rate), NULL);
+        set_time(&row, column++, node->mean);
+        set_time(&row, column++, node->stddev);
+        set_time(&row, column++, node->p99);
+        srg_row_set_percent(&row, column++, node->share, isnan(node->share) ? 0 : 1);
+        srg_row_set(&row, column++, srg_whole(node->threads), NULL);
+        set_time(&row, column++, node->open_ns ? (double)node->open_ns : NAN);
+        set_time(&row, column, node->close_ns ? (double)node->close_ns : NAN);
+        srg_grid_add_row(grid, &row);
     }
 }
 
 static void add_latency(struct srg_grid *grid, const char *prefix, const char *name,
                         const struct statreg_stat *stat)
 {
-    struct row row = {.count = 1, .cells = {name}};
+    struct srg_row row;
 
-    add_count(&row, stat->count);
-    add_figure(&row, statreg_stat_mean(stat), "ns");
-    add_figure(&row, statreg_stat_quantile(stat, 0.99), "ns");
-    add_figure(&row, stat->count ? (double)stat->max : NAN, "ns");
-    srg_grid_add(grid, prefix, row.cells, row.count);
+    srg_row_start(&row, prefix, name);
+    srg_row_set(&row, 1, srg_whole(stat->count), NULL);
+    set_time(&row, 2, statreg_stat_mean(stat));
+    set_time(&row, 3, statreg_stat_quantile(stat, 0.99));
+    set_time(&row, 4, stat->count ? (double)stat->max : NAN);
+    srg_grid_add_row(grid, &row);
 }
 
 static void add_latencies(struct srg_grid *grid, const statreg_pipeline_report *report)

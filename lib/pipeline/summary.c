@@ -1,4 +1,4 @@
-/* A report is one publish of the pipeline's reader, arranged by node. */
+/* A summary is one publish of the pipeline's reader, arranged by node. */
 #include "pipeline/summary.h"
 
 #include <math.h>
@@ -56,7 +56,7 @@ static void describe_node(const statreg_pipeline_report *report, const struct sr
 
 /*
  * A call that ends just after the publish is neither completed nor unfinished, so the sum of the
- * two can fall short of an earlier report's. Neither sum is ever too high, so the greater stands.
+ * two can fall short of an earlier summary's. Neither sum is ever too high, so the greater stands.
  * This runs before the publish, and gives the interval that the earlier sums belong to.
  */
 static uint32_t recall_calls(statreg_pipeline_report *report, const statreg_pipeline *pipeline)
@@ -64,7 +64,7 @@ static uint32_t recall_calls(statreg_pipeline_report *report, const statreg_pipe
     srg_lock_publish();
     uint32_t interval = srg_pipeline_interval(pipeline);
     for (size_t i = 0; i < pipeline->node_count; i++)
-        report->nodes[i].calls = pipeline->nodes[i].reported_calls;
+        report->nodes[i].calls = pipeline->nodes[i].most_calls;
     srg_unlock_publish();
     return interval;
 }
@@ -80,7 +80,7 @@ static void count_calls(statreg_pipeline_report *report, statreg_pipeline *pipel
         uint64_t calls = out->completed + srg_unfinished_count(&node->unfinished, interval);
         if (interval == recalled_interval) {
             calls = MAX(calls, out->calls);
-            node->reported_calls = MAX(calls, node->reported_calls);
+            node->most_calls = MAX(calls, node->most_calls);
         }
         out->calls = calls;
         out->dropped = calls - out->completed;

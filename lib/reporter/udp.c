@@ -28,22 +28,22 @@ static const char *line_end(const char *line, const char *end)
 
 static bool lowers_gauge(const char *line, const char *end)
 {
-    return memmem(line, (size_t)(end - line), ":-", 2) && end[-2] == 'g';
+    const char *value = memchr(line, ':', (size_t)(end - line));
+    return value && value[1] == '-' && value[strcspn(value, "|") + 1] == 'g';
 }
 
-/* A negative StatsD gauge stays with the line before it, which sets the gauge to 0. */
-static const char *unit_end(const struct srg_sink *sink, const char *unit, const char *end)
+/* A negative gauge stays with the line before it, which sets the gauge to 0. */
+static const char *unit_end(const char *unit, const char *end)
 {
     const char *first = line_end(unit, end), *second = line_end(first, end);
-    return sink->format == STATREG_STATSD && lowers_gauge(first, second) ? second : first;
+    return lowers_gauge(first, second) ? second : first;
 }
 
 /* A unit that is longer than the payload gets a datagram to itself. */
-static size_t datagram_size(const struct srg_sink *sink, const char *start, const char *end)
+static size_t datagram_size(const char *start, const char *end)
 {
-    const char *taken = unit_end(sink, start, end);
-    for (const char *next;
-         taken < end && (next = unit_end(sink, taken, end)) - start <= PAYLOAD_MAX;)
+    const char *taken = unit_end(start, end);
+    for (const char *next; taken < end && (next = unit_end(taken, end)) - start <= PAYLOAD_MAX;)
         taken = next;
     return (size_t)(taken - start);
 }
@@ -142,7 +142,7 @@ static int send_lines(struct srg_sink *sink, const char *text, size_t size)
         resolve(&sink->server);
     for (size_t count = 1; sink->sent < size; count++) {
         const char *datagram = text + sink->sent;
-        size_t length = datagram_size(sink, datagram, text + size);
+        size_t length = datagram_size(datagram, text + size);
         int error = send_to_any(sink, datagram, length);
         if (is_the_address_at_fault(error) && !resolved) {
             resolved = true;

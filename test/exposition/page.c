@@ -5,23 +5,10 @@ enum {
     THREADS = 4
 };
 
-/* NULL on failure. */
-static char *page_of(const statreg_snapshot *source, enum statreg_format format)
-{
-    char *text = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    int error = statreg_snapshot_write(source, format, stream);
-    if (fclose(stream) == 0 && !error)
-        return text;
-    free(text);
-    return NULL;
-}
-
 static void assert_page(const statreg_snapshot *source, enum statreg_format format,
                         const char *expected)
 {
-    char *text = page_of(source, format);
+    char *text = snapshot_text(source, format);
     assert_non_null(text);
     assert_string_equal(text, expected);
     free(text);
@@ -88,7 +75,7 @@ TEST(bounds_are_canonical_and_distinct_as_doubles)
     statreg_histogram_record(&wait, 100);
     statreg_histogram_record(&wait, huge);
     publish(0);
-    char *text = page_of(snapshot, STATREG_OPENMETRICS);
+    char *text = snapshot_text(snapshot, STATREG_OPENMETRICS);
     assert_non_null(text);
     assert_non_null(strstr(text, "# HELP wait_seconds Wait\n"
                                  "# TYPE wait_seconds histogram\n"
@@ -109,7 +96,7 @@ TEST(bounds_are_canonical_and_distinct_as_doubles)
 
 static void write_page(void *pages, size_t thread)
 {
-    ((char **)pages)[thread] = page_of(snapshot, STATREG_PROMETHEUS);
+    ((char **)pages)[thread] = snapshot_text(snapshot, STATREG_PROMETHEUS);
 }
 
 TEST(threads_may_be_the_first_to_write_together)

@@ -398,9 +398,9 @@ static void a_page_is_written_whole_or_not_at_all(void)
 
 static void a_tree_is_written_whole_or_not_at_all(void)
 {
-    static const enum statreg_format formats[] = {STATREG_TABLE,       STATREG_JSON,
-                                                  STATREG_CSV,         STATREG_TIMERS_FLAT,
-                                                  STATREG_TIMERS_JSON, STATREG_FOLDED};
+    static const enum statreg_format formats[] = {
+        STATREG_TABLE,       STATREG_JSON,   STATREG_CSV,      STATREG_TIMERS_FLAT,
+        STATREG_TIMERS_JSON, STATREG_FOLDED, STATREG_DOGSTATSD};
     struct statreg_stat leaf = {.name = "timer/a/b/leaf", .kind = STATREG_TIMER, .sum.low = 7};
     assert_ok(statreg_update_stat(registry, &leaf));
     publish(0);

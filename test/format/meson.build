@@ -1,4 +1,4 @@
-foreach name : ['table', 'write']
+foreach name : ['statsd', 'table', 'unknown', 'write']
   test('format-' + name, executable('test-' + name, name + '.c', dependencies: test_deps))
 endforeach
 

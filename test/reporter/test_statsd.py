@@ -25,10 +25,14 @@ latency__max:30|g
 latency__p50:20|g
 latency__p90:30|g
 latency__p99:30|g
+level:0|g
 level:-5|g
 level__count:1|c
+level__min:0|g
 level__min:-5|g
+level__max:0|g
 level__max:-5|g
+ratio:0|g
 ratio:-0.25|g
 spread__sum:60|c
 spread__count:3|c

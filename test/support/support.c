@@ -54,6 +54,18 @@ struct statreg_stat stat_of(const char *key)
     return stat;
 }
 
+char *snapshot_text(const statreg_snapshot *source, enum statreg_format format)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    int error = statreg_snapshot_write(source, format, stream);
+    if (fclose(stream) == 0 && !error)
+        return text;
+    free(text);
+    return NULL;
+}
+
 void assert_close_at(double actual, double expected, double tolerance, const char *file, int line)
 {
     if (fabs(actual - expected) <= tolerance * fabs(expected))

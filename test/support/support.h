@@ -36,6 +36,9 @@ int64_t flat_value(const char *flat_key);
 int flat_error(const char *flat_key);
 struct statreg_stat stat_of(const char *key);
 
+/* The snapshot in a format, to be freed. NULL on failure. It works in any thread. */
+char *snapshot_text(const statreg_snapshot *source, enum statreg_format format);
+
 /* Passes if `actual` is within `tolerance` of `expected`, relatively. NaN fails. */
 #define assert_close(actual, expected, tolerance) \
     assert_close_at((actual), (expected), (tolerance), __FILE__, __LINE__)
