@@ -25,8 +25,9 @@ STATREG_BEGIN_
 
 /*
  * Collective. Replaces `out`, which may be `local`, with every rank's snapshot merged in rank order
- * as by statreg_update. So a gauge has the value of the highest rank that has it. The info has the
- * latest time, the longest interval, and the number of `ranks`, which is 0 for local figures.
+ * as by statreg_snapshot_merge. So a gauge has the value of the highest rank that has it. The info
+ * has the latest time, the longest interval, and the number of `ranks`, which is 0 for local
+ * figures.
  */
 STATREG_API int statreg_mpi_aggregate(MPI_Comm comm, const statreg_snapshot *local,
                                       statreg_snapshot *out);
@@ -43,7 +44,7 @@ struct statreg_mpi_spread {
     uint64_t max_warmups;
 
     /* In ns, and NaN where there are no samples. A timer's total includes its open scopes. */
-    double min, mean, max;      /* of all ranks' samples together */
+    double min, mean, max;      /* of all ranks' samples together; NaN if unknown */
     double max_mean, max_total; /* the largest of any rank */
 
     double imbalance; /* max_total over the mean total of all ranks, 1 at best; or NaN */

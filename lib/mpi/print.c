@@ -1,4 +1,4 @@
-/* The report as a table and as CSV, with the columns that docs/mpi.md lists. */
+/* The spreads as a table and as CSV, with the columns that docs/mpi.md lists. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>

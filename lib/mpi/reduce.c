@@ -59,7 +59,9 @@ static void combine(struct party *party, struct srg_message *higher)
 
     srg_message_rewind(&party->held);
     srg_message_rewind(higher);
-    party->error = party->reduction->combine(&party->held, higher, &both);
+    int error = party->reduction->combine(&party->held, higher, &both);
+    int unreadable = party->held.error ? party->held.error : higher->error;
+    party->error = error ? error : unreadable ? unreadable : both.error;
     srg_message_clear(&party->held);
     party->held = both;
 }

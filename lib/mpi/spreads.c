@@ -1,5 +1,6 @@
 /* A message is a list of summaries in the order of their keys, so two combine in one pass. */
 #include <math.h>
+#include <statreg/figures.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -16,6 +17,7 @@ struct summary {
     uint64_t min_samples, max_samples, min_work, max_work, max_warmups;
     int64_t min, max; /* these two and the next mean nothing without samples */
     double max_mean;
+    struct statreg_unknown unknown;
 };
 
 struct statreg_mpi_report {
@@ -42,6 +44,7 @@ static void carry_summary(struct srg_message *message, struct summary *summary)
     srg_carry(message, summary->min);
     srg_carry(message, summary->max);
     srg_carry(message, summary->max_mean);
+    srg_carry(message, summary->unknown);
 }
 
 static struct summary next_summary(struct srg_message *message)
@@ -70,6 +73,7 @@ static struct summary summarise(const struct statreg_stat *stat, int rank)
         .max_warmups = stat->warmups,
         .min = stat->min,
         .max = stat->max,
+        .unknown = stat->unknown,
         .max_mean = stat->count ? statreg_stat_mean(stat) : 0,
     };
 }
@@ -80,7 +84,7 @@ static int start(const statreg_snapshot *local, int rank, struct srg_message *ow
     struct statreg_stat stat;
 
     for (size_t i = 0; i < count && statreg_snapshot_at(local, i, &stat) == 0; i++)
-        if (stat.kind == STATREG_REGION || stat.kind == STATREG_TIMER) {
+        if (statreg_kind_get_info(stat.kind)->is_profile) {
             struct summary summary = summarise(&stat, rank);
             carry_summary(own, &summary);
         }
@@ -93,6 +97,19 @@ static bool measured(const struct summary *summary)
     return summary->samples > 0 || summary->total > 0;
 }
 
+/* An extreme is known if a rank knows its own, and no other's bound lies beyond it. */
+static void absorb_extremes(struct summary *lower, const struct summary *higher)
+{
+    if (!lower->samples || higher->min < lower->min + (__int128_t)lower->unknown.min) {
+        lower->min = higher->min;
+        lower->unknown.min = higher->unknown.min;
+    }
+    if (!lower->samples || higher->max > lower->max - (__int128_t)lower->unknown.max) {
+        lower->max = higher->max;
+        lower->unknown.max = higher->unknown.max;
+    }
+}
+
 static void absorb(struct summary *lower, const struct summary *higher)
 {
     if (higher->max_total > lower->max_total || !measured(lower)) {
@@ -100,8 +117,7 @@ static void absorb(struct summary *lower, const struct summary *higher)
         lower->slowest_rank = higher->slowest_rank;
     }
     if (higher->samples > 0)
-        lower->min = lower->samples > 0 ? MIN(lower->min, higher->min) : higher->min;
-    lower->max = MAX(lower->max, higher->max);
+        absorb_extremes(lower, higher);
     lower->max_mean = MAX(lower->max_mean, higher->max_mean);
     lower->ranks += higher->ranks;
     lower->samples += higher->samples;
@@ -118,7 +134,7 @@ static int combine(struct srg_message *lower, struct srg_message *higher, struct
     struct summary low = next_summary(lower), high = next_summary(higher);
 
     while (low.key || high.key) {
-        int order = !high.key ? -1 : !low.key ? 1 : strcmp(low.key, high.key);
+        int order = srg_compare_keys(low.key, high.key);
         if (order == 0 && low.kind != high.kind)
             return srg_blame_key(statreg_fail(-EPROTOTYPE, "the key is both a region and a timer"),
                                  low.key);
@@ -130,7 +146,7 @@ static int combine(struct srg_message *lower, struct srg_message *higher, struct
         if (order >= 0)
             high = next_summary(higher);
     }
-    return lower->error ? lower->error : higher->error ? higher->error : both->error;
+    return 0;
 }
 
 static struct statreg_mpi_spread spread_of(const struct summary *summary, int ranks)
@@ -147,9 +163,9 @@ static struct statreg_mpi_spread spread_of(const struct summary *summary, int ra
         .min_work = everywhere ? summary->min_work : 0,
         .max_work = summary->max_work,
         .max_warmups = summary->max_warmups,
-        .min = sampled ? (double)summary->min : NAN,
+        .min = sampled && !summary->unknown.min ? (double)summary->min : NAN,
         .mean = sampled ? total / (double)summary->samples : NAN,
-        .max = sampled ? (double)summary->max : NAN,
+        .max = sampled && !summary->unknown.max ? (double)summary->max : NAN,
         .max_mean = sampled ? summary->max_mean : NAN,
         .max_total = measured(summary) ? max_total : NAN,
         .imbalance = total > 0 ? (double)(summary->max_total * (unsigned)ranks) / total : NAN,

@@ -176,6 +176,84 @@ TEST(the_report_shows_the_spread)
     statreg_mpi_report_free(report);
 }
 
+static void add_average(const char *unit)
+{
+    struct statreg_stat stat = {.name = "wait", .kind = STATREG_AVG, .count = 1, .sum.low = 5};
+    stat.options = &(struct statreg_options){.unit = unit};
+    assert_ok(statreg_update_stat(registry, &stat));
+    publish(0);
+}
+
+TEST(a_unit_on_one_rank_only_is_accepted)
+{
+    add_average(rank == last_rank ? "ms" : NULL);
+    assert_ok(statreg_mpi_aggregate(WORLD, snapshot, snapshot));
+    assert_flat("wait/sum", 5 * ranks);
+    assert_int_equal(stat_of("wait").options->unit != NULL, ranks == 1);
+}
+
+TEST(a_higher_rank_may_lack_a_gauges_range)
+{
+    statreg_gauge level;
+    assert_ok(statreg_gauge_open(&level, registry, "level",
+                                 &(struct statreg_options){.range = rank == 0}));
+    statreg_gauge_set(&level, 10 + rank);
+    publish(0);
+    assert_ok(statreg_mpi_aggregate(WORLD, snapshot, snapshot));
+    assert_flat("level", 10 + last_rank);
+    assert_flat("level/count", 1);
+}
+
+TEST(work_that_saturates_is_counted)
+{
+    add_region(registry, "solve", rank == last_rank ? UINT64_MAX : rank == 0, 0, NULL);
+    publish(0);
+    assert_ok(statreg_mpi_aggregate(WORLD, snapshot, snapshot));
+    assert_int_equal(stat_of("solve").work, UINT64_MAX);
+    if (ranks > 1)
+        assert_flat("statreg/dropped/work", 1);
+}
+
+/* The rank without a unit comes first, where it could hide one unit from the other. */
+TEST(different_units_are_refused_by_name)
+{
+    if (ranks < 3)
+        return;
+    add_average(rank == 1 ? "ms" : rank == last_rank ? "ns" : NULL);
+    assert_int_equal(statreg_mpi_aggregate(WORLD, snapshot, snapshot), -EPROTOTYPE);
+    assert_non_null(strstr(statreg_last_error(), "'ms'"));
+    assert_non_null(strstr(statreg_last_error(), "'ns'"));
+    assert_flat("wait/sum", 5);
+}
+
+/* The last rank has only bounds. Its min may be the least, but no max can pass rank 0's. */
+TEST(unknown_extremes_stay_unknown)
+{
+    struct statreg_stat stat = {
+        .name = "solve", .kind = STATREG_REGION, .count = 2, .sum.low = 40, .min = 10, .max = 30};
+    statreg_builder *builder = statreg_builder_new();
+    statreg_mpi_report *report;
+    struct statreg_mpi_spread spread;
+
+    if (rank == last_rank) {
+        stat.min = 5;
+        stat.unknown = (struct statreg_unknown){true, true};
+    }
+    assert_ok(statreg_builder_add(builder, &stat));
+    assert_ok(statreg_builder_finish(builder, snapshot));
+    statreg_builder_free(builder);
+    assert_ok(statreg_mpi_report_new(WORLD, snapshot, &report));
+    assert_ok(statreg_mpi_report_find(report, "solve", &spread));
+    assert_true(isnan(spread.min));
+    assert_true(ranks == 1 ? isnan(spread.max) : spread.max == 30);
+    statreg_mpi_report_free(report);
+
+    assert_ok(statreg_mpi_aggregate(WORLD, snapshot, snapshot));
+    assert_true(stat_of("solve").unknown.min);
+    assert_int_equal(stat_of("solve").min, 5);
+    assert_int_equal(stat_of("solve").unknown.max, ranks == 1);
+}
+
 TEST(nothing_on_any_rank_is_no_error)
 {
     statreg_mpi_report *report;
@@ -245,7 +323,7 @@ TEST(ranks_that_disagree_all_fail)
         add_region(registry, "timer/\x1b", 0, 0, NULL);
     publish(0);
     assert_int_equal(statreg_mpi_aggregate(WORLD, snapshot, snapshot), -EPROTOTYPE);
-    assert_explained("the key exists as another kind of stat: timer/?", 0);
+    assert_explained("'timer/?' is of two kinds, region and timer", 0);
     assert_int_equal(statreg_mpi_report_new(WORLD, snapshot, &report), -EPROTOTYPE);
     assert_null(report);
     assert_int_equal(rank == last_rank ? statreg_mpi_report_new(WORLD, snapshot, &report)
@@ -330,6 +408,11 @@ int main(void)
     const struct CMUnitTest together[] = {
         WITH_FIXTURE(every_kind_merges_as_it_does_in_one_process),
         WITH_FIXTURE(the_report_shows_the_spread),
+        WITH_FIXTURE(a_unit_on_one_rank_only_is_accepted),
+        WITH_FIXTURE(a_higher_rank_may_lack_a_gauges_range),
+        WITH_FIXTURE(work_that_saturates_is_counted),
+        WITH_FIXTURE(different_units_are_refused_by_name),
+        WITH_FIXTURE(unknown_extremes_stay_unknown),
         WITH_FIXTURE(nothing_on_any_rank_is_no_error),
         WITH_FIXTURE(a_sub_communicator_and_its_pending_messages_are_respected),
         WITH_FIXTURE(null_on_one_rank_fails_on_all),
