@@ -33,6 +33,7 @@ static struct statreg_node_ *new_node(const char *name, size_t length)
     }
     node->length = length;
     memcpy(node + 1, name, length);
+    SRG_HAND_OVER(node + 1);
     return node;
 }
 

@@ -29,6 +29,7 @@ static int append_missing(struct statreg_entry *entry, const char *const *names,
         return error;
     }
     extended->older = key->kept;
+    SRG_HAND_OVER(extended);
     /* Release: pairs with srg_key_kept. */
     __atomic_store_n(&key->kept, extended, __ATOMIC_RELEASE);
     return 0;

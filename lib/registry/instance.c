@@ -73,8 +73,10 @@ bool srg_instance_close(struct statreg_group_ *group)
         return false;
     free(instance->units);
     size_t turn = __atomic_fetch_add(&closed, 1, __ATOMIC_RELAXED) % RESTING;
+    SRG_HAND_OVER(instance);
     /* Acquire and release: this use of an instance precedes the push that offers it again. */
     struct srg_instance *rested = __atomic_exchange_n(&resting[turn], instance, __ATOMIC_ACQ_REL);
+    SRG_TAKE_OVER(rested);
     if (rested)
         srg_stack_push(&spares[rested->size_class], &rested->spare);
     return true;

@@ -113,6 +113,7 @@ static void evict(statreg_registry *registry)
 static bool leave_other_owners(struct statreg_entry *entry)
 {
     uint32_t owners = __atomic_load_n(&entry->owners, __ATOMIC_RELAXED);
+    SRG_HAND_OVER(&entry->owners);
     /* Release: this owner's updates precede the stamp, by way of the last owner's acquire. */
     while (owners > 1 && !(owners & SRG_PINNED))
         if (__atomic_compare_exchange_n(&entry->owners, &owners, owners - 1, true, __ATOMIC_RELEASE,
@@ -133,6 +134,7 @@ void srg_disown(struct statreg_entry *entry)
         released = __atomic_compare_exchange_n(&entry->owners, &last, 0, false, __ATOMIC_ACQUIRE,
                                                __ATOMIC_RELAXED);
         if (released) {
+            SRG_TAKE_OVER(&entry->owners);
             __atomic_store_n(&entry->released_at, ++registry->releases, __ATOMIC_RELAXED);
             registry->owned--;
             registry->released++;

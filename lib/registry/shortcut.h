@@ -41,6 +41,7 @@ static inline const struct srg_shortcut *srg_shortcut_find(struct srg_shortcuts 
         const struct statreg_entry *entry = __atomic_load_n(&item->entry, __ATOMIC_ACQUIRE);
         if (!entry)
             break;
+        SRG_TAKE_OVER(srg_entry_text(entry));
         if (item->tag == srg_shortcut_tag(hash) && item->length == length &&
             memcmp(srg_entry_text(entry), key, length) == 0)
             return item;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/references.h"
+
 struct srg_catalog *srg_catalog_new(size_t room, size_t size)
 {
     struct srg_catalog *catalog = calloc(1, size + room * (sizeof(void *) + sizeof(uint32_t)));
@@ -16,8 +18,7 @@ struct srg_catalog *srg_catalog_new(size_t room, size_t size)
 
 void srg_catalog_drop(struct srg_catalog *catalog)
 {
-    /* Acquire and release: every holder's reads precede the last holder's free. */
-    if (!catalog || __atomic_sub_fetch(&catalog->references, 1, __ATOMIC_ACQ_REL) != 0)
+    if (!catalog || !srg_drop_reference(&catalog->references))
         return;
     if (catalog->attachment)
         catalog->attachment->destroy(catalog->attachment);
@@ -29,17 +30,21 @@ void srg_catalog_drop(struct srg_catalog *catalog)
 struct srg_attachment *srg_catalog_attachment(const struct srg_catalog *catalog)
 {
     /* Acquire: pairs with srg_catalog_attach. */
-    return __atomic_load_n(&catalog->attachment, __ATOMIC_ACQUIRE);
+    struct srg_attachment *attachment = __atomic_load_n(&catalog->attachment, __ATOMIC_ACQUIRE);
+    SRG_TAKE_OVER(attachment);
+    return attachment;
 }
 
 struct srg_attachment *srg_catalog_attach(struct srg_catalog *catalog, struct srg_attachment *offer)
 {
     struct srg_attachment *first = NULL;
+    SRG_HAND_OVER(offer);
     /* Release: pairs with srg_catalog_attachment, and with the acquire of a thread that loses. */
     if (__atomic_compare_exchange_n(&catalog->attachment, &first, offer, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
         return offer;
     offer->destroy(offer);
+    SRG_TAKE_OVER(first);
     return first;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/references.h"
 #include "base/text.h"
 
 struct srg_key *srg_key_new(const struct srg_spelling *spelling, size_t prefix,
@@ -26,8 +27,7 @@ struct srg_key *srg_key_new(const struct srg_spelling *spelling, size_t prefix,
 
 void srg_key_drop(struct srg_key *key)
 {
-    /* Acquire and release: every holder's reads precede the last holder's free. */
-    if (__atomic_sub_fetch(&key->references, 1, __ATOMIC_ACQ_REL) == 0) {
+    if (srg_drop_reference(&key->references)) {
         srg_options_drop(key->kept);
         free((char *)key - key->prefix);
     }

@@ -2,6 +2,7 @@
 #ifndef SRG_KEY_H
 #define SRG_KEY_H
 
+#include "base/tsan.h"
 #include "snapshot/options.h"
 #include "snapshot/spelling.h"
 
@@ -30,7 +31,9 @@ static inline struct srg_key *srg_key_hold(struct srg_key *key)
 static inline const struct srg_kept_options *srg_key_kept(const struct srg_key *key)
 {
     /* Acquire: pairs with the store that adds details. */
-    return __atomic_load_n(&key->kept, __ATOMIC_ACQUIRE);
+    const struct srg_kept_options *kept = __atomic_load_n(&key->kept, __ATOMIC_ACQUIRE);
+    SRG_TAKE_OVER(kept);
+    return kept;
 }
 
 static inline const struct statreg_options *srg_key_options(const struct srg_key *key)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/references.h"
 #include "base/reserved.h"
 #include "base/text.h"
 #include "snapshot/kinds.h"
@@ -193,8 +194,7 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
 void srg_options_drop(struct srg_kept_options *copy)
 {
     for (struct srg_kept_options *older; copy; copy = older) {
-        /* Acquire and release: every holder's reads precede the last holder's free. */
-        if (__atomic_sub_fetch(&copy->references, 1, __ATOMIC_ACQ_REL) != 0)
+        if (!srg_drop_reference(&copy->references))
             return;
         older = copy->older;
         free(copy);

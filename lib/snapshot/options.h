@@ -5,7 +5,7 @@
 #include <statreg/snapshot.h>
 
 struct srg_kept_options {
-    size_t references;
+    uint32_t references;
     struct srg_kept_options *older; /* what this replaced; snapshots may still show it */
     const char *name;               /* NULL if the key has no labels, and so is the name */
     struct statreg_options options;

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/tsan.h"
+
 static struct srg_ring *newest;
 
 struct srg_ring *srg_newest_ring(void)
@@ -42,6 +44,9 @@ size_t srg_ring_copy(const struct srg_ring *ring, uint64_t first, uint64_t end,
         const struct statreg_event *from = &ring->events[n & (ring->size - 1)];
 #define LOAD(member) out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
         SRG_EVENT_MEMBERS(LOAD)
+        /* Each name was handed over once, when it was copied, so that a writer pays nothing. */
+        SRG_TAKE_OVER(out[n - first].name);
+        SRG_TAKE_OVER(out[n - first].track);
     }
     uint64_t whole = oldest_after(ring, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
     whole = MIN(MAX(whole, first), end);
