@@ -28,13 +28,13 @@ STATREG_BEGIN_
  * which stays open and which `path` only names in messages; or, if that is NULL, the file at
  * `path`.
  *
- * *warning becomes NULL, or says that a log's last line was cut short and left out. The text is
- * valid until this thread next calls this function. `warning` may be NULL.
+ * *warning becomes what statreg_log_warning would give. The text is valid until this thread next
+ * calls this function. `warning` may be NULL.
  */
 STATREG_API int statreg_load(const char *path, FILE *stream, statreg_snapshot *out,
                              const char **warning);
 
-/* Holds one snapshot's text at a time. Only one thread at a time may use a log. */
+/* Holds one snapshot's stats at a time. Only one thread at a time may use a log. */
 typedef struct statreg_log statreg_log;
 
 /* `path` and `stream` are as for statreg_load. It reads nothing yet. */
@@ -46,7 +46,7 @@ STATREG_API void statreg_log_close(statreg_log *log);
  * Replaces `out` with the next snapshot, and reads nothing beyond it. Gives -ENODATA at the end of
  * the file, -EAGAIN if a non-blocking stream runs dry, and -EINTR for a signal. After those, a
  * later call goes on from the same byte, so it picks up what has been appended. After a refusal, it
- * goes on with the snapshot that follows.
+ * goes on with the snapshot that follows. It passes over those that a crash has cut short.
  */
 STATREG_API int statreg_log_next(statreg_log *log, statreg_snapshot *out);
 
@@ -55,7 +55,8 @@ typedef int statreg_log_visitor(void *context, const statreg_snapshot *snapshot)
 
 /*
  * Reads to the end, and replaces `out` with the exact total: every snapshot that has `reset`, plus
- * the last if it has not. So intervals add up, and cumulative snapshots give the last. The info is
+ * the last of each run if it has not. So intervals add up, and a run's cumulative snapshots give
+ * its last. A key that changes its kind, unit, buckets or `range` counts from there on. The info is
  * the last one's, with the sum of those intervals. Gives -ENODATA if there is no snapshot.
  *
  * `visit`, unless NULL, sees each snapshot on the way. A result other than 0 ends the call.
@@ -65,8 +66,9 @@ STATREG_API int statreg_log_total(statreg_log *log, statreg_snapshot *out,
                                   statreg_log_visitor *visit, void *context);
 
 /*
- * NULL, unless the last read found the file to end inside a snapshot: then a message that says
- * where. Valid until the log is next read or closed. Never blocks or allocates.
+ * NULL, or one line that says where something was left out or had to be assumed, in all that has
+ * been read. That the file ends inside a snapshot is said only while it does. Valid until the log
+ * is next read or closed. Never blocks or allocates.
  */
 STATREG_API const char *statreg_log_warning(const statreg_log *log);
 

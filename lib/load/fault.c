@@ -2,11 +2,29 @@
 
 #include <statreg/format.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <string.h>
 
 enum {
     PATH_SHOWN = 400
 };
+
+void srg_position_advance(struct srg_position *position, const char *text, size_t size)
+{
+    for (const char *newline; (newline = memchr(text, '\n', size)); text = newline + 1) {
+        *position = (struct srg_position){position->line + 1, 1};
+        size -= (size_t)(newline + 1 - text);
+    }
+    position->column += size;
+    for (uint64_t word; size >= sizeof word; text += sizeof word, size -= sizeof word) {
+        memcpy(&word, text, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    /* Past plain ASCII, some bytes only continue a character. */
+    for (size_t i = 0; i < size; i++)
+        position->column -= (text[i] & 0xc0) == 0x80;
+}
 
 void srg_fault_say(struct srg_fault *fault, const char *format, ...)
 {
@@ -28,31 +46,75 @@ int srg_fault_within(struct srg_fault *fault, const char *format, ...)
     return fault->error;
 }
 
-void srg_message_spell(char message[SRG_MESSAGE_SIZE], const char *path,
-                       const struct srg_place *place, const char *cause)
+void srg_warn(struct srg_warning *warning, struct srg_position position, const char *format, ...)
 {
-    memset(message, 0, SRG_MESSAGE_SIZE);
-    FILE *stream = fmemopen(message, SRG_MESSAGE_SIZE - 1, "w");
-    if (!stream) {
-        snprintf(message, SRG_MESSAGE_SIZE, "out of memory");
+    if (warning->count++ > 0)
         return;
-    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning->first.cause, sizeof warning->first.cause, format, arguments);
+    va_end(arguments);
+    warning->first.position = position;
+}
+
+static FILE *open_message(char message[SRG_MESSAGE_SIZE])
+{
+    FILE *stream = fmemopen(message, SRG_MESSAGE_SIZE - 1, "w");
+    if (!stream)
+        snprintf(message, SRG_MESSAGE_SIZE, "out of memory");
+    return stream;
+}
+
+static void write_fault(const char *path, const struct srg_fault *fault, FILE *stream)
+{
     size_t length = strlen(path);
     if (length > PATH_SHOWN) {
         fputs("...", stream);
         path += length - PATH_SHOWN;
     }
     statreg_write_text(path, stream);
-    if (place)
-        fprintf(stream, ":%zu:%zu", place->line, place->column);
+    if (fault->position.line)
+        fprintf(stream, ":%zu:%zu", fault->position.line, fault->position.column);
     fputs(": ", stream);
-    statreg_write_text(cause, stream);
-    fclose(stream);
+    statreg_write_text(fault->cause, stream);
 }
 
-int srg_load_fail(int error, const char *path, const struct srg_place *place, const char *cause)
+void srg_warnings_spell(char message[SRG_MESSAGE_SIZE], const char *path,
+                        const struct srg_warning warnings[], size_t count)
+{
+    FILE *stream = NULL;
+
+    *message = '\0';
+    for (size_t i = 0; i < count; i++) {
+        if (warnings[i].count == 0)
+            continue;
+        if (stream)
+            fputs("; ", stream);
+        else if (!(stream = open_message(message)))
+            return;
+        write_fault(path, &warnings[i].first, stream);
+        if (warnings[i].count > 1)
+            fprintf(stream, " (and %zu more like it)", warnings[i].count - 1);
+    }
+    if (stream)
+        fclose(stream);
+}
+
+int srg_load_fail(const char *path, const struct srg_fault *fault)
 {
     static _Thread_local char message[SRG_MESSAGE_SIZE];
-    srg_message_spell(message, path, place, cause);
-    return statreg_fail(error, message);
+    FILE *stream = open_message(message);
+
+    if (stream) {
+        write_fault(path, fault, stream);
+        fclose(stream);
+    }
+    return statreg_fail(fault->error, message);
+}
+
+int srg_load_fail_file(const char *path, int error, const char *cause)
+{
+    struct srg_fault fault = {0};
+    srg_refuse_as(&fault, error, "%s", cause);
+    return srg_load_fail(path, &fault);
 }

@@ -1,4 +1,4 @@
-/* Why a text was refused, and the message that tells the user. */
+/* What is wrong with a text and where, and the message that tells the user. */
 #ifndef SRG_LOAD_FAULT_H
 #define SRG_LOAD_FAULT_H
 
@@ -10,21 +10,29 @@ enum {
     SRG_MESSAGE_SIZE = 2048,
 };
 
+/* Both count from 1, and the column in characters. Line 0 stands for the whole file. */
+struct srg_position {
+    size_t line, column;
+};
+
 struct srg_fault {
     int error;
-    size_t offset; /* in the snapshot's text */
+    struct srg_position position;
     char cause[SRG_CAUSE_SIZE];
 };
 
-/* Both count from 1, and the column in characters. */
-struct srg_place {
-    size_t line, column;
+/* Faults of one sort that the reading went on after. */
+struct srg_warning {
+    size_t count;
+    struct srg_fault first;
 };
+
+void srg_position_advance(struct srg_position *position, const char *text, size_t size);
 
 __attribute__((cold, format(printf, 2, 3))) void srg_fault_say(struct srg_fault *fault,
                                                                const char *format, ...);
 
-/* Sets the error and the cause, and gives the error. The offset is left to the caller. */
+/* Sets the error and the cause, and gives the error. The position is left to the caller. */
 #define srg_refuse_as(fault, code, ...) (srg_fault_say(fault, __VA_ARGS__), (fault)->error = (code))
 #define srg_refuse(fault, ...) srg_refuse_as(fault, -EBADMSG, __VA_ARGS__)
 #define srg_out_of_memory(fault) srg_refuse_as(fault, -ENOMEM, "out of memory")
@@ -33,11 +41,15 @@ __attribute__((cold, format(printf, 2, 3))) void srg_fault_say(struct srg_fault 
 __attribute__((cold, format(printf, 2, 3))) int srg_fault_within(struct srg_fault *fault,
                                                                  const char *format, ...);
 
-/* Spells PATH:LINE:COLUMN: CAUSE, safe for a terminal. `place` may be NULL. */
-void srg_message_spell(char message[SRG_MESSAGE_SIZE], const char *path,
-                       const struct srg_place *place, const char *cause);
+__attribute__((cold, format(printf, 3, 4))) void
+srg_warn(struct srg_warning *warning, struct srg_position position, const char *format, ...);
 
-/* Makes such a message this thread's last error, and returns `error`. */
-int srg_load_fail(int error, const char *path, const struct srg_place *place, const char *cause);
+/* Spells PATH:LINE:COLUMN: CAUSE for each that has a count, on one line that is safe to print. */
+void srg_warnings_spell(char message[SRG_MESSAGE_SIZE], const char *path,
+                        const struct srg_warning warnings[], size_t count);
+
+/* Each makes such a message this thread's last error, and returns the error. */
+int srg_load_fail(const char *path, const struct srg_fault *fault);
+int srg_load_fail_file(const char *path, int error, const char *cause);
 
 #endif

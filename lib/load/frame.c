@@ -1,146 +1,323 @@
+/*
+ * A writer that dies leaves part of a line, and the next one may go on in that same line. So every
+ * snapshot's opening starts afresh, wherever it is: no string can hold one, as it has bare quotes.
+ */
 #include "frame.h"
 
-#include <statreg/load.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
-static void advance(struct srg_place *place, const char *text, size_t size)
+#include "document.h"
+
+/* A digit follows, which tells it from labels of these names. */
+#define OPENING "{\"format\":\"statreg\",\"version\":"
+
+enum {
+    LEAST_ROOM = 1 << 15,
+    MOST_ROOM = 1 << 21,
+};
+
+static bool is_blank(int byte)
 {
-    for (const char *newline; (newline = memchr(text, '\n', size)); text = newline + 1) {
-        *place = (struct srg_place){place->line + 1, 1};
-        size -= (size_t)(newline + 1 - text);
-    }
-    size_t characters = 0;
-    for (size_t i = 0; i < size; i++)
-        characters += (text[i] & 0xc0) != 0x80;
-    place->column += characters;
+    return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
-/* Passes over what may come between snapshots, and gives the byte after that. */
-static int first_byte(struct srg_frame *frame, FILE *stream)
+/* Gives the fault, for the caller to say the cause. */
+static struct srg_fault *give_up(struct srg_frame *frame, enum srg_frame_end end)
+{
+    frame->end = end;
+    frame->state = SRG_SKIPPING;
+    frame->parser.fault.position = frame->start;
+    return &frame->parser.fault;
+}
+
+static void feed(struct srg_frame *frame, const char *text, size_t size)
+{
+    if (frame->state != SRG_INSIDE) {
+        srg_position_advance(&frame->parser.position, text, size);
+    } else if (srg_parser_feed(&frame->parser, text, size) != 0) {
+        frame->end = SRG_FRAME_REFUSED;
+        frame->state = SRG_SKIPPING;
+    }
+}
+
+static char last_before(const struct srg_frame *frame, size_t end)
+{
+    while (end > 0 && is_blank(frame->text[end - 1]))
+        end--;
+    return (char)(end > 0 ? frame->text[end - 1] : frame->last_passed);
+}
+
+static void pass_on(struct srg_frame *frame, size_t size)
+{
+    feed(frame, frame->text, size);
+    frame->last_passed = last_before(frame, size);
+    frame->passed += size;
+    frame->size -= size;
+    frame->opening_at -= size;
+    frame->held_at -= size;
+    memmove(frame->text, frame->text + size, frame->size);
+}
+
+/* Holds back what later bytes may give another meaning: an opening, a word or an escape. */
+static void pass_on_settled(struct srg_frame *frame)
+{
+    size_t size = frame->matched ? frame->held_at : frame->size;
+
+    while (size > 0 && (isalnum((unsigned char)frame->text[size - 1]) ||
+                        strchr("-\\ \n\r\t", frame->text[size - 1])))
+        size--;
+    pass_on(frame, size);
+}
+
+/* YAJL scans a split token again with each piece, so a long one needs long pieces. */
+static void make_room(struct srg_frame *frame)
+{
+    pass_on_settled(frame);
+    if (frame->size > frame->room / 2) {
+        frame->matched = 0;
+        pass_on(frame, frame->size);
+    }
+    if (frame->state == SRG_INSIDE && frame->parser.part_size > frame->room &&
+        frame->room < MOST_ROOM) {
+        char *text = realloc(frame->text, 2 * frame->room);
+        if (!text) {
+            srg_out_of_memory(give_up(frame, SRG_FRAME_REFUSED));
+            return;
+        }
+        frame->text = text;
+        frame->room *= 2;
+    }
+}
+
+static void check_length(struct srg_frame *frame)
+{
+    if (srg_frame_length(frame) > STATREG_LOAD_MAX_BYTES) {
+        srg_refuse_as(give_up(frame, SRG_FRAME_REFUSED), -EFBIG,
+                      "the snapshot is larger than the limit of %zu MiB",
+                      STATREG_LOAD_MAX_BYTES >> 20);
+        frame->passed = 0;
+    }
+}
+
+/* The text is a brace, or an opening. */
+static void start_snapshot(struct srg_frame *frame)
+{
+    frame->state = SRG_INSIDE;
+    frame->start = frame->parser.position;
+    frame->passed = frame->zeros = frame->held_at = 0;
+    frame->depth = 1;
+    frame->in_string = frame->escaped = false;
+}
+
+static void cut_short(struct srg_frame *frame)
+{
+    pass_on_settled(frame);
+    if (frame->state == SRG_INSIDE)
+        srg_refuse(give_up(frame, SRG_FRAME_DAMAGED), "the snapshot that starts here is cut short");
+}
+
+static void start_again(struct srg_frame *frame)
+{
+    cut_short(frame);
+    pass_on(frame, frame->opening_at);
+    start_snapshot(frame);
+}
+
+static bool expects_value(const struct srg_frame *frame)
+{
+    return frame->state == SRG_INSIDE && strchr("[,:", last_before(frame, frame->opening_at));
+}
+
+/* Another program may have added a member that holds a snapshot. No writer of logs does. */
+static bool is_nested(struct srg_frame *frame)
+{
+    pass_on_settled(frame);
+    const char *member = srg_parser_outer_name(&frame->parser);
+    return expects_value(frame) && member && !srg_is_snapshot_member(member);
+}
+
+/* Gives whether the last byte has started another snapshot. */
+static bool follow_opening(struct srg_frame *frame, int byte)
+{
+    if (byte == '{') {
+        size_t at = frame->opening_at = frame->size - 1;
+        frame->held_at = frame->matched ? frame->held_at : at;
+        frame->matched = 1;
+        bool starts_line = at ? frame->text[at - 1] == '\n' : frame->parser.position.column == 1;
+        if (!starts_line || srg_frame_length(frame) == 1 || expects_value(frame))
+            return false;
+        start_again(frame);
+        return true;
+    }
+    if (!frame->matched || is_blank(byte))
+        return false;
+    if (frame->matched < strlen(OPENING)) {
+        frame->matched = byte == OPENING[frame->matched] ? frame->matched + 1 : 0;
+        return false;
+    }
+    bool is_own = frame->state == SRG_INSIDE && frame->passed + frame->opening_at == 0;
+    bool starts = isdigit(byte) && !is_own && !is_nested(frame);
+    if (starts)
+        start_again(frame);
+    frame->matched = 0;
+    return starts;
+}
+
+/* Python and C# write these bare, which JSON does not allow. */
+static void quote_word(struct srg_frame *frame)
+{
+    static const char *const words[] = {"\"NaN\"", "\"-Infinity\"", "\"Infinity\"", "\"-INF\"",
+                                        "\"INF\""};
+
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        size_t length = strlen(words[i]) - 2;
+        if (frame->size < length ||
+            memcmp(frame->text + frame->size - length, words[i] + 1, length) != 0)
+            continue;
+        pass_on(frame, frame->size - length);
+        feed(frame, words[i], length + 2);
+        frame->parser.position.column -= 2;
+        frame->passed += length;
+        frame->last_passed = '"';
+        frame->size = 0;
+        return;
+    }
+}
+
+/* No string holds a newline, so a stray quote misleads this for one line at most. */
+static void follow_syntax(struct srg_frame *frame, int byte)
+{
+    if (frame->in_string) {
+        frame->in_string = byte != '\n' && (frame->escaped || byte != '"');
+        frame->escaped = frame->in_string && !frame->escaped && byte == '\\';
+    } else if (byte == '"') {
+        frame->in_string = true;
+    } else if (byte == '{') {
+        frame->depth++;
+    } else if (byte == '}') {
+        frame->depth--;
+    } else if (byte == 'N' || byte == 'y' || byte == 'F') {
+        quote_word(frame);
+    }
+}
+
+/* After a loss of power, a file system may give zeros for what it had not yet written. */
+static void take_zero(struct srg_frame *frame)
+{
+    if (frame->state == SRG_BETWEEN) {
+        frame->start = frame->parser.position;
+        srg_refuse(give_up(frame, SRG_FRAME_DAMAGED), "the text that starts here is NUL bytes");
+    } else if (frame->state == SRG_INSIDE) {
+        cut_short(frame);
+    } else if (++frame->zeros % STATREG_LOAD_MAX_STAT_BYTES == 0) {
+        srg_refuse(give_up(frame, SRG_FRAME_REFUSED), "not a JSON snapshot, but NUL bytes");
+    }
+    frame->matched = 0;
+    frame->text[frame->size++] = '\0';
+}
+
+static void take(struct srg_frame *frame, int byte)
+{
+    frame->text[frame->size++] = (char)byte;
+    if (follow_opening(frame, byte) || frame->state != SRG_INSIDE)
+        return;
+    follow_syntax(frame, byte);
+    if (frame->depth > 0)
+        return;
+    check_length(frame);
+    pass_on(frame, frame->size);
+    if (frame->state == SRG_INSIDE) {
+        frame->end = SRG_FRAME_WHOLE;
+        frame->state = SRG_BETWEEN;
+        frame->passed = 0;
+    }
+}
+
+static const char *name_foreign(int first_byte)
+{
+    switch (first_byte) {
+    case 0xfe:
+    case 0xff:
+        return "the text seems to be UTF-16; save it as UTF-8";
+    case 0x1f:
+        return "the file seems to be compressed; unpack it first";
+    case '[':
+        return "a snapshot or a timer file is a JSON object, not an array";
+    default:
+        return "not a JSON snapshot or a timer file, which start with '{'";
+    }
+}
+
+static void take_between(struct srg_frame *frame, int byte)
 {
     static const unsigned char mark[] = {0xef, 0xbb, 0xbf};
 
-    for (int byte; (byte = getc_unlocked(stream)) != EOF;) {
-        if (byte == mark[frame->mark_bytes]) {
-            frame->mark_bytes = (frame->mark_bytes + 1) % (int)sizeof mark;
-            continue;
-        }
-        bool half_a_mark = frame->mark_bytes != 0;
-        frame->mark_bytes = 0;
-        if (half_a_mark && !frame->lost)
-            return mark[0];
-        if (frame->lost ? byte == '{' && frame->next.column == 1 : !srg_is_blank(byte))
-            return byte;
-        advance(&frame->next, &(char){(char)byte}, 1);
+    if (byte == mark[frame->mark_bytes]) {
+        frame->mark_bytes = (frame->mark_bytes + 1) % (int)sizeof mark;
+        return;
     }
-    return EOF;
-}
-
-static bool grow(struct srg_frame *frame)
-{
-    size_t room = frame->room ? 2 * frame->room : 4096;
-    char *text = realloc(frame->text, room);
-    if (text) {
-        frame->text = text;
-        frame->room = room;
+    if (frame->mark_bytes == 0 && is_blank(byte)) {
+        feed(frame, &(char){(char)byte}, 1);
+        return;
     }
-    return text;
+    start_snapshot(frame);
+    frame->depth = 0;
+    if (frame->mark_bytes || byte != '{')
+        srg_refuse(give_up(frame, SRG_FRAME_REFUSED), "%s", name_foreign(byte));
+    frame->mark_bytes = 0;
+    take(frame, byte);
 }
 
-/* A brace anywhere else shows that the text was cut, long before the stream ends. */
-static bool expects_value(const struct srg_frame *frame)
-{
-    size_t size = frame->size;
-    while (size > 0 && srg_is_blank(frame->text[size - 1]))
-        size--;
-    return size == 0 || strchr("[,:", frame->text[size - 1]);
-}
-
-/* Copies the bytes that change no depth and show no fault, and gives the first that it does not. */
+/* Copies the bytes that need no closer look, and gives the first that does. */
 static int copy_plain(struct srg_frame *frame, FILE *stream)
 {
-    char *to = frame->text + frame->size, *end = frame->text + frame->room;
-    bool in_string = frame->scan.in_string;
-    int byte;
+    enum {
+        QUOTE = 1,
+        LOOK = -1
+    };
+    static const signed char sorts[256] = {
+        ['"'] = QUOTE, ['\0'] = LOOK, ['\n'] = LOOK, ['\\'] = LOOK, ['{'] = LOOK,
+        ['}'] = LOOK,  ['N'] = LOOK,  ['y'] = LOOK,  ['F'] = LOOK,  [(unsigned char) EOF] = LOOK};
+    char *to = frame->text + frame->size, *last = frame->text + frame->room - 1;
+    int byte, quotes = frame->in_string;
 
-    if (frame->scan.escaped)
+    if (frame->state == SRG_BETWEEN || frame->matched || frame->escaped)
         return getc_unlocked(stream);
-    while ((byte = getc_unlocked(stream)) >= ' ' && to < end && !srg_is_bracket_or_escape(byte)) {
-        in_string ^= byte == '"';
+    while (sorts[(unsigned char)(byte = getc_unlocked(stream))] >= 0 && to < last) {
+        quotes ^= sorts[byte];
         *to++ = (char)byte;
     }
-    frame->scan.in_string = in_string;
+    frame->in_string = quotes;
     frame->size = (size_t)(to - frame->text);
     return byte;
 }
 
-static enum srg_frame_end read_from(struct srg_frame *frame, int byte, FILE *stream)
-{
-    for (; byte != EOF; byte = copy_plain(frame, stream)) {
-        bool misplaced = byte == '{' && !frame->scan.in_string && !expects_value(frame);
-        if (misplaced && frame->text[frame->size - 1] == '\n') {
-            ungetc(byte, stream);
-            return SRG_FRAME_CUT;
-        }
-        if (frame->size == STATREG_LOAD_MAX_BYTES)
-            return SRG_FRAME_TOO_LARGE;
-        if (frame->size == frame->room && !grow(frame))
-            return SRG_FRAME_NO_MEMORY;
-        frame->text[frame->size++] = (char)byte;
-        srg_scan_byte(&frame->scan, byte);
-
-        if (misplaced || (byte < ' ' && !srg_is_blank(byte)))
-            return SRG_FRAME_BROKEN;
-        if (frame->scan.depth == 0)
-            return SRG_FRAME_WHOLE;
-        if (frame->scan.depth > STATREG_LOAD_MAX_DEPTH)
-            return SRG_FRAME_TOO_DEEP;
-    }
-    return SRG_FRAME_DRY;
-}
-
-static enum srg_frame_end read_locked(struct srg_frame *frame, FILE *stream)
-{
-    if (frame->size > 0)
-        return read_from(frame, getc_unlocked(stream), stream);
-
-    int byte = first_byte(frame, stream);
-    if (byte == EOF)
-        return SRG_FRAME_DRY;
-    frame->start = frame->next;
-    frame->first = byte;
-    frame->lost = false;
-    if (byte == '{')
-        return read_from(frame, byte, stream);
-    frame->next.column++;
-    return SRG_FRAME_FOREIGN;
-}
-
 enum srg_frame_end srg_frame_read(struct srg_frame *frame, FILE *stream)
 {
-    size_t known = frame->size;
-
+    if (!frame->text && !(frame->text = malloc(frame->room = LEAST_ROOM))) {
+        srg_out_of_memory(&frame->parser.fault);
+        return SRG_FRAME_REFUSED;
+    }
+    frame->end = SRG_FRAME_DRY;
     flockfile(stream);
-    enum srg_frame_end end = read_locked(frame, stream);
+    for (int byte; frame->end == SRG_FRAME_DRY;) {
+        if (frame->size == frame->room) {
+            check_length(frame);
+            make_room(frame);
+        } else if ((byte = copy_plain(frame, stream)) == EOF) {
+            if (feof(stream) && frame->state == SRG_INSIDE)
+                pass_on_settled(frame);
+            break;
+        } else if (byte == '\0') {
+            take_zero(frame);
+        } else if (frame->state == SRG_BETWEEN) {
+            take_between(frame, byte);
+        } else {
+            take(frame, byte);
+        }
+    }
     funlockfile(stream);
-    if (frame->size > known)
-        advance(&frame->next, frame->text + known, frame->size - known);
-    return end;
-}
-
-void srg_frame_restart(struct srg_frame *frame, bool refused)
-{
-    frame->size = 0;
-    frame->scan = (struct srg_scan){0};
-    frame->lost = refused;
-}
-
-struct srg_place srg_frame_place(const struct srg_frame *frame, size_t offset)
-{
-    struct srg_place place = frame->start;
-    if (frame->size > 0)
-        advance(&place, frame->text, MIN(offset, frame->size));
-    return place;
+    return frame->end;
 }

@@ -1,39 +1,55 @@
-/* Cuts a stream into the texts of its snapshots, and can stop and go on at any byte. */
+/*
+ * Finds where each snapshot in a stream starts and ends, and passes its text to the parser. It
+ * reads nothing beyond that, and can stop and go on at any byte.
+ */
 #ifndef SRG_LOAD_FRAME_H
 #define SRG_LOAD_FRAME_H
 
 #include <stdio.h>
 
-#include "fault.h"
-#include "scan.h"
+#include "parser.h"
 
 enum srg_frame_end {
-    SRG_FRAME_WHOLE,   /* the brackets have closed */
-    SRG_FRAME_CUT,     /* they have not, and another object starts a line */
-    SRG_FRAME_BROKEN,  /* the last byte cannot be where it is */
     SRG_FRAME_DRY,     /* the stream has no more for now, or has failed */
-    SRG_FRAME_FOREIGN, /* the first byte starts no object */
-    SRG_FRAME_TOO_LARGE,
-    SRG_FRAME_TOO_DEEP,
-    SRG_FRAME_NO_MEMORY,
+    SRG_FRAME_WHOLE,   /* the braces have closed */
+    SRG_FRAME_DAMAGED, /* by a crash; the parser's fault says how */
+    SRG_FRAME_REFUSED, /* the parser's fault says why */
+};
+
+enum srg_frame_state {
+    SRG_BETWEEN,
+    SRG_INSIDE,
+    SRG_SKIPPING, /* the rest of a text that was damaged or refused */
 };
 
 struct srg_frame {
-    char *text;
+    struct srg_parser parser;
+    enum srg_frame_state state;
+    enum srg_frame_end end;
+    struct srg_position start;
+
+    char *text; /* that the parser has yet to get */
     size_t size, room;
-    struct srg_place start, next; /* of the text, and of the stream's next byte */
-    struct srg_scan scan;
-    int first;      /* byte, which a foreign text does not keep */
+    size_t passed;    /* bytes of the snapshot before that */
+    char last_passed; /* but for blanks */
+
+    size_t depth; /* in braces */
+    bool in_string, escaped;
     int mark_bytes; /* of a byte order mark, seen so far */
-    bool lost;      /* passing over the rest of a refused text */
+    size_t zeros;
+
+    /* How much of a snapshot's opening the text ends with, and where that starts. */
+    size_t matched, opening_at;
+    size_t held_at; /* where it starts together with any parts of openings just before it */
 };
 
-/* Adds to the text until it ends in one of these ways. */
+/* After any end but SRG_FRAME_DRY, clear the parser before the next call. */
 enum srg_frame_end srg_frame_read(struct srg_frame *frame, FILE *stream);
 
-/* Forgets the text. If it was `refused`, the next starts at a brace that starts a line. */
-void srg_frame_restart(struct srg_frame *frame, bool refused);
-
-struct srg_place srg_frame_place(const struct srg_frame *frame, size_t offset);
+/* Of the unfinished snapshot, so far. */
+static inline size_t srg_frame_length(const struct srg_frame *frame)
+{
+    return frame->passed + frame->size;
+}
 
 #endif

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "document.h"
-
 static statreg_log *fail_to_open(int error, const char *path)
 {
     if (path)
-        srg_load_fail(-error, path, NULL, strerror(error));
+        srg_load_fail_file(path, -error, strerror(error));
     else
         statreg_fail(-error, "the path is NULL");
     return NULL;
@@ -24,7 +22,8 @@ statreg_log *statreg_log_open(const char *path, FILE *stream)
     if (!log)
         return fail_to_open(ENOMEM, path);
     memcpy(log->path, path, path_size);
-    log->frame.next = (struct srg_place){1, 1};
+    log->frame.parser.position = (struct srg_position){1, 1};
+    srg_document_attach(&log->document, &log->frame.parser);
     log->owns_stream = !stream;
     if ((log->stream = stream ? stream : fopen(path, "re")))
         return log;
@@ -33,136 +32,84 @@ statreg_log *statreg_log_open(const char *path, FILE *stream)
     return fail_to_open(error, path);
 }
 
+static void forget_snapshot(statreg_log *log)
+{
+    srg_parser_clear(&log->frame.parser);
+    srg_document_clear(&log->document);
+}
+
 void statreg_log_close(statreg_log *log)
 {
     if (!log)
         return;
     if (log->owns_stream)
         fclose(log->stream);
+    forget_snapshot(log);
     free(log->frame.text);
     free(log);
 }
 
 const char *statreg_log_warning(const statreg_log *log)
 {
-    return log && log->warning[0] ? log->warning : NULL;
+    return log && log->message[0] ? log->message : NULL;
 }
 
-static int fail_with(const statreg_log *log, const struct srg_fault *fault)
+void srg_log_spell_warnings(statreg_log *log)
 {
-    struct srg_place place = srg_frame_place(&log->frame, fault->offset);
-    return srg_load_fail(fault->error, log->path, &place, fault->cause);
-}
-
-int srg_log_refuse_cut(const statreg_log *log)
-{
-    struct srg_fault fault = {0};
-    srg_refuse(&fault, "the snapshot that starts here is cut short, after %zu bytes",
-               log->frame.size);
-    return fail_with(log, &fault);
-}
-
-/* Gives 0 if all that is wrong with the text is that it stops. */
-static int check_unfinished(const statreg_log *log)
-{
-    struct srg_cursor cursor = {.text = log->frame.text, .size = log->frame.size};
-
-    while (srg_is_blank(cursor.text[cursor.size - 1]))
-        cursor.size--;
-    return srg_cursor_check(&cursor) && !cursor.ran_out ? fail_with(log, &cursor.fault) : 0;
-}
-
-/* A line that was cut after a bracket or a comma takes the next line for one of its values. */
-static bool holds_later_line(const struct srg_frame *frame)
-{
-    static const char start[] = "\n{\"format\":";
-    return memmem(frame->text, frame->size, start, strlen(start));
+    srg_warnings_spell(log->message, log->path, log->warnings, SRG_WARNING_SORTS);
 }
 
 static int reach_end(statreg_log *log)
 {
-    const struct srg_frame *frame = &log->frame;
+    int error = errno ? errno : EIO;
 
-    if (frame->size != log->checked_size) {
-        int error = holds_later_line(frame) ? srg_log_refuse_cut(log) : check_unfinished(log);
-        if (error)
-            return error;
-        log->checked_size = frame->size;
-    }
-    if (frame->size > 0)
-        srg_message_spell(log->warning, log->path, &frame->start,
-                          "the last snapshot is cut short, and was left out");
-    return srg_load_fail(-ENODATA, log->path, NULL, "there are no more snapshots");
+    if (ferror(log->stream))
+        return srg_load_fail_file(log->path, -error, strerror(error));
+    if (log->frame.state == SRG_INSIDE)
+        srg_warn(&log->warnings[SRG_WARN_UNFINISHED], log->frame.start,
+                 "the last snapshot is cut short, and was left out");
+    return srg_load_fail_file(log->path, -ENODATA, "there are no more snapshots");
 }
 
-static const char *name_foreign(int first_byte)
+static int take_snapshot(statreg_log *log, statreg_snapshot *out)
 {
-    switch (first_byte) {
-    case 0xfe:
-    case 0xff:
-        return "the text seems to be UTF-16; save it as UTF-8";
-    case 0x1f:
-        return "the file seems to be compressed; unpack it first";
-    case '[':
-        return "a snapshot or a timer file is a JSON object, not an array";
-    default:
-        return "not a JSON snapshot or a timer file, which start with '{'";
-    }
+    struct srg_store *store = log->document.result;
+    struct srg_warning *mended = &log->warnings[SRG_WARN_MENDED];
+
+    store->fault.position = log->frame.start;
+    if (srg_store_finish(store, out) != 0)
+        return srg_load_fail(log->path, &store->fault);
+    if (mended->count == 0)
+        mended->first = store->warning.first;
+    mended->count += store->warning.count;
+    return 0;
 }
 
-static int read_text(statreg_log *log, enum srg_frame_end end, statreg_snapshot *out)
+static int read_snapshot(statreg_log *log, statreg_snapshot *out)
 {
-    struct srg_cursor cursor = {.text = log->frame.text, .size = log->frame.size};
-    struct srg_fault *fault = &cursor.fault;
-    int error;
+    const struct srg_fault *fault = &log->frame.parser.fault;
+    enum srg_frame_end end;
 
-    switch (end) {
-    case SRG_FRAME_WHOLE:
-        if (srg_read_document(&cursor, out) == 0)
-            return 0;
-        break;
-    case SRG_FRAME_CUT:
-        return (error = check_unfinished(log)) ? error : srg_log_refuse_cut(log);
-    case SRG_FRAME_BROKEN:
-        srg_cursor_check(&cursor);
-        break;
-    case SRG_FRAME_DRY:
+    clearerr(log->stream);
+    errno = 0;
+    while ((end = srg_frame_read(&log->frame, log->stream)) == SRG_FRAME_DAMAGED) {
+        srg_warn(&log->warnings[SRG_WARN_DAMAGED], fault->position, "%s, and was left out",
+                 fault->cause);
+        forget_snapshot(log);
+    }
+    if (end == SRG_FRAME_DRY)
         return reach_end(log);
-    case SRG_FRAME_FOREIGN:
-        srg_refuse(fault, "%s", name_foreign(log->frame.first));
-        break;
-    case SRG_FRAME_TOO_LARGE:
-        srg_refuse_as(fault, -EFBIG, "the snapshot is larger than the limit of %zu MiB",
-                      STATREG_LOAD_MAX_BYTES >> 20);
-        break;
-    case SRG_FRAME_TOO_DEEP:
-        fault->offset = cursor.size - 1;
-        srg_refuse_as(fault, -EFBIG, "arrays and objects nest deeper than the limit of %d",
-                      STATREG_LOAD_MAX_DEPTH);
-        break;
-    case SRG_FRAME_NO_MEMORY:
-        srg_out_of_memory(fault);
-        break;
-    }
-    return fail_with(log, fault);
+    int error = end == SRG_FRAME_WHOLE ? take_snapshot(log, out) : srg_load_fail(log->path, fault);
+    forget_snapshot(log);
+    return error;
 }
 
 int statreg_log_next(statreg_log *log, statreg_snapshot *out)
 {
     if (!log || !out)
         return statreg_fail(-EFAULT, "the log or the snapshot is NULL");
-    log->warning[0] = '\0';
-    clearerr(log->stream);
-    errno = 0;
-    enum srg_frame_end end = srg_frame_read(&log->frame, log->stream);
-    int error = errno ? errno : EIO;
-    if (end == SRG_FRAME_DRY && ferror(log->stream))
-        return srg_load_fail(-error, log->path, NULL, strerror(error));
-
-    error = read_text(log, end, out);
-    if (error != -ENODATA) {
-        srg_frame_restart(&log->frame, error != 0);
-        log->checked_size = 0;
-    }
+    log->warnings[SRG_WARN_UNFINISHED].count = 0;
+    int error = read_snapshot(log, out);
+    srg_log_spell_warnings(log);
     return error;
 }

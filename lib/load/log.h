@@ -1,20 +1,31 @@
 #ifndef SRG_LOAD_LOG_H
 #define SRG_LOAD_LOG_H
 
-#include <statreg/load.h>
-
+#include "document.h"
 #include "frame.h"
+
+/* Each sort is told apart, so that many of one cannot hide another. */
+enum {
+    SRG_WARN_DAMAGED,
+    SRG_WARN_MENDED,
+    SRG_WARN_RESTART,
+    SRG_WARN_OVERLAP,
+    SRG_WARN_CHANGED,
+    SRG_WARN_ASSUMED,
+    SRG_WARN_UNFINISHED,
+    SRG_WARNING_SORTS,
+};
 
 struct statreg_log {
     FILE *stream;
     bool owns_stream;
     struct srg_frame frame;
-    size_t checked_size; /* an unfinished text of this size has no other fault */
-    char warning[SRG_MESSAGE_SIZE];
+    struct srg_document document;
+    struct srg_warning warnings[SRG_WARNING_SORTS];
+    char message[SRG_MESSAGE_SIZE]; /* that spells them */
     char path[];
 };
 
-/* Refuses the log's unfinished text for being that. */
-int srg_log_refuse_cut(const statreg_log *log);
+void srg_log_spell_warnings(statreg_log *log);
 
 #endif

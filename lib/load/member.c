@@ -1,8 +1,15 @@
 #include "member.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define EXACT "_exact"
+
+struct member {
+    const struct srg_value *plain, *exact;
+};
 
 struct integer {
     bool negative;
@@ -15,85 +22,157 @@ static void complain(struct srg_fault *fault, const char *name, const char *comp
         srg_refuse(fault, "\"%.60s\" %s", name, complaint);
 }
 
-struct srg_object srg_object_of(const json_t *json, struct srg_fault *fault)
+static uint64_t initial_of(const char *name)
 {
-    if (!json_is_object(json) && !fault->error)
+    return UINT64_C(1) << (*name & 63);
+}
+
+struct srg_object srg_object_of(const struct srg_value *value, struct srg_fault *fault)
+{
+    struct srg_object object = {.value = value, .fault = fault};
+
+    if (value->type != SRG_OBJECT && !fault->error)
         srg_refuse(fault, "not an object");
-    return (struct srg_object){json, fault};
+    for (const struct srg_value *item = NULL; (item = srg_next_item(value, item));)
+        object.initials |= initial_of(item->name);
+    return object;
 }
 
-static const json_t *find(struct srg_object object, const char *name)
+static inline struct member find_with_nulls(struct srg_object object, const char *name)
 {
-    const json_t *value = object.fault->error ? NULL : json_object_get(object.json, name);
-    return json_is_null(value) ? NULL : value;
+    struct member member = {0};
+
+    if (object.fault->error || !(object.initials & initial_of(name)))
+        return member;
+    size_t length = strlen(name);
+    for (const struct srg_value *item = NULL; (item = srg_next_item(object.value, item));) {
+        if (*item->name != *name)
+            continue;
+        bool is_exact = item->name_length == length + strlen(EXACT) &&
+                        memcmp(item->name + length, EXACT, strlen(EXACT)) == 0;
+        if ((item->name_length != length && !is_exact) || memcmp(item->name, name, length) != 0)
+            continue;
+        const struct srg_value **found = is_exact ? &member.exact : &member.plain;
+        if (*found) {
+            complain(object.fault, item->name, "appears twice");
+            return (struct member){0};
+        }
+        *found = item;
+    }
+    return member;
 }
 
-static const json_t *find_exact(struct srg_object object, const char *name)
+static const struct srg_value *unless_null(const struct srg_value *value)
 {
-    char sibling[32]; /* names are our own literals */
-    stpcpy(stpcpy(sibling, name), "_exact");
-    return find(object, sibling);
+    return value && value->type != SRG_NULL ? value : NULL;
+}
+
+static struct member find(struct srg_object object, const char *name)
+{
+    struct member member = find_with_nulls(object, name);
+    return (struct member){unless_null(member.plain), unless_null(member.exact)};
+}
+
+const struct srg_value *srg_find(struct srg_object object, const char *name)
+{
+    return find_with_nulls(object, name).plain;
 }
 
 bool srg_has(struct srg_object object, const char *name)
 {
-    return find(object, name) || find_exact(object, name);
+    struct member member = find(object, name);
+    return member.plain || member.exact;
 }
 
-const json_t *srg_get_optional(struct srg_object object, const char *name, json_type type)
+const struct srg_value *srg_get_optional(struct srg_object object, const char *name,
+                                         enum srg_type type)
 {
-    const json_t *value = find(object, name);
-    if (!value || json_typeof(value) == type)
+    const struct srg_value *value = find(object, name).plain;
+    if (!value || value->type == type)
         return value;
-    complain(object.fault, name, type == JSON_ARRAY ? "is not an array" : "is not an object");
+    complain(object.fault, name, type == SRG_ARRAY ? "is not an array" : "is not an object");
     return NULL;
 }
 
-const json_t *srg_get_array(struct srg_object object, const char *name)
+const struct srg_value *srg_get_array(struct srg_object object, const char *name)
 {
-    const json_t *array = srg_get_optional(object, name, JSON_ARRAY);
+    const struct srg_value *array = srg_get_optional(object, name, SRG_ARRAY);
     if (!array)
         complain(object.fault, name, "is missing");
     return array;
 }
 
-const char *srg_text_of(const json_t *value, const char *name, struct srg_fault *fault)
+const char *srg_name_of(const struct srg_value *value, struct srg_fault *fault)
 {
-    const char *text = json_string_value(value);
-    if (!text)
+    if (strlen(value->name) != value->name_length && !fault->error)
+        srg_refuse(fault, "a name holds a NUL character");
+    return value->name;
+}
+
+const char *srg_text_of(const struct srg_value *value, const char *name, struct srg_fault *fault)
+{
+    if (!value || value->type != SRG_STRING)
         complain(fault, name, value ? "is not a string" : "is missing");
-    else if (strlen(text) != json_string_length(value))
+    else if (strlen(srg_value_text(value)) != value->length)
         complain(fault, name, "holds a NUL character");
-    return fault->error ? NULL : text;
+    return value && !fault->error ? srg_value_text(value) : NULL;
 }
 
 const char *srg_get_text(struct srg_object object, const char *name)
 {
-    return srg_text_of(find(object, name), name, object.fault);
+    return srg_text_of(find(object, name).plain, name, object.fault);
 }
 
 const char *srg_get_optional_text(struct srg_object object, const char *name)
 {
-    const json_t *value = find(object, name);
+    const struct srg_value *value = find(object, name).plain;
     return value ? srg_text_of(value, name, object.fault) : NULL;
 }
 
 bool srg_get_flag(struct srg_object object, const char *name)
 {
-    const json_t *value = find(object, name);
-    if (value && !json_is_boolean(value))
+    const struct srg_value *value = find(object, name).plain;
+    if (value && value->type != SRG_TRUE && value->type != SRG_FALSE)
         complain(object.fault, name, "is neither true nor false");
-    return json_is_true(value);
+    return value && value->type == SRG_TRUE;
+}
+
+bool srg_is_integer(const struct srg_value *value, int64_t *integer)
+{
+    if (!value || value->type != SRG_NUMBER)
+        return false;
+    const char *digit = srg_value_text(value);
+    bool negative = *digit == '-';
+    uint64_t magnitude = 0;
+
+    if (value->length - negative > strlen("9223372036854775807"))
+        return false;
+    for (digit += negative; *digit >= '0' && *digit <= '9'; digit++)
+        magnitude = magnitude * 10 + (unsigned)(*digit - '0');
+    *integer = (int64_t)(negative ? -magnitude : magnitude);
+    return !*digit && magnitude <= (uint64_t)INT64_MAX + negative;
+}
+
+/* Making the C locale allocates nothing, and cannot fail. */
+double srg_real_of(const struct srg_value *number)
+{
+    locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
+    double real = strtod_l(srg_value_text(number), NULL, locale);
+    freelocale(locale);
+    return real;
 }
 
 /* The functions that give a string give a complaint, or NULL for none. */
-static const char *from_number(const json_t *plain, struct integer *integer)
+static const char *from_number(const struct srg_value *plain, struct integer *integer)
 {
-    if (!json_is_number(plain))
+    int64_t value;
+
+    if (!plain || plain->type != SRG_NUMBER)
         return plain ? "is not a number" : "is missing";
-    int64_t value = json_integer_value(plain);
-    if (json_is_real(plain)) {
-        double real = json_real_value(plain);
+    if (!srg_is_integer(plain, &value)) {
+        double real = srg_real_of(plain);
+        if (isinf(real))
+            return "is not a number";
         if (real != trunc(real))
             return "is not a whole number";
         if (fabs(real) > (double)SRG_EXACT_LIMIT)
@@ -104,12 +183,12 @@ static const char *from_number(const json_t *plain, struct integer *integer)
     return NULL;
 }
 
-static const char *from_digits(const json_t *exact, struct integer *integer)
+static const char *from_digits(const struct srg_value *exact, struct integer *integer)
 {
-    const char *text = json_string_value(exact);
-    size_t sign = text && *text == '-', digits = text ? strspn(text + sign, "0123456789") : 0;
+    const char *text = srg_value_text(exact);
+    size_t sign = *text == '-', digits = strspn(text + sign, "0123456789");
 
-    if (digits == 0 || sign + digits != json_string_length(exact))
+    if (exact->type != SRG_STRING || digits == 0 || sign + digits != exact->length)
         return "has an _exact sibling that is not a string of digits";
     *integer = (struct integer){0};
     for (text += sign; *text; text++) {
@@ -126,11 +205,11 @@ static const char *from_digits(const json_t *exact, struct integer *integer)
     return NULL;
 }
 
-/* A tool may have rounded the number to a double, and respelling it may have cost a last bit. */
-static bool agrees(const json_t *plain, const json_t *exact)
+/* A tool may have rounded the number to a double, and not always to the nearest. */
+static bool agrees(const struct srg_value *plain, const struct srg_value *exact)
 {
-    double wanted = strtod(json_string_value(exact), NULL), given = json_number_value(plain);
-    return json_is_number(plain) &&
+    double wanted = srg_real_of(exact), given = srg_real_of(plain);
+    return plain->type == SRG_NUMBER &&
            (given == wanted || (fabs(wanted) >= 0x1p63 && nextafter(given, wanted) == wanted));
 }
 
@@ -144,8 +223,9 @@ static bool fits(struct integer integer, unsigned bits, bool is_signed)
     return !integer.words[2] && (magnitude - integer.negative) >> (bits - is_signed) == 0;
 }
 
-static struct integer integer_of(const json_t *plain, const json_t *exact, const char *name,
-                                 unsigned bits, bool is_signed, struct srg_fault *fault)
+static struct integer integer_of(const struct srg_value *plain, const struct srg_value *exact,
+                                 const char *name, unsigned bits, bool is_signed,
+                                 struct srg_fault *fault)
 {
     struct integer integer = {0};
     const char *complaint = exact ? from_digits(exact, &integer) : from_number(plain, &integer);
@@ -160,23 +240,38 @@ static struct integer integer_of(const json_t *plain, const json_t *exact, const
     return (struct integer){0};
 }
 
-static struct integer get_integer(struct srg_object object, const char *name, unsigned bits,
-                                  bool is_signed)
+static inline struct integer get_integer(struct srg_object object, const char *name, unsigned bits,
+                                         bool is_signed)
 {
-    return integer_of(find(object, name), find_exact(object, name), name, bits, is_signed,
-                      object.fault);
+    struct member member = find(object, name);
+    int64_t value;
+
+    if (!member.exact && srg_is_integer(member.plain, &value) && value >= 0)
+        return (struct integer){.words = {(uint64_t)value}};
+    return integer_of(member.plain, member.exact, name, bits, is_signed, object.fault);
 }
 
-int64_t srg_int_of(const json_t *plain, const json_t *exact, const char *name,
+static int64_t int_from(struct integer integer)
+{
+    return (int64_t)(integer.negative ? -integer.words[0] : integer.words[0]);
+}
+
+int64_t srg_int_of(const struct srg_value *plain, const struct srg_value *exact, const char *name,
                    struct srg_fault *fault)
 {
-    struct integer integer = integer_of(plain, exact, name, 64, true, fault);
-    return (int64_t)(integer.negative ? -integer.words[0] : integer.words[0]);
+    return int_from(integer_of(plain, exact, name, 64, true, fault));
 }
 
 int64_t srg_get_int(struct srg_object object, const char *name)
 {
-    return srg_int_of(find(object, name), find_exact(object, name), name, object.fault);
+    return int_from(get_integer(object, name, 64, true));
+}
+
+int64_t srg_get_int_or(struct srg_object object, const char *name, int64_t otherwise)
+{
+    struct member member = find(object, name);
+    return member.plain || member.exact ? srg_int_of(member.plain, member.exact, name, object.fault)
+                                        : otherwise;
 }
 
 uint64_t srg_get_uint(struct srg_object object, const char *name)
@@ -199,24 +294,37 @@ void srg_get_uint192(struct srg_object object, const char *name, uint64_t words[
     memcpy(words, integer.words, sizeof integer.words);
 }
 
-double srg_get_real(struct srg_object object, const char *name)
+/* As this library, Python and C# spell them. */
+bool srg_is_special(const struct srg_value *value, double *real)
 {
     static const struct {
         const char *word;
         double value;
-    } specials[] = {{"NaN", NAN}, {"+Inf", INFINITY}, {"-Inf", -INFINITY}};
-    const json_t *plain = find(object, name), *exact = find_exact(object, name);
+    } specials[] = {{"NaN", NAN},           {"+Inf", INFINITY},      {"-Inf", -INFINITY},
+                    {"Inf", INFINITY},      {"INF", INFINITY},       {"-INF", -INFINITY},
+                    {"Infinity", INFINITY}, {"-Infinity", -INFINITY}};
 
-    if (!exact) {
-        if (!json_is_number(plain))
-            complain(object.fault, name, plain ? "is not a finite number" : "is missing");
-        return json_number_value(plain);
+    for (size_t i = 0; i < sizeof specials / sizeof *specials; i++) {
+        *real = specials[i].value;
+        if (strcmp(srg_value_text(value), specials[i].word) == 0)
+            return true;
     }
-    if (plain)
+    return false;
+}
+
+double srg_get_real(struct srg_object object, const char *name)
+{
+    struct member member = find(object, name);
+    double real = 0;
+
+    if (member.plain && member.exact)
         complain(object.fault, name, "disagrees with its _exact sibling");
-    for (size_t i = 0; json_is_string(exact) && i < sizeof specials / sizeof *specials; i++)
-        if (strcmp(json_string_value(exact), specials[i].word) == 0)
-            return specials[i].value;
-    complain(object.fault, name, "has an _exact sibling that is not NaN, +Inf or -Inf");
-    return 0;
+    else if (member.exact && !srg_is_special(member.exact, &real))
+        complain(object.fault, name, "has an _exact sibling that is not NaN, +Inf or -Inf");
+    else if (!member.plain && !member.exact)
+        complain(object.fault, name, "is missing");
+    else if (member.plain &&
+             (member.plain->type != SRG_NUMBER || isinf(real = srg_real_of(member.plain))))
+        complain(object.fault, name, "is not a finite number");
+    return object.fault->error ? 0 : real;
 }

@@ -5,32 +5,37 @@
 #ifndef SRG_LOAD_MEMBER_H
 #define SRG_LOAD_MEMBER_H
 
-#include <jansson.h>
 #include <statreg/snapshot.h>
 
 #include "fault.h"
+#include "value.h"
 
 /* Beyond this a double skips integers. */
 #define SRG_EXACT_LIMIT ((int64_t)1 << 53)
 
 struct srg_object {
-    const json_t *json;
+    const struct srg_value *value;
     struct srg_fault *fault;
+    uint64_t initials; /* of its members, which rule out most of those that it lacks */
 };
 
 /* Refuses a value that is not an object. */
-struct srg_object srg_object_of(const json_t *json, struct srg_fault *fault);
+struct srg_object srg_object_of(const struct srg_value *value, struct srg_fault *fault);
 
+/* Gives one that is null too. */
+const struct srg_value *srg_find(struct srg_object object, const char *name);
 bool srg_has(struct srg_object object, const char *name);
 
 /* NULL if it is missing. */
-const json_t *srg_get_optional(struct srg_object object, const char *name, json_type type);
+const struct srg_value *srg_get_optional(struct srg_object object, const char *name,
+                                         enum srg_type type);
 const char *srg_get_optional_text(struct srg_object object, const char *name);
+int64_t srg_get_int_or(struct srg_object object, const char *name, int64_t otherwise);
 /* False if it is missing. */
 bool srg_get_flag(struct srg_object object, const char *name);
 
 /* These refuse a missing member. */
-const json_t *srg_get_array(struct srg_object object, const char *name);
+const struct srg_value *srg_get_array(struct srg_object object, const char *name);
 const char *srg_get_text(struct srg_object object, const char *name);
 
 /* These do too, and prefer NAME_exact, with which NAME must agree. */
@@ -41,8 +46,15 @@ void srg_get_uint192(struct srg_object object, const char *name, uint64_t words[
 double srg_get_real(struct srg_object object, const char *name);
 
 /* The same for values that are at hand. `exact` may be NULL. */
-int64_t srg_int_of(const json_t *plain, const json_t *exact, const char *name,
+int64_t srg_int_of(const struct srg_value *plain, const struct srg_value *exact, const char *name,
                    struct srg_fault *fault);
-const char *srg_text_of(const json_t *value, const char *name, struct srg_fault *fault);
+/* False unless the value is a number that int64 holds, with no fraction or exponent. */
+bool srg_is_integer(const struct srg_value *value, int64_t *integer);
+/* False unless it is a string for NaN or an infinity. */
+bool srg_is_special(const struct srg_value *value, double *real);
+double srg_real_of(const struct srg_value *number);
+/* Refuses one that holds a NUL. */
+const char *srg_name_of(const struct srg_value *value, struct srg_fault *fault);
+const char *srg_text_of(const struct srg_value *value, const char *name, struct srg_fault *fault);
 
 #endif

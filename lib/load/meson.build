@@ -1,17 +1,17 @@
 statreg_load_dep = disabler()
 statreg_load_static_dep = disabler()
-jansson_dep = dependency('jansson', version: '>=2.11', required: get_option('load'))
-if not jansson_dep.found()
+yajl_dep = dependency('yajl', version: '>=2.0.4', required: get_option('load'))
+if not yajl_dep.found()
   subdir_done()
 endif
 
 load_sources = files(
-  'cursor.c',
   'document.c',
   'fault.c',
   'frame.c',
   'log.c',
   'member.c',
+  'parser.c',
   'stat.c',
   'store.c',
   'timers.c',
@@ -23,7 +23,7 @@ load_static = static_library(
   'statreg-load',
   load_sources,
   include_directories: public_include,
-  dependencies: [jansson_dep, math_dep],
+  dependencies: [yajl_dep, math_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: true,
@@ -31,7 +31,7 @@ load_static = static_library(
 load_shared = shared_library(
   'statreg-load',
   objects: load_static.extract_all_objects(recursive: false),
-  dependencies: [statreg_dep, jansson_dep, math_dep],
+  dependencies: [statreg_dep, yajl_dep, math_dep],
   link_args: '-Wl,--version-script=' + symbol_map,
   link_depends: symbol_map,
   version: meson.project_version(),
@@ -46,9 +46,11 @@ statreg_load_static_dep = declare_dependency(
 meson.override_dependency('statreg-load', statreg_load_dep, static: false)
 meson.override_dependency('statreg-load', statreg_load_static_dep, static: true)
 
+# YAJL's archive has a name of its own, which its pkg-config file does not give.
+yajl_archive = cc.find_library('yajl_s', required: false)
 pkgconfig.generate(
   load_shared,
   description: 'Reads stored statreg snapshots, logs and timer files',
   requires: core_libs.get_shared_lib(),
-  requires_private: jansson_dep,
+  libraries_private: yajl_archive.found() ? '-lyajl_s' : '-lyajl',
 )

@@ -1,81 +1,57 @@
 #include "stat.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <statreg/figures.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "member.h"
 
-enum {
-    MOST_BINS = 4096 /* more than automatic buckets, bounds or details can need */
-};
-
-/* One stat, and room for its arrays. Its strings belong to the JSON value. */
-struct reading {
-    struct srg_cursor *cursor;
-    struct srg_store *store;
-    size_t index;
-
-    struct statreg_stat stat;
-    struct statreg_options options;
-    struct statreg_label labels[STATREG_MAX_LABELS];
-    const char *details[STATREG_MAX_BUCKETS];
-    int64_t bounds[STATREG_MAX_BUCKETS - 1];
-    uint64_t bins[MOST_BINS];
-};
-
-static bool has_at_most(struct srg_object object, const char *name, size_t count, size_t limit)
+static bool has_at_most(struct srg_object object, const struct srg_value *items, size_t limit)
 {
-    if (count > limit)
-        srg_refuse(object.fault, "there are more than %zu %s", limit, name);
-    return !object.fault->error;
+    if (items && items->count > limit && !object.fault->error)
+        srg_refuse(object.fault, "there are more than %zu %s", limit, items->name);
+    return items && !object.fault->error;
 }
 
-static int by_name(const void *a, const void *b)
+static void read_labels(struct srg_stats *reading, struct srg_object object)
 {
-    return strcmp(((const struct statreg_label *)a)->name, ((const struct statreg_label *)b)->name);
-}
+    const struct srg_value *labels = srg_get_optional(object, "labels", SRG_OBJECT);
 
-static void read_labels(struct reading *reading, struct srg_object object)
-{
-    json_t *labels = (json_t *)srg_get_optional(object, "labels", JSON_OBJECT), *value;
-    const char *name;
-    size_t count = 0;
-
-    if (!labels || !has_at_most(object, "labels", json_object_size(labels), STATREG_MAX_LABELS))
+    if (!has_at_most(object, labels, STATREG_MAX_LABELS))
         return;
-    json_object_foreach(labels, name, value)
-    {
-        const char *text = srg_text_of(value, name, object.fault);
+    reading->options.labels = reading->labels;
+    for (const struct srg_value *label = NULL; (label = srg_next_item(labels, label));) {
+        const char *name = srg_name_of(label, object.fault);
+        const char *text = srg_text_of(label, name, object.fault);
         if (text && *text)
-            reading->labels[count++] = (struct statreg_label){name, text};
+            reading->labels[reading->options.label_count++] = (struct statreg_label){name, text};
     }
     if (object.fault->error)
         srg_fault_within(object.fault, "labels");
-    qsort(reading->labels, count, sizeof *reading->labels, by_name);
-    reading->options.labels = reading->labels;
-    reading->options.label_count = count;
 }
 
-static void read_bounds(struct reading *reading, struct srg_object object)
+static void read_bounds(struct srg_stats *reading, struct srg_object object)
 {
-    const json_t *plain = srg_get_optional(object, "bounds", JSON_ARRAY);
-    const json_t *exact = srg_get_optional(object, "bounds_exact", JSON_ARRAY);
-    size_t count = json_array_size(exact ? exact : plain);
+    const struct srg_value *plains = srg_get_optional(object, "bounds", SRG_ARRAY), *plain = NULL;
+    const struct srg_value *exacts = srg_get_optional(object, "bounds_exact", SRG_ARRAY),
+                           *exact = NULL;
+    const struct srg_value *bounds = exacts ? exacts : plains;
 
-    if (plain && exact && json_array_size(plain) != count)
+    if (plains && plains->count != bounds->count)
         srg_refuse(object.fault, "\"bounds\" disagrees with its _exact sibling");
-    if (!has_at_most(object, "bounds", count, STATREG_MAX_BUCKETS - 1))
+    if (!has_at_most(object, bounds, STATREG_MAX_BUCKETS - 1))
         return;
-    for (size_t i = 0; i < count; i++)
-        reading->bounds[i] =
-            srg_int_of(json_array_get(plain, i), json_array_get(exact, i), "bounds", object.fault);
+    for (size_t i = 0; i < bounds->count; i++) {
+        plain = plains ? srg_next_item(plains, plain) : NULL;
+        exact = exacts ? srg_next_item(exacts, exact) : NULL;
+        reading->bounds[i] = srg_int_of(plain, exact, "bounds", object.fault);
+    }
     reading->options.bounds = reading->bounds;
-    reading->options.bound_count = count;
+    reading->options.bound_count = bounds->count;
 }
 
-static void read_options(struct reading *reading, struct srg_object object)
+static void read_options(struct srg_stats *reading, struct srg_object object)
 {
     const char *name = srg_get_optional_text(object, "name");
 
@@ -89,57 +65,48 @@ static void read_options(struct reading *reading, struct srg_object object)
     read_bounds(reading, object);
 }
 
-static void read_extremes(struct statreg_stat *stat, struct srg_object object)
+static void read_level(const struct statreg_stat *stat, struct srg_object object, const char *name,
+                       int64_t *integer, double *real)
 {
-    if (stat->count == 0) {
-        if (srg_has(object, "min") || srg_has(object, "max"))
-            srg_refuse(object.fault, "\"count\" is 0, but there is a \"min\" or a \"max\"");
-    } else if (stat->kind == STATREG_REAL_GAUGE) {
-        stat->real_min = srg_get_real(object, "min");
-        stat->real_max = srg_get_real(object, "max");
-    } else {
-        stat->min = srg_get_int(object, "min");
-        stat->max = srg_get_int(object, "max");
-    }
+    if (statreg_kind_get_info(stat->kind)->is_real)
+        *real = srg_get_real(object, name);
+    else
+        *integer = srg_get_int(object, name);
 }
 
-static void read_range(struct statreg_stat *stat, struct srg_object object)
+/* Gives whether the extreme is unknown, and only its bound was read. */
+static bool read_extreme(const struct statreg_stat *stat, struct srg_object object,
+                         const char *name, const char *bound, int64_t *integer, double *real)
 {
-    if (stat->options->range) {
-        stat->count = srg_get_uint(object, "count");
-        read_extremes(stat, object);
-    }
+    bool known = srg_has(object, name), has_bound = !known && srg_has(object, bound);
+
+    if (stat->count > 0)
+        read_level(stat, object, has_bound ? bound : name, integer, real);
+    else if (known)
+        srg_refuse(object.fault, "\"count\" is 0, but there is a \"%s\"", name);
+    return stat->count > 0 && has_bound;
 }
 
-static void read_samples(struct statreg_stat *stat, struct srg_object object)
+static void read_details(struct srg_stats *reading, struct srg_object object)
 {
-    stat->count = srg_get_uint(object, "count");
-    stat->sum = srg_get_int128(object, "sum");
-    if (stat->kind != STATREG_AVG)
-        read_extremes(stat, object);
-}
+    const struct srg_value *details = srg_get_array(object, "details"), *item = NULL;
 
-static void read_details(struct reading *reading, struct srg_object object)
-{
-    const json_t *details = srg_get_array(object, "details");
-    size_t count = json_array_size(details);
-
-    if (!has_at_most(object, "details", count, STATREG_MAX_BUCKETS))
+    if (!has_at_most(object, details, STATREG_MAX_BUCKETS))
         return;
-    for (size_t i = 0; i < count && !object.fault->error; i++) {
-        struct srg_object detail = srg_object_of(json_array_get(details, i), object.fault);
+    for (size_t i = 0; !object.fault->error && (item = srg_next_item(details, item)); i++) {
+        struct srg_object detail = srg_object_of(item, object.fault);
         reading->details[i] = srg_get_text(detail, "name");
         reading->bins[i] = (uint64_t)srg_get_int(detail, "value");
         if (object.fault->error)
             srg_fault_within(object.fault, "details[%zu]", i);
     }
     reading->options.details = reading->details;
-    reading->options.detail_count = reading->stat.bin_count = count;
+    reading->options.detail_count = reading->stat.bin_count = details->count;
     reading->stat.bins = reading->bins;
 }
 
 /* Widens the stat's bins, which lie at their own indexes in `reading->bins`, to hold `index`. */
-static void cover_bin(struct reading *reading, size_t index)
+static void cover_bin(struct srg_stats *reading, size_t index)
 {
     struct statreg_stat *stat = &reading->stat;
     size_t old_first = stat->bin_count ? stat->first_bin : index;
@@ -154,16 +121,16 @@ static void cover_bin(struct reading *reading, size_t index)
 }
 
 /* Gives the bucket's count. */
-static uint64_t read_bucket(struct reading *reading, struct srg_object bucket)
+static uint64_t read_bucket(struct srg_stats *reading, struct srg_object bucket)
 {
     uint64_t index = srg_get_uint(bucket, "index"), count = srg_get_uint(bucket, "count");
     size_t bounds = reading->options.bound_count;
     int64_t bound = statreg_stat_bucket_bound(&reading->stat, index);
-    int64_t given = srg_has(bucket, "le") ? srg_get_int(bucket, "le") : bound;
+    int64_t given = srg_get_int_or(bucket, "le", bound);
 
     if (bucket.fault->error)
         return 0;
-    if (index >= (bounds ? bounds + 1 : MOST_BINS)) {
+    if (index >= (bounds ? bounds + 1 : SRG_MOST_ITEMS)) {
         srg_refuse(bucket.fault, "the histogram has no bucket %" PRIu64, index);
     } else if (given != bound) {
         srg_refuse(bucket.fault, "\"le\" is %" PRId64 ", but bucket %" PRIu64 " ends at %" PRId64,
@@ -177,13 +144,15 @@ static uint64_t read_bucket(struct reading *reading, struct srg_object bucket)
     return count;
 }
 
-static void read_buckets(struct reading *reading, struct srg_object object)
+static void read_buckets(struct srg_stats *reading, struct srg_object object)
 {
-    const json_t *buckets = srg_get_array(object, "buckets");
+    const struct srg_value *buckets = srg_get_array(object, "buckets"), *item = NULL;
     __uint128_t total = 0;
 
-    for (size_t i = 0; i < json_array_size(buckets) && !object.fault->error; i++) {
-        total += read_bucket(reading, srg_object_of(json_array_get(buckets, i), object.fault));
+    if (!has_at_most(object, buckets, SRG_MOST_ITEMS))
+        return;
+    for (size_t i = 0; !object.fault->error && (item = srg_next_item(buckets, item)); i++) {
+        total += read_bucket(reading, srg_object_of(item, object.fault));
         if (object.fault->error)
             srg_fault_within(object.fault, "buckets[%zu]", i);
     }
@@ -192,57 +161,67 @@ static void read_buckets(struct reading *reading, struct srg_object object)
                    reading->stat.count);
 }
 
-static void read_figures(struct reading *reading, struct srg_object object)
+static void read_figure(struct srg_stats *reading, struct srg_object object,
+                        enum statreg_figure figure)
 {
+    const struct statreg_figure_info *info = statreg_figure_get_info(figure);
     struct statreg_stat *stat = &reading->stat;
+    const char *name = info->name;
 
-    switch (stat->kind) {
-    case STATREG_COUNTER:
-        stat->value = srg_get_int(object, "value");
+    switch (figure) {
+    case STATREG_FIGURE_VALUE:
+        read_level(stat, object, name, &stat->value, &stat->real);
         break;
-    case STATREG_GAUGE:
-        stat->value = srg_get_int(object, "value");
-        read_range(stat, object);
+    case STATREG_FIGURE_COUNT:
+        stat->count = srg_get_uint(object, name);
         break;
-    case STATREG_REAL_GAUGE:
-        stat->real = srg_get_real(object, "value");
-        read_range(stat, object);
+    case STATREG_FIGURE_SUM:
+        stat->sum = srg_get_int128(object, name);
         break;
-    case STATREG_AVG:
-        read_samples(stat, object);
+    case STATREG_FIGURE_MIN:
+        stat->unknown.min =
+            read_extreme(stat, object, name, "min_bound", &stat->min, &stat->real_min);
         break;
-    case STATREG_STDDEV:
-        read_samples(stat, object);
-        srg_get_uint192(object, "squares", stat->squares);
-        stat->offset = srg_get_int(object, "offset");
+    case STATREG_FIGURE_MAX:
+        stat->unknown.max =
+            read_extreme(stat, object, name, "max_bound", &stat->max, &stat->real_max);
         break;
-    case STATREG_DETAILED:
-        stat->value = srg_get_int(object, "value");
+    case STATREG_FIGURE_SQUARES:
+        srg_get_uint192(object, name, stat->squares);
+        break;
+    case STATREG_FIGURE_OFFSET:
+        stat->offset = srg_get_int(object, name);
+        break;
+    case STATREG_FIGURE_DETAILS:
         read_details(reading, object);
         break;
-    case STATREG_HISTOGRAM:
-        read_samples(stat, object);
+    case STATREG_FIGURE_BUCKETS:
         read_buckets(reading, object);
         break;
-    case STATREG_TIMER:
-        read_samples(stat, object);
-        stat->parallel = srg_get_flag(object, "parallel");
+    case STATREG_FIGURE_PARALLEL:
+        stat->parallel = srg_get_flag(object, name);
         break;
-    case STATREG_REGION:
-        read_samples(stat, object);
-        stat->warmups = srg_get_uint(object, "warmups");
-        stat->work = srg_get_uint(object, "work");
+    case STATREG_FIGURE_WARMUPS:
+        stat->warmups = srg_get_uint(object, name);
         break;
+    case STATREG_FIGURE_WORK:
+        stat->work = srg_get_uint(object, name);
+        break;
+    default:
+        /* The core that is linked may be newer. */
+        if (!info->is_derived)
+            srg_refuse_as(object.fault, -ENOTSUP, "the figure \"%s\" is unknown to this loader",
+                          name);
     }
 }
 
 static enum statreg_kind read_kind(struct srg_object object)
 {
     const char *name = srg_get_text(object, "kind");
+    const struct statreg_kind_info *info;
 
-    /* The core that is linked may know more kinds than read_figures does. */
-    for (enum statreg_kind kind = STATREG_COUNTER; name && kind <= STATREG_REGION; kind++)
-        if (strcmp(name, statreg_kind_name(kind)) == 0)
+    for (enum statreg_kind kind = 0; name && (info = statreg_kind_get_info(kind)); kind++)
+        if (strcmp(name, info->name) == 0)
             return kind;
     if (name)
         srg_refuse_as(object.fault, -ENOTSUP, "the kind \"%.60s\" is unknown to statreg %s", name,
@@ -250,59 +229,23 @@ static enum statreg_kind read_kind(struct srg_object object)
     return STATREG_COUNTER;
 }
 
-/* jq writes -0.0 as -0, whose sign is lost if Jansson takes it for an integer. */
-static int take_stat(struct srg_cursor *cursor, json_t **json)
+void srg_read_stat(struct srg_stats *reading, const struct srg_value *value)
 {
-    size_t start = cursor->at;
-    int error = srg_cursor_take(cursor, 0, json);
-    const char *kind = json_string_value(json_object_get(*json, "kind"));
-
-    if (!kind || strcmp(kind, statreg_kind_name(STATREG_REAL_GAUGE)) != 0 ||
-        !memmem(cursor->text + start, cursor->at - start, "-0", 2))
-        return error;
-    json_decref(*json);
-    cursor->at = start;
-    return srg_cursor_take(cursor, JSON_DECODE_INT_AS_REAL, json);
-}
-
-static int read_stat(void *context, const char *no_name)
-{
-    struct reading *reading = context;
-    struct srg_fault *fault = &reading->cursor->fault;
-    json_t *json;
-
-    (void)no_name;
-    fault->offset = reading->cursor->at;
-    if (take_stat(reading->cursor, &json) != 0)
-        return fault->error;
-
-    struct srg_object object = srg_object_of(json, fault);
+    struct srg_store *store = &reading->store;
+    struct srg_object object = srg_object_of(value, &store->fault);
     const char *key = srg_get_text(object, "key");
+
     reading->options = (struct statreg_options){0};
     reading->stat =
         (struct statreg_stat){.key = key, .kind = read_kind(object), .options = &reading->options};
     read_options(reading, object);
-    read_figures(reading, object);
-    if (fault->error || srg_store_add(reading->store, &reading->stat) != 0) {
-        if (key)
-            srg_fault_within(fault, "stats[%zu] \"%.120s\"", reading->index, key);
-        else
-            srg_fault_within(fault, "stats[%zu]", reading->index);
-    }
-    json_decref(json);
-    reading->index++;
-    return fault->error;
-}
-
-int srg_read_stats(struct srg_cursor *cursor, struct srg_store *store)
-{
-    struct reading *reading = malloc(sizeof *reading);
-    if (!reading)
-        return srg_out_of_memory(&cursor->fault);
-    reading->cursor = cursor;
-    reading->store = store;
-    reading->index = 0;
-    int error = srg_cursor_each(cursor, read_stat, reading);
-    free(reading);
-    return error;
+    for (uint64_t left = statreg_stat_figures(&reading->stat); left && !store->fault.error;
+         left &= left - 1)
+        read_figure(reading, object, (enum statreg_figure)__builtin_ctzll(left));
+    if (srg_store_add(store, &reading->stat) == 0)
+        return;
+    if (key)
+        srg_fault_within(&store->fault, "stats[%zu] \"%.120s\"", store->count, key);
+    else
+        srg_fault_within(&store->fault, "stats[%zu]", store->count);
 }

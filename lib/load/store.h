@@ -1,27 +1,24 @@
-/* Gathers the stats of one text in a registry, which sorts them and checks their figures. */
+/* Gathers the stats of one text, within the limit on their number. */
 #ifndef SRG_LOAD_STORE_H
 #define SRG_LOAD_STORE_H
 
-#include <jansson.h>
-#include <statreg/snapshot.h>
+#include <statreg/combine.h>
 
 #include "fault.h"
 
+/* Zeroed, it is empty. */
 struct srg_store {
-    statreg_registry *registry;
-    /* The registry would add up a repeated key. There is no set of keys while they ascend. */
-    json_t *keys;
-    char last_key[STATREG_MAX_KEY + 1];
+    statreg_builder *builder;
+    size_t count;
     struct statreg_snapshot_info info;
-    struct srg_fault *fault;
+    struct srg_fault fault;
+    struct srg_warning warning;
 };
 
-int srg_store_open(struct srg_store *store, struct srg_fault *fault);
-void srg_store_close(struct srg_store *store);
-
-/* If `key` is NULL, it is taken from the name and the labels. Otherwise it must match them. */
+/* Each gives the fault's error, and does nothing once there is one. */
 int srg_store_add(struct srg_store *store, const struct statreg_stat *stat);
+int srg_store_finish(struct srg_store *store, statreg_snapshot *out);
 
-int srg_store_publish(struct srg_store *store, statreg_snapshot *out);
+void srg_store_clear(struct srg_store *store);
 
 #endif

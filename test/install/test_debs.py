@@ -44,8 +44,8 @@ class Debs(UserTest):
         self.assertEqual({re.sub(r"\d.*", "", name) for name in self.depends(core)},
                          {"libc", "libck"})
         for package, stem in ((f"libstatreg-http{MAJOR}", "libmicrohttpd"),
-                              (f"libstatreg-load{MAJOR}", "libjansson"),
-                              (f"libstatreg-mpi{MAJOR}", "libopenmpi"), ("statreg", "libjansson")):
+                              (f"libstatreg-load{MAJOR}", "libyajl"),
+                              (f"libstatreg-mpi{MAJOR}", "libopenmpi"), ("statreg", "libyajl")):
             with self.subTest(package):
                 self.assertRegex(self.field(package, "Depends"), rf"{stem}\S+ \(>= ")
         for name in ADD_ONS:

@@ -9,9 +9,10 @@
          "'kind':'counter','value':" #value "},{'key':'g','kind':'gauge','value':" #value "}]}\n"
 
 /* Has every sort of token, to be cut at each byte. */
-#define RICH_LINE                                                                               \
-    HEAD "'reset':true,'x':[-1.5e+30,null,false,{},18446744073709552000,'\\u00e9\\ud83d\\ude00" \
-         "\u00e9\U0001f600\\'{['],'stats':[{'key':'n','kind':'counter','value':100}]}"
+#define RICH_LINE                                                                         \
+    HEAD "'reset':true,'stats':[{'x':[-1.5e+30,null,false,{},18446744073709552000,-INF,'" \
+         "\\u00e9\\ud83d\\ude00"                                                          \
+         "\u00e9\U0001f600\\'{['],'key':'n','kind':'counter','value':100}]}"
 
 static void assert_info(int64_t time_ns, uint64_t interval_ns, bool reset)
 {
@@ -44,13 +45,6 @@ TEST(a_look_between_resets_counts_only_at_the_end)
     assert_info(4, 20, false);
 }
 
-TEST(a_key_that_changes_its_kind_is_named)
-{
-    assert_refused(
-        LINE(1, true, 1) SNAPSHOT_OF("{'key':'n','kind':'gauge','value':1}"), -EBADMSG,
-        "in:2:1: 'n' does not fit the earlier snapshots: the key exists as another kind");
-}
-
 TEST(a_cut_last_line_costs_that_line_alone)
 {
     static const char *const endings[] = {"", "\n", "\r\n\r\n"};
@@ -72,7 +66,7 @@ TEST(a_cut_last_line_costs_that_line_alone)
     assert_null(warning);
 }
 
-TEST(any_other_cut_is_refused)
+TEST(a_file_with_no_whole_snapshot_is_refused)
 {
     char text[1024], message[128];
 
@@ -81,22 +75,99 @@ TEST(any_other_cut_is_refused)
         snprintf(message, sizeof message,
                  "in:1:1: the snapshot that starts here is cut short, after %d bytes", kept);
         assert_refused(text, -EBADMSG, message);
+    }
+}
 
-        snprintf(text, sizeof text, "%s%.*s\n%s", LINE(1, true, 1), kept, RICH_LINE,
-                 LINE(3, true, 4));
-        assert_refused(text, -EBADMSG, "in:2:1: the snapshot that starts here is cut short");
+#define CUT "the snapshot that starts here is cut short, and was left out"
 
-        /* A writer died, and the next one went on in its line. */
-        snprintf(text, sizeof text, "%s%.*s%s", LINE(1, true, 1), kept, RICH_LINE,
-                 LINE(3, true, 4) LINE(4, true, 8));
-        assert_refused(text, -EBADMSG, "in:2:");
+/* The first release's writer went on in the line of one that had died. */
+TEST(a_cut_line_costs_that_line_alone)
+{
+    static const char *const gaps[] = {"", "\n", "\r\n"};
+    char text[1024];
+
+    for (int kept = 1; kept < (int)strlen(RICH_LINE); kept++) {
+        for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+            snprintf(text, sizeof text, "%s%.*s%s%s", LINE(1, true, 1), kept, RICH_LINE, gaps[i],
+                     LINE(3, true, 4) LINE(4, true, 8));
+            if (load_quoted(text) != 0)
+                fail_msg("%s: %s", text, statreg_last_error());
+            assert_flat("n", 13);
+            assert_string_equal(warning, "in:2:1: " CUT);
+        }
+    }
+}
+
+TEST(cuts_in_a_row_cost_those_lines_alone)
+{
+    const struct statreg_snapshot_info every_member = {
+        .time_ns = INT64_MAX, .interval_ns = INT64_MAX, .ranks = 1};
+    char text[1024];
+
+    statreg_snapshot_set_info(snapshot, &every_member);
+    char *line = text_of(snapshot, STATREG_JSON);
+    for (int first = 1; first < (int)strlen(line) - 1; first++) {
+        for (int second = 1; second < 40; second++) {
+            snprintf(text, sizeof text, "%.*s%.*s%s", first, line, second, line, LINE(3, true, 4));
+            if (load_quoted(text) != 0)
+                fail_msg("%s: %s", text, statreg_last_error());
+            assert_flat("n", 4);
+            assert_memory_equal(warning, "in:1:1: " CUT, strlen("in:1:1: " CUT));
+        }
+    }
+    free(line);
+    assert_ok(load_quoted(HEAD HEAD LINE(1, true, 1) HEAD));
+    assert_string_equal(warning, "in:1:1: " CUT " (and 1 more like it); "
+                                 "in:2:1: the last snapshot is cut short, and was left out");
+}
+
+TEST(zeros_cost_the_lines_that_they_touch)
+{
+    const size_t line = strlen(LINE(1, true, 1)), zeros = 20;
+
+    for (size_t at = 0; at + zeros <= 3 * line; at++) {
+        char *text = with_double_quotes(LINE(1, true, 1) LINE(2, true, 2) LINE(3, true, 4));
+        int64_t expected = 0;
+        memset(text + at, 0, zeros);
+        for (size_t i = 0; i < 3; i++)
+            expected += memchr(text + i * line, 0, line - 1) ? 0 : 1 << i;
+        assert_ok(load_bytes(text, 3 * line));
+        assert_flat("n", expected);
+        assert_non_null(warning);
+        free(text);
+    }
+}
+
+TEST(only_a_snapshot_is_taken_for_one)
+{
+    assert_ok(load_quoted(HEAD "'before':" LINE(1, true, 1) ",'others':[\n" LINE(
+        1, true, 2) "],'stats':[{'key':'n{format=\\'statreg\\',version=\\'1\\'}','name':'n','kind':"
+                    "'counter','value':5,'labels':{'format':'statreg','version':'1'}}]}"));
+    assert_int_equal(statreg_snapshot_count(snapshot), 1);
+    assert_flat("n{format=\"statreg\",version=\"1\"}", 5);
+    assert_null(warning);
+}
+
+/* The text is parsed in pieces of 32 KiB. */
+TEST(a_token_may_lie_across_two_pieces)
+{
+    static const char tail[] =
+        "','x':[-Infinity,'\\\\ud800']}" RICH_LINE HEAD "'stats':[" LINE(1, true, 1);
+    static char text[33 << 10];
+
+    for (size_t padding = (32 << 10) - 500; padding < 32 << 10; padding++) {
+        char *end = stpcpy(text, HEAD "'stats':[],'y':'");
+        stpcpy((char *)memset(end, '.', padding) + padding, tail);
+        assert_ok(load_quoted(text));
+        assert_flat("n", 101);
+        assert_non_null(strstr(warning, CUT));
     }
 }
 
 TEST(a_last_line_that_is_wrong_before_its_cut_is_refused)
 {
     assert_refused(LINE(1, true, 1) "{'format' 'statreg','ver", -EBADMSG,
-                   "in:2:11: not valid JSON: ':' expected");
+                   "in:2:19: not valid JSON: object key and value must be separated by a colon");
 }
 
 static void append(int fd, const char *text)
@@ -158,8 +229,8 @@ TEST(a_pipe_gives_each_snapshot_at_once)
 
 TEST(stepping_goes_on_after_a_refusal)
 {
-    char *text = with_double_quotes("a title {\n" LINE(1, true, 1) HEAD "'st\n" LINE(2, true, 2)
-                                        SNAPSHOT_OF("3") "\n" LINE(3, true, 3));
+    char *text = with_double_quotes("a title {\n" LINE(1, true, 1) HEAD "'stats' [\n" LINE(
+        2, true, 2) SNAPSHOT_OF("3") "\n" LINE(3, true, 3));
     FILE *stream = fmemopen(text, strlen(text), "r");
     statreg_log *log = statreg_log_open("in", stream);
 
@@ -235,9 +306,13 @@ int main(void)
         WITH_FIXTURE(intervals_add_up),
         WITH_FIXTURE(cumulative_snapshots_give_the_last),
         WITH_FIXTURE(a_look_between_resets_counts_only_at_the_end),
-        WITH_FIXTURE(a_key_that_changes_its_kind_is_named),
         WITH_FIXTURE(a_cut_last_line_costs_that_line_alone),
-        WITH_FIXTURE(any_other_cut_is_refused),
+        WITH_FIXTURE(a_file_with_no_whole_snapshot_is_refused),
+        WITH_FIXTURE(a_cut_line_costs_that_line_alone),
+        WITH_FIXTURE(cuts_in_a_row_cost_those_lines_alone),
+        WITH_FIXTURE(zeros_cost_the_lines_that_they_touch),
+        WITH_FIXTURE(only_a_snapshot_is_taken_for_one),
+        WITH_FIXTURE(a_token_may_lie_across_two_pieces),
         WITH_FIXTURE(a_last_line_that_is_wrong_before_its_cut_is_refused),
         WITH_FIXTURE(a_file_is_followed_as_it_grows),
         WITH_FIXTURE(a_pipe_gives_each_snapshot_at_once),

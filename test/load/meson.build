@@ -1,9 +1,9 @@
-if not jansson_dep.found()
+if not yajl_dep.found()
   subdir_done()
 endif
 
 load_text = static_library('load-text', 'text.c', dependencies: test_deps)
-foreach name : ['version1', 'refusals', 'logs', 'timers', 'round_trip']
+foreach name : ['version1', 'refusals', 'logs', 'upgrades', 'timers', 'round_trip']
   test(
     'load-' + name,
     executable(
@@ -56,7 +56,7 @@ if cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
       load_sources,
       c_args: '-fsanitize=fuzzer',
       link_args: '-fsanitize=fuzzer',
-      dependencies: [statreg_dep, jansson_dep, math_dep],
+      dependencies: [statreg_dep, yajl_dep, math_dep],
     ),
     args: ['-seed=1', '-runs=2000', '-seed_inputs=' + ','.join(load_seeds)],
     timeout: 120,

@@ -97,7 +97,7 @@ TEST(keys)
     assert_refused(SNAPSHOT_OF(STAT("c") "," STAT("b") ",\n" STAT("b")), -EBADMSG,
                    "in:2:1: stats[2] 'b': the key appears twice");
     assert_refused(SNAPSHOT_OF("{'key':'a','kind':'avg','count':0,'sum':0},\n" STAT("a/sum")),
-                   -EBADMSG, "in:2:1: stats[1] 'a/sum': a flat key would collide");
+                   -EBADMSG, "in:2:1: stats[1] 'a/sum': the flat keys of");
     assert_refused(SNAPSHOT_OF("\n{" COUNTER "}"), -EBADMSG, "in:2:1: stats[0]: 'key' is missing");
     assert_refused(SNAPSHOT_OF("\n" STAT("")), -EBADMSG, "in:2:1: stats[0] '': ");
     assert_refused(SNAPSHOT_OF("\n3"), -EBADMSG, "in:2:1: stats[0]: not an object");
@@ -116,7 +116,7 @@ TEST(bad_heads)
     assert_refused("{'format':'statreg','stats':[]}", -EBADMSG, "in:1:1: 'version' is missing");
     assert_refused(HEAD "'reset':true}", -EBADMSG, "in:1:1: 'stats' is missing");
     assert_refused(HEAD "'stats':{}}", -EBADMSG, "in:1:1: 'stats' is not an array");
-    assert_refused(HEAD "'stats':[],\n'stats':[]}", -EBADMSG, "in:2:9: 'stats' appears twice");
+    assert_refused(HEAD "'stats':[],\n'stats':[]}", -EBADMSG, "in:1:1: 'stats' appears twice");
     assert_refused(HEAD "'ranks':4294967296,'stats':[]}", -EBADMSG, "in:1:1: 'ranks' is out of");
     assert_refused(HEAD "'interval_ns':-1,'stats':[]}", -EBADMSG, "in:1:1: 'interval_ns' is neg");
 }
@@ -137,11 +137,14 @@ TEST(foreign_files)
 
 TEST(bad_syntax)
 {
-    assert_refused(SNAPSHOT_OF("\n{'key':'\u00e9\u00e9' 5}"), -EBADMSG, "in:2:13: not valid JSON");
-    assert_refused(SNAPSHOT_OF("\n{'key':'\xe9'}"), -EBADMSG, "in:2:9: not valid JSON");
+    assert_refused(SNAPSHOT_OF("\n{'key':'\u00e9\u00e9' 5}"), -EBADMSG, "in:2:12: not valid JSON");
+    assert_refused(SNAPSHOT_OF("\n{'key':'\xe9'}"), -EBADMSG, "in:2:10: not valid JSON");
     assert_refused(SNAPSHOT_OF("\n{'key':'a,\n" COUNTER "}"), -EBADMSG, "in:2:10: not valid JSON");
-    assert_refused(SNAPSHOT_OF("\n{'a':1,'a':1}"), -EBADMSG, "in:2:10: not valid JSON: duplicate");
-    assert_refused(SNAPSHOT_OF("\n{'a':NaN}"), -EBADMSG, "in:2:8: not valid JSON");
+    assert_refused(SNAPSHOT_OF("\n{'key':'a','key':'b'}"), -EBADMSG,
+                   "in:2:1: stats[0]: 'key' appears twice");
+    assert_refused(SNAPSHOT_OF("\n{'a':NaN,'b':1INF}"), -EBADMSG, "in:2:1");
+    assert_refused(SNAPSHOT_OF("\n{'key':'\\ud800abcdef'}"), -EBADMSG,
+                   "in:2:9: not valid JSON: half of a surrogate pair");
     assert_refused(SNAPSHOT_OF("\n{'a':99999999999999999999xy}"), -EBADMSG, "in:2:25: not valid");
     assert_refused(SNAPSHOT_OF(STAT("a") "\n " STAT("b")), -EBADMSG,
                    "in:2:2: not valid JSON: ',' or ']' expected");
@@ -195,7 +198,7 @@ TEST(limits)
                           "1,", 2048, "1]}]}", -EBADMSG,
                           "in:2:1: stats[0] 'k': there are more than 2048 details");
     assert_repeat_refused(HEAD "'stats':[\n{'key':'k'," COUNTER ",'labels':{'a':'", "\\n", 3000,
-                          "'}}]}", -EBADMSG, "in:2:1: stats[0] 'k': the key, labels included, is");
+                          "'}}]}", -EBADMSG, "in:2:1: stats[0] 'k': the key with its labels is");
 }
 
 TEST(bad_arguments)

@@ -1,4 +1,6 @@
 /* The samples are made up, in the layouts of ML-Agents' timers.py and Timer.cs. */
+#include <math.h>
+
 #include "text.h"
 
 #define NODE "'total':1,'count':1,'self':1"
@@ -52,6 +54,55 @@ TEST(from_csharp)
     statreg_tree_free(tree);
 }
 
+TEST(gauges_that_are_not_finite)
+{
+    static const struct {
+        const char *word;
+        double value;
+    } cases[] = {{"NaN", NAN},
+                 {"'NaN'", NAN},
+                 {"null", NAN},
+                 {"Infinity", INFINITY},
+                 {"-Infinity", -INFINITY},
+                 {"INF", INFINITY},
+                 {"-INF", -INFINITY},
+                 {"'INF'", INFINITY},
+                 {"'-INF'", -INFINITY},
+                 {"'-Infinity'", -INFINITY},
+                 {"1e999", INFINITY}};
+    char text[256];
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *word = cases[i].word;
+        snprintf(text, sizeof text,
+                 "{" NODE ",'gauges':{'NaN':{'value':%s,'min': %s,'count':1,'max':%s}}}", word,
+                 word, word);
+        assert_ok(load_quoted(text));
+        if (isnan(cases[i].value))
+            assert_true(isnan(stat_of("NaN").real));
+        else
+            assert_gauge("NaN", cases[i].value, cases[i].value, cases[i].value, 1);
+    }
+}
+
+TEST(a_negative_total_is_taken_for_zero)
+{
+    assert_ok(load_quoted("{" NODE ",'children':{'a':\n{'total':-3599.5,'count':2}}}"));
+    assert_timer("timer/a", 2, 0, false);
+    assert_string_equal(warning, "in:2:1: \"timer/a\" has a negative total, which was taken for 0");
+}
+
+TEST(a_long_command_line_costs_no_timer)
+{
+    char text[2 * STATREG_MAX_KEY];
+
+    snprintf(text, sizeof text, "{" NODE ",'metadata':{'line':\n'%*s'}}", STATREG_MAX_KEY, "");
+    assert_ok(load_quoted(text));
+    assert_timer("timer", 1, 1000000000, false);
+    assert_string_equal(warning,
+                        "in:2:1: metadata \"line\" is too long for a key, and was left out");
+}
+
 TEST(the_table_makes_up_no_extremes)
 {
     assert_ok(load_quoted("{'total':4,'count':1,'children':{'step':{'total':3,'count':2}}}"));
@@ -94,14 +145,14 @@ TEST(refusals)
         const char *members, *message;
     } cases[] = {
         {"'children':{'a':{'count':1}}", "in:2:17: 'timer/a': 'total' is missing"},
-        {"'children':{'a':{'total':-1,'count':1}}", "in:2:17: 'timer/a': 'total' is negative"},
+        {"'children':{'a':{'total':NaN,'count':1}}", "in:2:17: 'timer/a': 'total' is not a finite"},
         {"'children':{'a':{'total':1e30,'count':1}}", "in:2:17: 'timer/a': 'total' is out of"},
-        {"'children':{'a':{'total':1,'total':1}}", "in:2:36: 'total' appears twice"},
+        {"'children':{'a':{'total':1,'total':1}}", "in:2:17: 'timer/a': 'total' appears twice"},
         {"'children':{'a':{" NODE "},\n'a':{" NODE "}}", "in:3:5: 'timer/a': the key appears"},
         {"'children':{'':{" NODE "}}", "in:2:16: a timer's name is empty"},
-        {"'children':{'a\\u0000':{}}", "in:2:13: a name holds a NUL character"},
+        {"'children':{'a\\u0000':{}}", "in:2:23: a name holds a NUL character"},
         {"'children':{'a':3}", "in:2:17: the timer 'a' is not an object"},
-        {"'children':[]", "in:2:12: 'children' is not an object"},
+        {"'children':[]", "in:1:1: 'timer': 'children' is not an object"},
         {"'gauges':{'g':{'value':1,'min':2,'max':1,'count':1}}",
          "in:2:15: gauges 'g': 'min' is above 'max'"},
         {"'gauges':{'g':{'count':1}}", "in:2:15: gauges 'g': 'value' is missing"},
@@ -124,6 +175,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(from_python),
         WITH_FIXTURE(from_csharp),
+        WITH_FIXTURE(gauges_that_are_not_finite),
+        WITH_FIXTURE(a_negative_total_is_taken_for_zero),
+        WITH_FIXTURE(a_long_command_line_costs_no_timer),
         WITH_FIXTURE(the_table_makes_up_no_extremes),
         WITH_FIXTURE(our_own_files_come_back_the_same),
         WITH_FIXTURE(the_deepest_scopes_fit),

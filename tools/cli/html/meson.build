@@ -1,5 +1,5 @@
 cli_sources += files('page.c')
-cli_deps += jansson_dep
+cli_deps += yajl_dep
 
 # The scripts become one module, in this order.
 page_parts = {

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <jansson.h>
 #include <statreg/format.h>
 #include <statreg/tree.h>
+#include <yajl/yajl_gen.h>
 
 #include "common/copy.h"
 #include "common/message.h"
@@ -18,22 +18,22 @@
 extern const unsigned char page_html[], page_style[], page_script[];
 
 /* Inside a script element, only a < can start markup. */
-static int put_json(const char *text, size_t size, void *stream)
+static void put_json(void *stream, const char *text, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         if (text[i] == '<')
             fputs("\\u003c", stream);
         else
             putc(text[i], stream);
-    return 0;
 }
 
 static void put_string(const char *text, FILE *stream)
 {
     char *shown = shown_text(text);
-    json_t *string = allocated(json_string(shown));
-    json_dump_callback(string, put_json, stream, JSON_ENCODE_ANY);
-    json_decref(string);
+    yajl_gen writer = allocated(yajl_gen_alloc(NULL));
+    yajl_gen_config(writer, yajl_gen_print_callback, put_json, stream);
+    yajl_gen_string(writer, (const unsigned char *)shown, strlen(shown));
+    yajl_gen_free(writer);
     free(shown);
 }
 
