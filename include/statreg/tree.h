@@ -34,8 +34,9 @@ struct statreg_tree_node {
 };
 
 /*
- * Timers with no count and no time are left out. An ancestor that is left out, or that the snapshot
- * lacks, is made up with its children's total. A snapshot without timers gives no nodes.
+ * Timers with no count and no time are left out, unless parallel. An ancestor that is left out, or
+ * that the snapshot lacks, is made up with its children's total. A snapshot without timers gives no
+ * nodes.
  */
 STATREG_API statreg_tree *statreg_tree_new(const statreg_snapshot *snapshot,
                                            enum statreg_view view);

@@ -194,7 +194,8 @@ static bool fill_by_path(statreg_tree *tree, const statreg_snapshot *snapshot)
     char *to = tree->text = malloc(text_size);
     for (size_t i = range.first; paths && to && i < range.end; i++) {
         statreg_snapshot_at(snapshot, i, &stat);
-        if (stat.kind == STATREG_TIMER && (stat.count || srg_from_int128(stat.sum))) {
+        if (stat.kind == STATREG_TIMER &&
+            (stat.count || srg_from_int128(stat.sum) || stat.parallel)) {
             const char *names = to;
             to = decode_path(to, stat.key);
             paths[count++] = (struct path){names, (size_t)(to - names), i};

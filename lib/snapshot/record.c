@@ -132,7 +132,7 @@ struct srg_record srg_record_of(const struct statreg_stat *stat)
         tally->bin_count = (uint16_t)stat->bin_count;
         srg_tally_trim(tally);
     }
-    if (figures & SRG_FIGURE(PARALLEL) && (tally->count || tally->sum))
+    if (figures & SRG_FIGURE(PARALLEL) && (tally->count || tally->sum || stat->parallel))
         tally->source = stat->parallel ? SRG_MANY_SOURCES : srg_new_source();
     return record;
 }

@@ -54,6 +54,19 @@ TEST(from_csharp)
     statreg_tree_free(tree);
 }
 
+TEST(a_parallel_root_may_have_no_time_of_its_own)
+{
+    assert_ok(load_quoted("{'total':10,'count':1,'children':{'advance':{'total':8,'count':4},'"
+                          "thread_root':{'total':0,'count':0,'is_parallel':true,'children':{'train'"
+                          ":{'total':3,'count':2,'is_parallel':true}}}}}"));
+    assert_timer("timer/thread_root", 0, 0, true);
+
+    statreg_tree *tree = statreg_tree_new(snapshot, STATREG_BY_PATH);
+    assert_true(statreg_tree_at(tree, 0)->self == 2e9);
+    assert_true(statreg_tree_at(tree, 2)->parallel && statreg_tree_at(tree, 2)->total == 0);
+    statreg_tree_free(tree);
+}
+
 TEST(gauges_that_are_not_finite)
 {
     static const struct {
@@ -175,6 +188,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(from_python),
         WITH_FIXTURE(from_csharp),
+        WITH_FIXTURE(a_parallel_root_may_have_no_time_of_its_own),
         WITH_FIXTURE(gauges_that_are_not_finite),
         WITH_FIXTURE(a_negative_total_is_taken_for_zero),
         WITH_FIXTURE(a_long_command_line_costs_no_timer),
