@@ -145,7 +145,7 @@ TEST(bad_syntax)
     assert_refused(SNAPSHOT_OF("\n{'a':NaN,'b':1INF}"), -EBADMSG, "in:2:1");
     assert_refused(SNAPSHOT_OF("\n{'key':'\\ud800abcdef'}"), -EBADMSG,
                    "in:2:9: not valid JSON: half of a surrogate pair");
-    assert_refused(SNAPSHOT_OF("\n{'a':99999999999999999999xy}"), -EBADMSG, "in:2:25: not valid");
+    assert_refused(SNAPSHOT_OF("\n{'a':99999999999999999999xy}"), -EBADMSG, "in:2:26: not valid");
     assert_refused(SNAPSHOT_OF(STAT("a") "\n " STAT("b")), -EBADMSG,
                    "in:2:2: not valid JSON: ',' or ']' expected");
     assert_refused(HEAD "'stats':[],\n'other':[1,,2]}", -EBADMSG, "in:2:12: not valid JSON");

@@ -17,9 +17,11 @@ def embedded(page, name):
 
 
 class Rates(CommandTest):
-    def history(self, lines, *options):
+    def history(self, lines, *options, warning="^$"):
         """Returns the periods' edges, and each key's values."""
-        page = self.output("report", "-", *options, input="".join(lines))
+        done = self.statreg("report", "-", *options, input="".join(lines))
+        self.assertRegex(done.stderr, warning)
+        page = done.stdout
         stats, views = embedded(page, "snapshot")["stats"], embedded(page, "views")
         return ([round(ms / 1000 - START, 3) for ms in views["times"]],
                 {stats[index]["key"] + (f"#{part}" if part else ""): values
@@ -48,9 +50,10 @@ class Rates(CommandTest):
             return snapshot(start, start + 1, {"level": {**gauge(value), **unit},
                                                "n": {"kind": "counter", "value": value, **unit}})
 
-        self.assertEqual(self.history([run(0, 5, unit="ms"), run(1, 7000, unit="us")])[1],
+        self.assertEqual(self.history([run(0, 5, unit="ms"), run(1, 7000, unit="us")],
+                                      warning="two units")[1],
                          {"level": [None, 7000], "n": [0, 7000]})
-        self.assertEqual(self.history([run(0, 5), run(1, 7, unit="ms")])[1],
+        self.assertEqual(self.history([run(0, 5), run(1, 7, unit="ms")], warning="be in ms")[1],
                          {"level": [5, 7], "n": [5, 7]})
 
     def test_writers_that_share_a_log_add_up(self):
