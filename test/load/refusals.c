@@ -147,9 +147,9 @@ TEST(bad_syntax)
                    "in:2:9: not valid JSON: half of a surrogate pair");
     assert_refused(SNAPSHOT_OF("\n{'a':99999999999999999999xy}"), -EBADMSG, "in:2:26: not valid");
     assert_refused(SNAPSHOT_OF(STAT("a") "\n " STAT("b")), -EBADMSG,
-                   "in:2:2: not valid JSON: ',' or ']' expected");
+                   "in:2:2: not valid JSON: after array element");
     assert_refused(HEAD "'stats':[],\n'other':[1,,2]}", -EBADMSG, "in:2:12: not valid JSON");
-    assert_refused(HEAD "'stats':[],\n}", -EBADMSG, "in:2:1: not valid JSON: a name in double");
+    assert_refused(HEAD "'stats':[],\n}", -EBADMSG, "in:2:1: not valid JSON: invalid object key");
     assert_refused(HEAD "\n\x01", -EBADMSG, "in:2:1: not valid JSON");
 }
 
