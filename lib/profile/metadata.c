@@ -1,6 +1,7 @@
 /* A metadata string is the label of a gauge, so every format and merge carries it unaided. */
 #include <statreg/scope.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -9,11 +10,14 @@
 #define PREFIX "metadata/"
 
 struct item {
+    LIST_ENTRY(item) link;
     statreg_gauge gauge; /* of its current string */
     char name[];
 };
 
-static struct srg_table items; /* under the keys lock */
+/* Under the keys lock. The list is for leak checkers, which cannot follow the table's pointers. */
+static struct srg_table items;
+static LIST_HEAD(, item) listed;
 
 static struct item *item_named(const char *name, bool create)
 {
@@ -22,8 +26,10 @@ static struct item *item_named(const char *name, bool create)
     if (found)
         return (struct item *)(found - offsetof(struct item, name));
     struct item *item = create ? calloc(1, sizeof *item + length + 1) : NULL;
-    if (item && srg_table_put(&items, memcpy(item->name, name, length + 1)))
+    if (item && srg_table_put(&items, memcpy(item->name, name, length + 1))) {
+        LIST_INSERT_HEAD(&listed, item, link);
         return item;
+    }
     free(item);
     return NULL;
 }
@@ -54,10 +60,11 @@ int statreg_set_metadata(const char *name, const char *value)
         gauge = old;
         if (!value) {
             srg_table_remove(&items, item->name);
+            LIST_REMOVE(item, link);
             free(item);
         }
     }
-    srg_unlock_keys(); /* NOLINT(clang-analyzer-unix.Malloc): the table holds the item */
+    srg_unlock_keys();
     statreg_release(&gauge.handle);
     return failed ? srg_no_memory() : 0;
 }

@@ -12,7 +12,7 @@
 /* In `owners`: the key stays for the life of the registry. */
 #define SRG_PINNED (UINT32_C(1) << 31)
 
-/* Without a lock, only an owner may read it. Its key follows it, and is freed with it. */
+/* Without a lock, only an owner may read it. It starts its key, and is freed with it. */
 struct statreg_entry {
     union {
         struct {
@@ -28,15 +28,17 @@ struct statreg_entry {
     uint32_t owners;
 };
 
+_Static_assert(sizeof(struct statreg_entry) == offsetof(struct srg_key, kept), "it starts a key");
+
 static inline struct srg_key *srg_entry_key(const struct statreg_entry *entry)
 {
-    return (struct srg_key *)(entry + 1);
+    return (struct srg_key *)entry;
 }
 
 /* For a key that a registry made. */
 static inline struct statreg_entry *srg_key_entry(const struct srg_key *key)
 {
-    return (struct statreg_entry *)key - 1;
+    return (struct statreg_entry *)key;
 }
 
 static inline const char *srg_entry_text(const struct statreg_entry *entry)

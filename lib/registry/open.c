@@ -120,8 +120,7 @@ static int create(const struct request *request, struct statreg_entry **created)
     if (error)
         return error;
 
-    struct srg_key *key =
-        srg_key_new(spelling, sizeof(struct statreg_entry), &registry->recent_options);
+    struct srg_key *key = srg_key_new(spelling, &registry->recent_options);
     if (!key)
         return srg_no_memory();
     struct statreg_entry *entry = srg_key_entry(key);

@@ -26,6 +26,11 @@ static void free_map(void *map, size_t size, bool defer)
         free(link);
 }
 
+static void note_block(struct srg_table *table)
+{
+    table->block = (const ck_epoch_entry_t *)table->set.map - 1;
+}
+
 static unsigned long hash_key(const void *key, unsigned long seed)
 {
     (void)seed;
@@ -70,7 +75,9 @@ bool srg_table_put(struct srg_table *table, const char *key)
     SRG_HAND_OVER(key);
     /* Pairs with a lookup's address dependency. libck stores the pointer with no fence. */
     ck_pr_fence_release();
-    return ck_hs_put_unique(&table->set, hash_key(key, 0), key);
+    bool stored = ck_hs_put_unique(&table->set, hash_key(key, 0), key);
+    note_block(table);
+    return stored;
 }
 
 void srg_table_remove(struct srg_table *table, const char *key)
@@ -79,6 +86,7 @@ void srg_table_remove(struct srg_table *table, const char *key)
     /* Each removal leaves a tombstone that lengthens lookups. */
     if (++table->removals > ck_hs_count(&table->set) + 4096 && ck_hs_rebuild(&table->set))
         table->removals = 0;
+    note_block(table);
 }
 
 void srg_table_free(struct srg_table *table)

@@ -12,6 +12,7 @@ struct srg_table {
     ck_hs_t set;
     bool ready;
     size_t removals;
+    const void *block; /* the set points into this, and a leak checker wants its start */
 };
 
 /* The stored string that equals `key`, which ends with a NUL at `length`. */

@@ -189,7 +189,7 @@ static int add_details(statreg_builder *builder, struct item *item, const struct
     if (!error && extended && !(error = check_flat_keys(builder, stat))) {
         const struct srg_spelling bare = {stat->kind, .text = stat->key,
                                           .length = strlen(stat->key)};
-        error = (key = srg_key_new(&bare, 0, NULL)) ? 0 : srg_no_memory();
+        error = (key = srg_key_new(&bare, NULL)) ? 0 : srg_no_memory();
     }
     const struct srg_kept_options *kept = extended ? extended : record->kept;
     if (!error && !(error = srg_reorder_details(stat, &kept->options, &more.tally)) &&
@@ -242,7 +242,7 @@ static int add(statreg_builder *builder, const struct statreg_stat *given, enum 
     } else if (item) {
         error = merge(builder, item, &stat, repeat);
     } else {
-        struct srg_key *key = srg_key_new(&spelling, 0, &builder->recent);
+        struct srg_key *key = srg_key_new(&spelling, &builder->recent);
         error = insert(builder, (struct item){key, 0, hash}, key ? key->kept : NULL, &stat, repeat);
     }
     srg_spelling_free(&spelling);

@@ -2,26 +2,25 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/error.h"
 #include "base/references.h"
 #include "base/text.h"
 
-struct srg_key *srg_key_new(const struct srg_spelling *spelling, size_t prefix,
-                            struct srg_recent_options *recent)
+struct srg_key *srg_key_new(const struct srg_spelling *spelling, struct srg_recent_options *recent)
 {
-    char *memory = calloc(1, prefix + offsetof(struct srg_key, text) + spelling->length + 1);
-    if (!memory)
+    struct srg_key *key =
+        calloc(1, MAX(sizeof *key, offsetof(struct srg_key, text) + spelling->length + 1));
+    if (!key)
         return NULL;
-    struct srg_key *key = (struct srg_key *)(memory + prefix);
     key->references = 1;
     key->kind = (uint8_t)spelling->kind;
-    key->prefix = (uint8_t)prefix;
     memcpy(key->text, spelling->text, spelling->length + 1);
     if (srg_options_empty(&spelling->options) ||
         (key->kept = srg_options_copy_or_reuse(recent, spelling->name, &spelling->options)))
         return key;
-    free(memory);
+    free(key);
     return NULL;
 }
 
@@ -29,7 +28,7 @@ void srg_key_drop(struct srg_key *key)
 {
     if (srg_drop_reference(&key->references)) {
         srg_options_drop(key->kept);
-        free((char *)key - key->prefix);
+        free(key);
     }
 }
 

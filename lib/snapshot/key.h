@@ -9,17 +9,18 @@
 #define SRG_TIMER_ROOT "timer"
 
 struct srg_key {
+    /* A registry's entry. It is a member, as leak checkers want pointers to the start of a block.
+     */
+    uint64_t entry[3];
     struct srg_kept_options
         *kept; /* NULL without options. A registry replaces it to add details. */
     uint32_t references;
     uint8_t kind;
-    uint8_t prefix; /* the bytes before it that its maker asked for */
     char text[];
 };
 
-/* Has one reference, and `prefix` zeroed bytes before it. NULL if out of memory. */
-struct srg_key *srg_key_new(const struct srg_spelling *spelling, size_t prefix,
-                            struct srg_recent_options *recent);
+/* Has one reference, and a zeroed entry. NULL if out of memory. */
+struct srg_key *srg_key_new(const struct srg_spelling *spelling, struct srg_recent_options *recent);
 void srg_key_drop(struct srg_key *key);
 
 static inline struct srg_key *srg_key_hold(struct srg_key *key)
