@@ -98,6 +98,11 @@ enum class Verdict {
     wrong,
 };
 
+inline Verdict verdict(bool exact)
+{
+    return exact ? Verdict::exact : Verdict::wrong;
+}
+
 /* What one round measured. Less is better. */
 struct Sample {
     double value;
@@ -137,6 +142,7 @@ struct Row {
     /* Cuts each round into this many shorter ones, to tell apart lines that differ little. */
     unsigned slices = 1;
     Samples samples = Samples::small;
+    bool steady = false; /* it counts, so one round is as good as many */
 };
 
 /* All that was enrolled, in the order of the files in meson.build. */

@@ -43,7 +43,8 @@ constexpr Goal goals[] = {
     {"*/many*", 0, beats, {release}, 1},
     {"by-name/*", 0, beats, {release}, 1},
     {"scope/*", 0, beats, {release}, 1},
-    {"publish*", 0, beats, {release}, 1},
+    {"publish/counter", 0, beats, {release}, 1},
+    {"publish/sparse", 0, beats, {release}, 1},
     {"scrape", 0, beats, {release}, 1},
 
     {"counter/many", 0, beats, mutex, 4},
@@ -72,10 +73,21 @@ constexpr Goal goals[] = {
     {"scope/stopped", 0, within, {"cycle-reads"}, 1.25},
     {"scope/traced", 0, within, {"cycle-reads"}, 1.4},
     {"trace-export", 0, takes, {subject}, 333}, /* 3 million events a second */
-    {"publish", 2, beats, caffe2, 15},
-    {"publish", 2, within, {subject, "tenth"}, 15},
+    {"publish/counter", 2, beats, caffe2, 15},
+    {"publish/counter", 2, within, {subject, "tenth"}, 15},
     {"scrape", 2, beats, prometheus, 20},
-    {"memory", 2, takes, {subject}, 150},
+    {"publish/sparse", 0, within, {subject, "scan"}, 1.5},
+    {"publish/first", 0, takes, {subject}, 1000},
+    {"publish/first", 0, takes, {subject, "with setup"}, 1000},
+    {"timeline", 0, slows_to, {subject, "2 threads"}, 1.2},
+
+    {"memory/counter", 0, takes, {subject}, 150},
+    {"memory/counter", 0, takes, {subject, "by name"}, 150},
+    {"memory/avg", 0, takes, {subject, "lane"}, 48},
+    {"memory/histogram", 0, beats, {release}, 2},
+    {"memory/histogram", 0, beats, {release, "lane"}, 2},
+    {"memory/thread", 0, takes, {subject}, 64},
+    {"memory/released", 0, takes, {subject}, 1600}, /* 100 MiB for as many as may wait */
 
     /* With one writer, the publisher has a processor of its own on any machine that has two. */
     {"*/many*", 1, slows_to, {subject, "live"}, 1.1},
@@ -107,7 +119,7 @@ void judge(RowResult &result)
             const LineResult &over = goal->relation == within ? *ours : other;
             const LineResult &under = goal->relation == within ? other : *ours;
             other.goals.push_back({over.label, under.label, goal->relation == beats, goal->bound,
-                                   over.median / under.median});
+                                   quotient(over.median, under.median)});
         }
     }
 }

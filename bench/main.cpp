@@ -1,7 +1,7 @@
 /* statreg-bench: chooses rows, and measures each with its lines interleaved. */
 #include "process.hpp"
 #include "report.hpp"
-#include "soak.hpp"
+#include "soak/soak.hpp"
 #include "trial.hpp"
 
 #include <statreg/base.h>
@@ -26,12 +26,16 @@ tools/bench builds it with the first release as a contender, and passes these op
   -t, --threads N     use 1, 2, 4 ... N pinned writers (default: one for each processor)
   -n, --rounds N      take the median of N rounds (default: 7)
   -m, --time MS       milliseconds for each contender in each round (default: 30)
+  -c, --cpu           time updates by their threads' processor time: better on a busy machine, but
+                      blind to waits, as for a mutex
   -R, --release FILE  a build of this program against another statreg, whose lines join each row as
                       "release" (default: statreg-bench-release beside this program, if it is there)
   -q, --quick         check totals only: few stats, and by default 1 short round on 1 and 2 writers
   -j, --json          print JSON instead of a table
   -s, --soak SECONDS  instead, churn threads and keys under 64 writers and 3 readers, then audit
                       the totals; prints the resident size, and takes no other option
+  -u, --updates N     instead, make N updates (such as 1e11) of every kind and magnitude under two
+                      resetting readers, and audit every figure; takes only --threads
   -l, --list          list the rows
   -V, --version       print the library's version
   -h, --help          show this help
@@ -47,10 +51,18 @@ These rows time one update, as each of the writers sees it:
 
 The others ignore --threads:
 
-  publish, scrape  a publish; for a scrape, also its Prometheus text written to new memory
+  publish/counter  a publish, after two threads have updated every stat
+  scrape           the same, and its Prometheus text written to new memory
+  publish/sparse   a publish of histograms of which 100 changed; scan: the others are counters
+  publish/first    a process's first publish; with setup: from before its first key
+  timeline         an event, with its part of a commit
   trace-export     one event on its way from the ring to Chrome's JSON
-  memory           heap bytes for each counter, less the caller's handles and snapshot
+  instructions/*   the instructions of an update, with one or two of the loop around it
+  memory/KIND      resident bytes for each stat, less the caller's handles and snapshot
                    group: as a STAT_GROUP of one field; snapshot: what the snapshot adds
+                   lane: what one more thread adds; the histograms get log-normal latencies
+  memory/thread    what a new thread makes resident by updating one counter; reserved: what it maps
+  memory/released  resident bytes for each released histogram, where only a scraper reads
   plugin/*         an update; plugin: from a library that was loaded with dlopen
   code/*           bytes that a STAT_EVENT adds to a function's usual path; cold: all the rest
   first-update/*   a thread's first update, on a new lane; reused: on that of an exited thread
@@ -69,6 +81,7 @@ constexpr size_t quick_stats = 200;
 struct Options {
     std::vector<const char *> patterns;
     unsigned threads = 0, soak_seconds = 0;
+    uint64_t soak_updates = 0;
     Method method = {};
     bool quick = false, json = false, list = false, version = false, help = false;
 };
@@ -83,19 +96,29 @@ unsigned parse_number(const char *option, std::string_view text, unsigned most)
     return number;
 }
 
+uint64_t parse_updates(std::string_view text)
+{
+    double number = 0;
+    auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end() || !(number >= 1 && number <= 1e18))
+        throw std::runtime_error("--updates takes a number from 1 to 1e18");
+    return static_cast<uint64_t>(number);
+}
+
 Options parse_options(int argc, char **argv)
 {
     static const option known[] = {
-        {"rows", required_argument, nullptr, 'r'},   {"threads", required_argument, nullptr, 't'},
-        {"rounds", required_argument, nullptr, 'n'}, {"time", required_argument, nullptr, 'm'},
-        {"quick", no_argument, nullptr, 'q'},        {"json", no_argument, nullptr, 'j'},
-        {"soak", required_argument, nullptr, 's'},   {"list", no_argument, nullptr, 'l'},
-        {"help", no_argument, nullptr, 'h'},         {"release", required_argument, nullptr, 'R'},
-        {"version", no_argument, nullptr, 'V'},      {},
+        {"rows", required_argument, nullptr, 'r'},    {"threads", required_argument, nullptr, 't'},
+        {"rounds", required_argument, nullptr, 'n'},  {"time", required_argument, nullptr, 'm'},
+        {"quick", no_argument, nullptr, 'q'},         {"json", no_argument, nullptr, 'j'},
+        {"soak", required_argument, nullptr, 's'},    {"list", no_argument, nullptr, 'l'},
+        {"help", no_argument, nullptr, 'h'},          {"release", required_argument, nullptr, 'R'},
+        {"version", no_argument, nullptr, 'V'},       {"cpu", no_argument, nullptr, 'c'},
+        {"updates", required_argument, nullptr, 'u'}, {},
     };
     Options options;
     for (int letter;
-         (letter = getopt_long(argc, argv, "r:t:n:m:R:qjs:lVh", known, nullptr)) != -1;) {
+         (letter = getopt_long(argc, argv, "r:t:n:m:cR:qjs:u:lVh", known, nullptr)) != -1;) {
         switch (letter) {
         case 'r':
             options.patterns.push_back(optarg);
@@ -108,6 +131,12 @@ Options parse_options(int argc, char **argv)
             break;
         case 'm':
             options.method.round_ms = parse_number("--time", optarg, 3600000);
+            break;
+        case 'c':
+            use_processor_time = true;
+            break;
+        case 'u':
+            options.soak_updates = parse_updates(optarg);
             break;
         case 'R':
             options.method.release_program = optarg;
@@ -136,11 +165,13 @@ Options parse_options(int argc, char **argv)
     }
     if (optind < argc)
         throw std::runtime_error("unexpected argument; choose rows with --rows");
-    if (options.soak_seconds &&
-        (!options.patterns.empty() || options.threads || options.method.rounds ||
-         options.method.round_ms || options.quick || options.json || options.list ||
-         !options.method.release_program.empty()))
+    bool measures = !options.patterns.empty() || options.method.rounds || options.method.round_ms ||
+                    !options.method.release_program.empty() || use_processor_time ||
+                    options.quick || options.json || options.list;
+    if (options.soak_seconds && (measures || options.threads || options.soak_updates))
         throw std::runtime_error("--soak takes no other option");
+    if (options.soak_updates && measures)
+        throw std::runtime_error("--updates takes no other option but --threads");
     if (!options.threads)
         options.threads = options.quick ? 2 : static_cast<unsigned>(processors().size());
     if (!options.method.rounds)
@@ -192,7 +223,7 @@ RowResult measure(const Row &row, Shape shape, const Method &method)
     auto time = Clock::duration(std::chrono::milliseconds(method.round_ms)) / row.slices;
     std::vector<std::vector<Sample>> samples(lines.size());
     /* Each round starts one line later, so that a drift in the machine's speed favours none. */
-    for (unsigned round = 0; round < method.rounds * row.slices; round++) {
+    for (unsigned round = 0; round < (row.steady ? 1 : method.rounds * row.slices); round++) {
         for (size_t turn = 0; turn < lines.size(); turn++) {
             size_t i = (round + turn) % lines.size();
             samples[i].push_back(lines[i].round(time));
@@ -271,7 +302,9 @@ int main(int argc, char **argv)
         else if (options.version)
             std::puts(statreg_version());
         else if (options.soak_seconds)
-            exact = bench::soak(std::chrono::seconds(options.soak_seconds));
+            exact = bench::soak_churn(std::chrono::seconds(options.soak_seconds));
+        else if (options.soak_updates)
+            exact = bench::soak_updates(options.soak_updates, options.threads);
         else if (options.list)
             for (const bench::Row *row : rows)
                 std::puts(row->name);

@@ -2,18 +2,35 @@ if not add_languages('cpp', required: get_option('bench'), native: false)
   subdir_done()
 endif
 
-# Contenders and rows enrol themselves, and are printed in this order.
-bench_sources = files(
-  'contenders/statreg.cpp',
+# Contenders and rows enrol themselves, and are printed in the order in which they are linked.
+# These and contenders/statreg.cpp are built for the release too, and may use only its API.
+statreg_sources = files(
+  'rows/first_publish.cpp',
+  'rows/idle.cpp',
+  'rows/timeline.cpp',
+  'rows/export.cpp',
+  'rows/code.cpp',
+  'soak/churn.cpp',
+  'soak/updates.cpp',
+)
+# These inline nothing of statreg's, so one build of them serves both programs.
+common_sources = files(
   'contenders/plain.cpp',
   'rows/update.cpp',
-  'rows/publish.cpp',
-  'rows/export.cpp',
-  'rows/lanes.cpp',
+  'rows/instructions.cpp',
   'rows/plugin.cpp',
   'rows/first_update.cpp',
   'rows/tail.cpp',
-  'rows/code.cpp',
+  'rows/lanes.cpp',
+  'rows/publish.cpp',
+  'rows/memory.cpp',
+  'goals.cpp',
+  'main.cpp',
+  'process.cpp',
+  'report.cpp',
+  'resident.cpp',
+  'script.cpp',
+  'trial.cpp',
 )
 bench_deps = [cc.find_library('dl', required: false)]
 peer_sources = files('contenders/caffe2.cpp', 'contenders/cycles.cpp')
@@ -63,62 +80,74 @@ if peers != ''
   )
 endif
 
-if cc.has_function('mallinfo2')
-  bench_sources += files('rows/memory.cpp')
-endif
-
 sqlite_dep = dependency('sqlite3', required: false)
 if sqlite_dep.found()
-  bench_sources += files('database.cpp', 'rows/sqlite.cpp')
+  common_sources += files('database.cpp')
+  statreg_sources += files('rows/sqlite.cpp')
   bench_deps += sqlite_dep
   if prometheus_cpp_dep.found()
     peer_sources += files('contenders/prometheus_sqlite.cpp')
   endif
 endif
 
-bench_sources += files('goals.cpp', 'main.cpp', 'process.cpp', 'report.cpp', 'script.cpp',
-                       'soak.cpp', 'trial.cpp')
+bench_plugin_settings = {
+  'sources': files('plugin.cpp', 'script.cpp'),
+  'name_prefix': '',
+  'cpp_args': aligned_loops,
+  'gnu_symbol_visibility': 'hidden',
+  'override_options': 'cpp_std=c++20',
+}
+bench_program_settings = {
+  'cpp_pch': 'pch/standard.hpp',
+  'cpp_args': aligned_loops,
+  'override_options': 'cpp_std=c++20',
+}
 
-bench_libraries = {'statreg-bench': statreg_dep}
+statreg_bench = executable(
+  'statreg-bench',
+  'contenders/statreg.cpp',
+  common_sources,
+  peer_sources,
+  statreg_sources,
+  dependencies: [statreg_dep, bench_deps, peer_deps],
+  link_depends: shared_module(
+    'statreg-bench-plugin',
+    dependencies: statreg_dep,
+    kwargs: bench_plugin_settings,
+  ),
+  kwargs: bench_program_settings,
+)
+
 release = get_option('bench_release')
 if release != ''
   if not import('fs').is_absolute(release)
     error('bench_release must be an absolute path, not', release)
   endif
-  bench_libraries += {
-    'statreg-bench-release': declare_dependency(
-      compile_args: '-I' + release / 'include',
-      # The two libraries have one name, so LD_LIBRARY_PATH must not choose between them.
-      link_args: [release / 'lib/libstatreg.so', '-Wl,--disable-new-dtags,-rpath,' + release / 'lib'],
-      dependencies: threads_dep,
+  release_dep = declare_dependency(
+    compile_args: '-I' + release / 'include',
+    # The two libraries have one name, so LD_LIBRARY_PATH must not choose between them.
+    link_args: [release / 'lib/libstatreg.so', '-Wl,--disable-new-dtags,-rpath,' + release / 'lib'],
+    dependencies: threads_dep,
+  )
+  executable(
+    'statreg-bench-release',
+    'contenders/statreg.cpp',
+    statreg_sources,
+    objects: statreg_bench.extract_objects(common_sources),
+    dependencies: [release_dep, bench_deps],
+    link_depends: shared_module(
+      'statreg-bench-release-plugin',
+      dependencies: release_dep,
+      kwargs: bench_plugin_settings,
     ),
-  }
+    kwargs: bench_program_settings,
+  )
 endif
 
-# The same sources make each program, so they may use only the public API of the first release.
-foreach name, library : bench_libraries
-  plugin = shared_module(
-    name + '-plugin',
-    files('contenders/statreg.cpp', 'plugin.cpp', 'script.cpp'),
-    name_prefix: '',
-    cpp_pch: 'pch/standard.hpp',
-    cpp_args: aligned_loops,
-    dependencies: library,
-    gnu_symbol_visibility: 'hidden',
-    override_options: 'cpp_std=c++20',
-  )
-  program = executable(
-    name,
-    bench_sources,
-    name == 'statreg-bench' ? peer_sources : [],
-    cpp_pch: 'pch/standard.hpp',
-    cpp_args: aligned_loops,
-    dependencies: [library, bench_deps, name == 'statreg-bench' ? peer_deps : []],
-    link_depends: plugin,
-    override_options: 'cpp_std=c++20',
-  )
-  set_variable(name.underscorify(), program)
+foreach name, arguments : {
+  'totals': ['--quick'],
+  'soak': ['--soak', '1'],
+  'updates': ['--updates', '1e8', '--threads', '3'],
+}
+  test('bench-' + name, statreg_bench, args: arguments, suite: 'bench', timeout: 240)
 endforeach
-
-test('bench-totals', statreg_bench, args: ['--quick'], suite: 'bench', timeout: 120)
-test('bench-soak', statreg_bench, args: ['--soak', '1'], suite: 'bench', timeout: 120)

@@ -1,4 +1,5 @@
 #include "process.hpp"
+#include "trial.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -107,9 +108,9 @@ struct Server {
     Sample round(Label label, Clock::duration time)
     {
         if (!child)
-            child.emplace(std::vector<std::string>{program, serve_option, row.name,
-                                                   std::to_string(shape.stats),
-                                                   std::to_string(shape.threads)});
+            child.emplace(std::vector<std::string>{
+                program, serve_option, row.name, std::to_string(shape.stats),
+                std::to_string(shape.threads), use_processor_time ? "cpu" : "wall"});
         std::istringstream answer(
             child->ask(std::to_string(time.count()) + ' ' + label.text() + '\n'));
         double value = 0;
@@ -154,8 +155,9 @@ std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &relea
 
 bool serve_rounds(int argc, char **argv)
 {
-    if (argc != 5 || argv[1] != std::string_view(serve_option))
+    if (argc != 6 || argv[1] != std::string_view(serve_option))
         return false;
+    use_processor_time = argv[5] == std::string_view("cpu");
     auto row = std::ranges::find(enrolled<Row>(), std::string_view(argv[2]), &Row::name);
     if (row == enrolled<Row>().end())
         throw std::runtime_error(std::string("this build has no row ") + argv[2]);

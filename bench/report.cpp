@@ -22,7 +22,7 @@ const char *verdict_name(Verdict verdict)
 double ratio(const RowResult &result, const LineResult &line)
 {
     const LineResult *ours = result.find({subject, line.label.variant});
-    return line.median / (ours ? ours : &result.lines.front())->median;
+    return quotient(line.median, (ours ? ours : &result.lines.front())->median);
 }
 
 /* How a line's contender did when it was reset while its writers ran, or why it never was. */
@@ -95,6 +95,8 @@ void print_table_heading(const Method &method)
     std::printf("statreg %s; rounds: %u of %u ms; processors: ", statreg_version(), method.rounds,
                 method.round_ms);
     print_processors();
+    if (use_processor_time)
+        std::printf("; updates in processor time");
     if (!method.release_version.empty())
         std::printf("\nrelease: statreg %s, in a process that takes turns with this one",
                     method.release_version.c_str());
@@ -116,8 +118,8 @@ void print_table_row(const RowResult &result)
                 result.shape.stats == 1 ? "" : "s", result.shape.threads,
                 result.shape.threads == 1 ? "" : "s");
     for (const LineResult &line : result.lines) {
-        std::printf("  %-23s %10.2f %-2s %7.0f%% %8.2fx  %-9s  %-*s", line.label.text().c_str(),
-                    line.median, result.row->unit, 100 * (line.max - line.min) / line.median,
+        std::printf("  %-23s %10.2f %-3s %6.0f%% %8.2fx  %-9s  %-*s", line.label.text().c_str(),
+                    line.median, result.row->unit, 100 * quotient(line.max - line.min, line.median),
                     ratio(result, line), verdict_name(line.totals), line.goals.empty() ? 0 : 12,
                     live_reset(result, line));
         for (const Outcome &goal : line.goals) {
@@ -165,7 +167,7 @@ void print_json(const Method &method, const std::vector<RowResult> &results)
     print_processors();
     if (!method.release_version.empty())
         std::printf(R"(,"release":"%s")", method.release_version.c_str());
-    std::printf(R"(,"rows":)");
+    std::printf(R"(,"clock":"%s","rows":)", use_processor_time ? "processor" : "wall");
     print_list(results, print_json_row);
     std::printf("}\n");
 }

@@ -20,6 +20,12 @@ struct Outcome {
     }
 };
 
+/* Memory can grow by no page at all, and JSON has no infinity. */
+inline double quotient(double over, double under)
+{
+    return over / (under > 0 ? under : 1e-9);
+}
+
 struct LineResult {
     Label label;
     double median, min, max;

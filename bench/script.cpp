@@ -65,7 +65,7 @@ std::vector<std::string> key_names(size_t stats)
 {
     std::vector<std::string> keys(stats);
     for (size_t i = 0; i < stats; i++)
-        keys[i] = instance_name(i) + "/events";
+        keys[i] = (instance_name(i) + "/events").c_str(); /* with no room to spare */
     return keys;
 }
 

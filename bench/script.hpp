@@ -13,6 +13,8 @@ namespace bench
 {
 
 using Clock = std::chrono::steady_clock;
+using Nanoseconds = std::chrono::duration<double, std::nano>;
+using Microseconds = std::chrono::duration<double, std::micro>;
 
 inline constexpr const char *detail_names[] = {"timeout", "refused", "reset", "other"};
 inline constexpr size_t detail_count = std::size(detail_names);
@@ -51,8 +53,8 @@ std::vector<std::string> key_names(size_t stats);
 
 /* Never inlined, so that each contender's loop starts on a cache line with registers to itself. */
 template <bool hot, typename Stat, typename Update>
-[[gnu::noinline, gnu::flatten, gnu::aligned(64)]] void replay_loop(Stat *stats, const Step *block,
-                                                                   Update update)
+[[gnu::noinline, gnu::flatten, gnu::aligned(64)]] void replay_loop(Stat *stats, const Step *first,
+                                                                   const Step *end, Update update)
 {
     auto apply = [&](const Step &step) {
         update(stats[hot ? 0 : step.stat], step);
@@ -61,7 +63,7 @@ template <bool hot, typename Stat, typename Update>
     };
     /* Unrolled by hand, since a compiler would choose a factor for each contender. */
 #pragma GCC unroll 1
-    for (const Step *step = block; step != block + block_steps; step += 4) {
+    for (const Step *step = first; step != end; step += 4) {
         apply(step[0]);
         apply(step[1]);
         apply(step[2]);
@@ -84,16 +86,31 @@ template <typename Stat, typename Update>
     }
 }
 
+/* While this is set, a replay calls it twice, then does `marked_steps`, and then calls it again. */
+inline thread_local void (*step_mark)() = nullptr;
+inline constexpr size_t marked_steps = 128;
+
 /* Calls update(stat, step) for each step of a block. */
 template <typename Stats, typename Update>
 void replay(Stats &stats, const Step *block, Update update)
 {
-    if (step_times)
+    auto loop = [&](size_t first, size_t end) {
+        if (stats.size() == 1)
+            replay_loop<true>(stats.data(), block + first, block + end, update);
+        else
+            replay_loop<false>(stats.data(), block + first, block + end, update);
+    };
+    if (step_times) {
         replay_timed(stats.data(), block, update, step_times);
-    else if (stats.size() == 1)
-        replay_loop<true>(stats.data(), block, update);
-    else
-        replay_loop<false>(stats.data(), block, update);
+    } else if (step_mark) {
+        loop(0, block_steps - marked_steps);
+        step_mark();
+        step_mark();
+        loop(block_steps - marked_steps, block_steps);
+        step_mark();
+    } else {
+        loop(0, block_steps);
+    }
 }
 
 } // namespace bench

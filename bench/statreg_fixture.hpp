@@ -61,36 +61,23 @@ inline Totals totals_of(const statreg_stat &stat)
             std::accumulate(stat.bins, stat.bins + stat.bin_count, uint64_t{0})};
 }
 
-/* A registry of its own, published with reset. */
-class StatregFixture : public Fixture
+template <typename Object> using Owned = std::unique_ptr<Object, void (*)(Object *)>;
+
+template <typename Object> Owned<Object> own(Object *object, void (*free)(Object *))
+{
+    require(object != nullptr);
+    return {object, free};
+}
+
+inline Owned<statreg_snapshot> own_snapshot()
+{
+    return own(statreg_snapshot_new(), statreg_snapshot_free);
+}
+
+/* A new registry, and a snapshot to publish it in. */
+class Registry
 {
   public:
-    StatregFixture()
-    {
-        require(registry_ && snapshot_);
-    }
-
-    void publish() override
-    {
-        require(statreg_publish(registry(), snapshot_.get(), STATREG_RESET) == 0);
-    }
-
-    std::optional<Totals> published() const override
-    {
-        Totals totals;
-        statreg_stat stat;
-        for (size_t i = 0; statreg_snapshot_at(snapshot_.get(), i, &stat) == 0; i++)
-            if (!std::string_view(stat.key).starts_with("statreg/"))
-                totals.add(totals_of(stat));
-        return totals;
-    }
-
-    void free_published() override
-    {
-        snapshot_.reset();
-    }
-
-  protected:
     statreg_registry *registry() const
     {
         return registry_.get();
@@ -101,6 +88,21 @@ class StatregFixture : public Fixture
         return snapshot_.get();
     }
 
+    void publish_and_reset()
+    {
+        require(statreg_publish(registry(), snapshot(), STATREG_RESET) == 0);
+    }
+
+    Totals totals() const
+    {
+        Totals totals;
+        statreg_stat stat;
+        for (size_t i = 0; statreg_snapshot_at(snapshot(), i, &stat) == 0; i++)
+            if (!std::string_view(stat.key).starts_with("statreg/"))
+                totals.add(totals_of(stat));
+        return totals;
+    }
+
     /* All zeros if the last publish had no such key. */
     statreg_stat find(const char *key) const
     {
@@ -109,11 +111,33 @@ class StatregFixture : public Fixture
         return stat;
     }
 
+    void free_snapshot()
+    {
+        snapshot_.reset();
+    }
+
   private:
-    std::unique_ptr<statreg_registry, void (*)(statreg_registry *)> registry_{
-        statreg_registry_new(), statreg_registry_free};
-    std::unique_ptr<statreg_snapshot, void (*)(statreg_snapshot *)> snapshot_{
-        statreg_snapshot_new(), statreg_snapshot_free};
+    Owned<statreg_registry> registry_ = own(statreg_registry_new(), statreg_registry_free);
+    Owned<statreg_snapshot> snapshot_ = own_snapshot();
+};
+
+class StatregFixture : public Fixture, protected Registry
+{
+  public:
+    void publish() override
+    {
+        publish_and_reset();
+    }
+
+    std::optional<Totals> published() const override
+    {
+        return totals();
+    }
+
+    void free_published() override
+    {
+        free_snapshot();
+    }
 };
 
 template <typename Group, auto init, auto release, typename Update = Event>

@@ -15,8 +15,6 @@ namespace bench
 namespace
 {
 
-using Nanoseconds = std::chrono::duration<double, std::nano>;
-
 constexpr Clock::duration publish_period = std::chrono::milliseconds(10);
 
 void pin(unsigned thread)
@@ -26,6 +24,13 @@ void pin(unsigned thread)
     CPU_SET(processors()[thread % processors().size()], &set);
     if (sched_setaffinity(0, sizeof set, &set))
         throw std::system_error(errno, std::generic_category(), "cannot pin a writer");
+}
+
+int64_t writer_ns()
+{
+    timespec now{};
+    clock_gettime(use_processor_time ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 /* Of these only the number is known in advance. */
@@ -85,9 +90,9 @@ Sample Trial::time_updates(Clock::duration time, bool live)
     std::atomic<int64_t> ns = 0;
     with_writers(
         [&](unsigned thread, const std::atomic<bool> &stop) {
-            auto start = Clock::now();
+            int64_t start = writer_ns();
             blocks += write_until(thread, stop);
-            ns += std::chrono::nanoseconds(Clock::now() - start).count();
+            ns += writer_ns() - start;
         },
         [&] {
             auto end = Clock::now() + time;
@@ -110,7 +115,7 @@ Sample Trial::time_updates(Clock::duration time, bool live)
 
 Sample Trial::time_publishes(Clock::duration time)
 {
-    std::chrono::duration<double, std::micro> spent{};
+    Microseconds spent{};
     unsigned publishes = 0;
     auto end = Clock::now() + time;
     do {
@@ -204,6 +209,41 @@ Sample Trial::inspect(const std::function<double(Fixture &)> &measure)
         value = measure(*fixture_);
     });
     return {value, settle()};
+}
+
+Sample Trial::weigh_another_writer(double (*weigh)())
+{
+    auto two_intervals = [this](unsigned thread) {
+        for (int i = 0; i < 2; i++) {
+            write_script(thread);
+            fixture_->publish();
+            tally();
+        }
+    };
+    two_intervals(0);
+    auto newcomer = [&] {
+        /* The first weighing has malloc set the thread up. */
+        weigh();
+        double before = weigh();
+        two_intervals(1);
+        return weigh() - before;
+    };
+    double growth = std::async(std::launch::async, newcomer).get();
+    return {growth, settle()};
+}
+
+Verdict Trial::write_marked(void (*mark)())
+{
+    /* statreg reads the cycle counter only once it has had time to learn the rate. */
+    for (auto warm = Clock::now() + std::chrono::milliseconds(records_time(work_) ? 200 : 1);
+         Clock::now() < warm;)
+        write_script(0);
+    step_mark = mark;
+    write_script(0);
+    step_mark = nullptr;
+    fixture_->publish();
+    tally();
+    return settle();
 }
 
 void Trial::with_writers(const std::function<void(unsigned, const std::atomic<bool> &)> &work,

@@ -12,6 +12,9 @@ namespace bench
 /* The processors that this process may use. Writer n is pinned to the nth, wrapping around. */
 const std::vector<unsigned> &processors();
 
+/* Whether an update is timed by its thread's processor time, which other programs disturb less. */
+inline bool use_processor_time = false;
+
 class Trial
 {
   public:
@@ -40,6 +43,12 @@ class Trial
 
     /* Measures the fixture after a publish, while writers that updated every stat are alive. */
     Sample inspect(const std::function<double(Fixture &)> &measure);
+
+    /* How much `weigh` grows when a new thread updates every stat, in two intervals. */
+    Sample weigh_another_writer(double (*weigh)());
+
+    /* Warms up on the calling thread, and then writes the script with `mark` as the step_mark. */
+    Verdict write_marked(void (*mark)());
 
   private:
     /*

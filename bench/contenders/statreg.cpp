@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <malloc.h>
 #include <utility>
 
 namespace bench
@@ -74,6 +75,13 @@ class ByName : public StatregFixture
         });
     }
 
+    size_t handle_bytes() const override
+    {
+        size_t with_header =
+            malloc_usable_size(const_cast<char *>(keys_[0].data())) + sizeof(size_t);
+        return keys_.size() * (sizeof(std::string) + with_header);
+    }
+
   private:
     std::vector<std::string> keys_;
 };
@@ -105,8 +113,7 @@ class Labelled : public StatregFixture
   private:
     using Values = std::array<const char *, 2>;
 
-    std::unique_ptr<statreg_family, void (*)(statreg_family *)> family_{nullptr,
-                                                                        statreg_family_free};
+    Owned<statreg_family> family_{nullptr, statreg_family_free};
     std::vector<std::string> codes_;
     std::vector<Values> members_;
 };

@@ -28,9 +28,10 @@ template <typename Cells> class Counters : public Fixture
 
     void write(unsigned, const Step *block) override
     {
-        replay_loop<true>(&locals_, block, [](Locals &locals, const Step &step) {
-            locals.local()[std::is_same_v<Cells, One> ? 0 : step.stat] += step.value;
-        });
+        replay_loop<true>(
+            &locals_, block, block + block_steps, [](Locals &locals, const Step &step) {
+                locals.local()[std::is_same_v<Cells, One> ? 0 : step.stat] += step.value;
+            });
     }
 
     void publish() override

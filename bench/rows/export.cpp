@@ -46,7 +46,7 @@ class Export
 
     Sample time_events(Clock::duration time)
     {
-        std::chrono::duration<double, std::nano> spent{};
+        Nanoseconds spent{};
         size_t events = 0;
         bool exact = true;
         auto end = Clock::now() + time;
@@ -58,8 +58,7 @@ class Export
             events += turns_ * events_per_turn;
             exact &= holds_every_event(text);
         } while (Clock::now() < end);
-        return {spent.count() / static_cast<double>(events),
-                exact ? Verdict::exact : Verdict::wrong};
+        return {spent.count() / static_cast<double>(events), verdict(exact)};
     }
 
   private:

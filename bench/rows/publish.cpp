@@ -24,7 +24,7 @@ std::vector<Line> prepare(const Row &row, Shape shape)
 }
 
 const Enrol<Row> rows{
-    {"publish", "counter", 100000, "us", prepare, 2},
+    {"publish/counter", "counter", 100000, "us", prepare, 2},
     {"scrape", "scrape", 100000, "us", prepare, 2},
 };
 

@@ -1,5 +1,6 @@
 #include "soak.hpp"
 
+#include "resident.hpp"
 #include "statreg_fixture.hpp"
 
 #include <algorithm>
@@ -7,13 +8,11 @@
 #include <atomic>
 #include <cinttypes>
 #include <cstdio>
-#include <fstream>
 #include <future>
 #include <map>
 #include <random>
 #include <stdexcept>
 #include <thread>
-#include <unistd.h>
 
 namespace bench
 {
@@ -32,14 +31,6 @@ constexpr const char *outcomes[] = {"done", "failed"};
 STAT_GROUP(soak_stats, STAT_EXPORTED(bytes), STAT_AVG_EXPORTED(batch), STAT_STDDEV_EXPORTED(wait),
            STAT_HISTOGRAM_EXPORTED(size),
            STAT_DETAILED_EXPORTED(outcome, .details = outcomes, .detail_count = 2));
-
-template <typename Object> using Owned = std::unique_ptr<Object, void (*)(Object *)>;
-
-template <typename Object> Owned<Object> own(Object *object, void (*free)(Object *))
-{
-    require(object != nullptr);
-    return {object, free};
-}
 
 struct Group {
     soak_stats stats;
@@ -141,7 +132,7 @@ class Auditor
     statreg_registry *registry;
     statreg_reader *reader;
     bool cumulative;
-    Owned<statreg_snapshot> snapshot = own(statreg_snapshot_new(), statreg_snapshot_free);
+    Owned<statreg_snapshot> snapshot = own_snapshot();
     std::map<std::string, Totals> last_shown;
     Ledger found;
     const char *fault = nullptr;
@@ -224,10 +215,7 @@ struct Soak {
 
 void print_resident_size(const char *when)
 {
-    long mapped = 0, resident = 0;
-    if (!(std::ifstream("/proc/self/statm") >> mapped >> resident))
-        throw std::runtime_error("cannot read /proc/self/statm");
-    std::printf("resident %-8s %8ld KiB\n", when, resident * sysconf(_SC_PAGESIZE) / 1024);
+    std::printf("resident %-8s %8.0f KiB\n", when, resident_bytes() / 1024);
     std::fflush(stdout);
 }
 
@@ -258,7 +246,7 @@ Ledger run(Soak &soak, Clock::duration length)
 
 } // namespace
 
-bool soak(std::chrono::seconds length)
+bool soak_churn(std::chrono::seconds length)
 {
     Soak soak;
     print_resident_size("at start");
