@@ -275,9 +275,9 @@ static int copy_plain(struct srg_frame *frame, FILE *stream)
 {
     enum {
         QUOTE = 1,
-        LOOK = -1
+        LOOK = 2
     };
-    static const signed char sorts[256] = {
+    static const unsigned char sorts[256] = {
         ['"'] = QUOTE, ['\0'] = LOOK, ['\n'] = LOOK, ['\\'] = LOOK, ['{'] = LOOK,
         ['}'] = LOOK,  ['N'] = LOOK,  ['y'] = LOOK,  ['F'] = LOOK,  [(unsigned char) EOF] = LOOK};
     char *to = frame->text + frame->size, *last = frame->text + frame->room - 1;
@@ -285,8 +285,9 @@ static int copy_plain(struct srg_frame *frame, FILE *stream)
 
     if (frame->state == SRG_BETWEEN || frame->matched || frame->escaped)
         return getc_unlocked(stream);
-    while (sorts[(unsigned char)(byte = getc_unlocked(stream))] >= 0 && to < last) {
-        quotes ^= sorts[byte];
+    for (int sort;
+         (sort = sorts[(unsigned char)(byte = getc_unlocked(stream))]) != LOOK && to < last;) {
+        quotes ^= sort;
         *to++ = (char)byte;
     }
     frame->in_string = quotes;

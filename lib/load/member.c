@@ -22,29 +22,18 @@ static void complain(struct srg_fault *fault, const char *name, const char *comp
         srg_refuse(fault, "\"%.60s\" %s", name, complaint);
 }
 
-static uint64_t initial_of(const char *name)
-{
-    return UINT64_C(1) << (*name & 63);
-}
-
 struct srg_object srg_object_of(const struct srg_value *value, struct srg_fault *fault)
 {
-    struct srg_object object = {.value = value, .fault = fault};
-
     if (value->type != SRG_OBJECT && !fault->error)
         srg_refuse(fault, "not an object");
-    for (const struct srg_value *item = NULL; (item = srg_next_item(value, item));)
-        object.initials |= initial_of(item->name);
-    return object;
+    return (struct srg_object){value, fault};
 }
 
-static inline struct member find_with_nulls(struct srg_object object, const char *name)
+static struct member search(struct srg_object object, const char *name)
 {
     struct member member = {0};
-
-    if (object.fault->error || !(object.initials & initial_of(name)))
-        return member;
     size_t length = strlen(name);
+
     for (const struct srg_value *item = NULL; (item = srg_next_item(object.value, item));) {
         if (*item->name != *name)
             continue;
@@ -62,12 +51,18 @@ static inline struct member find_with_nulls(struct srg_object object, const char
     return member;
 }
 
+static inline struct member find_with_nulls(struct srg_object object, const char *name)
+{
+    bool may_have = object.value->initials & srg_initial_of(name) && !object.fault->error;
+    return may_have ? search(object, name) : (struct member){0};
+}
+
 static const struct srg_value *unless_null(const struct srg_value *value)
 {
     return value && value->type != SRG_NULL ? value : NULL;
 }
 
-static struct member find(struct srg_object object, const char *name)
+static inline struct member find(struct srg_object object, const char *name)
 {
     struct member member = find_with_nulls(object, name);
     return (struct member){unless_null(member.plain), unless_null(member.exact)};

@@ -16,7 +16,6 @@
 struct srg_object {
     const struct srg_value *value;
     struct srg_fault *fault;
-    uint64_t initials; /* of its members, which rule out most of those that it lacks */
 };
 
 /* Refuses a value that is not an object. */

@@ -125,7 +125,7 @@ static inline struct srg_value *add_value(struct srg_parser *parser, enum srg_ty
     value->size = size;
     value->name_length = name_length;
     value->length = (uint32_t)length;
-    value->count = 0;
+    value->count = value->initials = 0;
     value->type = type;
     value->name[name_length] = '\0';
     *(char *)mempcpy(value->name + name_length + 1, text, length) = '\0';
@@ -151,6 +151,7 @@ static inline bool end_value(struct srg_parser *parser, const struct srg_value *
     }
     if (keep && parser->depth > 0) {
         struct srg_value *parent = value_at(parser, parser->open[parser->depth - 1]);
+        parent->initials |= srg_initial_of(value->name);
         keep = ++parent->count <= SRG_MOST_ITEMS || parent->type == SRG_OBJECT;
     }
     if (!keep)

@@ -23,10 +23,16 @@ enum srg_type {
 struct srg_value {
     size_t size; /* of the block */
     uint32_t name_length, length;
-    uint32_t count; /* of items */
+    uint32_t count;    /* of items */
+    uint32_t initials; /* of their names, which rule out most members that an object lacks */
     enum srg_type type;
     char name[]; /* empty but in an object */
 };
+
+static inline uint32_t srg_initial_of(const char *name)
+{
+    return UINT32_C(1) << (*name & 31);
+}
 
 static inline const char *srg_value_text(const struct srg_value *value)
 {
