@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "document.h"
 
@@ -14,6 +15,7 @@
 #define OPENING "{\"format\":\"statreg\",\"version\":"
 
 enum {
+    FIRST_READ = 1 << 12,
     LEAST_ROOM = 1 << 15,
     MOST_ROOM = 1 << 21,
 };
@@ -49,15 +51,26 @@ static char last_before(const struct srg_frame *frame, size_t end)
     return (char)(end > 0 ? frame->text[end - 1] : frame->last_passed);
 }
 
-static void pass_on(struct srg_frame *frame, size_t size)
+static void drop(struct srg_frame *frame, size_t size)
 {
-    feed(frame, frame->text, size);
     frame->last_passed = last_before(frame, size);
     frame->passed += size;
     frame->size -= size;
     frame->opening_at -= size;
     frame->held_at -= size;
-    memmove(frame->text, frame->text + size, frame->size);
+    frame->text += size;
+}
+
+static void pass_on(struct srg_frame *frame, size_t size)
+{
+    feed(frame, frame->text, size);
+    drop(frame, size);
+}
+
+static void step(struct srg_frame *frame)
+{
+    frame->size++;
+    frame->ahead--;
 }
 
 /* Holds back what later bytes may give another meaning: an opening, a word or an escape. */
@@ -79,21 +92,22 @@ static void make_room(struct srg_frame *frame)
         frame->matched = 0;
         pass_on(frame, frame->size);
     }
+    frame->text = memmove(frame->buffer, frame->text, frame->size);
     if (frame->state == SRG_INSIDE && frame->parser.part_size > frame->room &&
         frame->room < MOST_ROOM) {
-        char *text = realloc(frame->text, 2 * frame->room);
-        if (!text) {
+        char *buffer = realloc(frame->buffer, 2 * frame->room + 1);
+        if (!buffer) {
             srg_out_of_memory(give_up(frame, SRG_FRAME_REFUSED));
             return;
         }
-        frame->text = text;
+        frame->text = frame->buffer = buffer;
         frame->room *= 2;
     }
 }
 
 static void check_length(struct srg_frame *frame)
 {
-    if (srg_frame_length(frame) > STATREG_LOAD_MAX_BYTES) {
+    if (frame->state != SRG_BETWEEN && srg_frame_length(frame) > STATREG_LOAD_MAX_BYTES) {
         srg_refuse_as(give_up(frame, SRG_FRAME_REFUSED), -EFBIG,
                       "the snapshot is larger than the limit of %zu MiB",
                       STATREG_LOAD_MAX_BYTES >> 20);
@@ -179,9 +193,7 @@ static void quote_word(struct srg_frame *frame)
         pass_on(frame, frame->size - length);
         feed(frame, words[i], length + 2);
         frame->parser.position.column -= 2;
-        frame->passed += length;
-        frame->last_passed = '"';
-        frame->size = 0;
+        drop(frame, length);
         return;
     }
 }
@@ -215,12 +227,12 @@ static void take_zero(struct srg_frame *frame)
         srg_refuse(give_up(frame, SRG_FRAME_REFUSED), "not a JSON snapshot, but NUL bytes");
     }
     frame->matched = 0;
-    frame->text[frame->size++] = '\0';
+    step(frame);
 }
 
 static void take(struct srg_frame *frame, int byte)
 {
-    frame->text[frame->size++] = (char)byte;
+    step(frame);
     if (follow_opening(frame, byte) || frame->state != SRG_INSIDE)
         return;
     follow_syntax(frame, byte);
@@ -231,7 +243,6 @@ static void take(struct srg_frame *frame, int byte)
     if (frame->state == SRG_INSIDE) {
         frame->end = SRG_FRAME_WHOLE;
         frame->state = SRG_BETWEEN;
-        frame->passed = 0;
     }
 }
 
@@ -256,10 +267,13 @@ static void take_between(struct srg_frame *frame, int byte)
 
     if (byte == mark[frame->mark_bytes]) {
         frame->mark_bytes = (frame->mark_bytes + 1) % (int)sizeof mark;
+        step(frame);
+        drop(frame, 1);
         return;
     }
     if (frame->mark_bytes == 0 && is_blank(byte)) {
-        feed(frame, &(char){(char)byte}, 1);
+        step(frame);
+        pass_on(frame, 1);
         return;
     }
     start_snapshot(frame);
@@ -270,55 +284,88 @@ static void take_between(struct srg_frame *frame, int byte)
     take(frame, byte);
 }
 
-/* Copies the bytes that need no closer look, and gives the first that does. */
-static int copy_plain(struct srg_frame *frame, FILE *stream)
+/* Takes the bytes that need no closer look. The NUL after those ahead stops it. */
+static void take_plain(struct srg_frame *frame)
 {
     enum {
         QUOTE = 1,
-        LOOK = 2
+        LETTER,
+        OTHER
     };
     static const unsigned char sorts[256] = {
-        ['"'] = QUOTE, ['\0'] = LOOK, ['\n'] = LOOK, ['\\'] = LOOK, ['{'] = LOOK,
-        ['}'] = LOOK,  ['N'] = LOOK,  ['y'] = LOOK,  ['F'] = LOOK,  [(unsigned char) EOF] = LOOK};
-    char *to = frame->text + frame->size, *last = frame->text + frame->room - 1;
-    int byte, quotes = frame->in_string;
+        ['"'] = QUOTE, ['N'] = LETTER, ['y'] = LETTER, ['F'] = LETTER, ['{'] = OTHER,
+        ['}'] = OTHER, ['\0'] = OTHER, ['\n'] = OTHER, ['\\'] = OTHER};
+    const char *at = frame->text + frame->size;
+    unsigned in_string = frame->in_string, sort;
 
-    if (frame->state == SRG_BETWEEN || frame->matched || frame->escaped)
-        return getc_unlocked(stream);
-    for (int sort;
-         (sort = sorts[(unsigned char)(byte = getc_unlocked(stream))]) != LOOK && to < last;) {
-        quotes ^= sort;
-        *to++ = (char)byte;
+    for (;; at++) {
+        for (; (sort = sorts[(unsigned char)*at]) <= QUOTE; at++)
+            in_string ^= sort;
+        /* From one item of an array to the next, which is no snapshot. */
+        if (*at == '}' && frame->depth > 1 && at[1] == ',' && at[2] == '{' && at[3] == '"' &&
+            (at[4] == 'k' || at[4] == 'i'))
+            at += 2;
+        else if (sort != LETTER || !in_string)
+            break;
     }
-    frame->in_string = quotes;
-    frame->size = (size_t)(to - frame->text);
-    return byte;
+    size_t taken = (size_t)(at - frame->text) - frame->size;
+    frame->in_string = in_string;
+    frame->size += taken;
+    frame->ahead -= taken;
+}
+
+static void take_ahead(struct srg_frame *frame)
+{
+    if (frame->state != SRG_BETWEEN && !frame->matched && !frame->escaped)
+        take_plain(frame);
+    if (frame->ahead == 0)
+        return;
+    int byte = (unsigned char)frame->text[frame->size];
+    if (byte == '\0')
+        take_zero(frame);
+    else if (frame->state == SRG_BETWEEN)
+        take_between(frame, byte);
+    else
+        take(frame, byte);
+}
+
+/* A file can take back what was read beyond a snapshot. Anything else must stop at each brace. */
+static size_t read_ahead(struct srg_frame *frame, FILE *stream)
+{
+    char *to = frame->text + frame->size;
+    size_t most = (size_t)(frame->buffer + frame->room - to), size = 0;
+
+    if (frame->is_file)
+        size = fread(to, 1, MIN(most, srg_frame_length(frame) + FIRST_READ), stream);
+    else
+        for (int byte = 0; size < most && byte != '}' && (byte = getc_unlocked(stream)) != EOF;)
+            to[size++] = (char)byte;
+    to[size] = '\0';
+    return frame->ahead = size;
 }
 
 enum srg_frame_end srg_frame_read(struct srg_frame *frame, FILE *stream)
 {
-    if (!frame->text && !(frame->text = malloc(frame->room = LEAST_ROOM))) {
+    if (!frame->text && !(frame->text = frame->buffer = malloc((frame->room = LEAST_ROOM) + 1))) {
         srg_out_of_memory(&frame->parser.fault);
         return SRG_FRAME_REFUSED;
     }
     frame->end = SRG_FRAME_DRY;
     flockfile(stream);
-    for (int byte; frame->end == SRG_FRAME_DRY;) {
-        if (frame->size == frame->room) {
+    while (frame->end == SRG_FRAME_DRY) {
+        if (frame->ahead > 0) {
+            take_ahead(frame);
+        } else if (frame->text + frame->size == frame->buffer + frame->room) {
             check_length(frame);
             make_room(frame);
-        } else if ((byte = copy_plain(frame, stream)) == EOF) {
+        } else if (ferror(stream) || read_ahead(frame, stream) == 0) {
             if (feof(stream) && frame->state == SRG_INSIDE)
                 pass_on_settled(frame);
             break;
-        } else if (byte == '\0') {
-            take_zero(frame);
-        } else if (frame->state == SRG_BETWEEN) {
-            take_between(frame, byte);
-        } else {
-            take(frame, byte);
         }
     }
+    if (frame->is_file && frame->ahead > 0 && fseeko(stream, -(off_t)frame->ahead, SEEK_CUR) == 0)
+        frame->ahead = 0;
     funlockfile(stream);
     return frame->end;
 }

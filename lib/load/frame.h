@@ -1,6 +1,6 @@
 /*
  * Finds where each snapshot in a stream starts and ends, and passes its text to the parser. It
- * reads nothing beyond that, and can stop and go on at any byte.
+ * leaves the stream just after that, and can stop and go on at any byte.
  */
 #ifndef SRG_LOAD_FRAME_H
 #define SRG_LOAD_FRAME_H
@@ -28,8 +28,12 @@ struct srg_frame {
     enum srg_frame_end end;
     struct srg_position start;
 
-    char *text; /* that the parser has yet to get */
-    size_t size, room;
+    bool is_file; /* a regular one */
+    char *buffer;
+    size_t room;
+    char *text; /* in the buffer, which the parser has yet to get */
+    size_t size;
+    size_t ahead;     /* bytes after the text that have been read, but not looked at */
     size_t passed;    /* bytes of the snapshot before that */
     char last_passed; /* but for blanks */
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static statreg_log *fail_to_open(int error, const char *path)
 {
@@ -25,8 +26,12 @@ statreg_log *statreg_log_open(const char *path, FILE *stream)
     log->frame.parser.position = (struct srg_position){1, 1};
     srg_document_attach(&log->document, &log->frame.parser);
     log->owns_stream = !stream;
-    if ((log->stream = stream ? stream : fopen(path, "re")))
+    if ((log->stream = stream ? stream : fopen(path, "re"))) {
+        struct stat status;
+        int fd = fileno(log->stream);
+        log->frame.is_file = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
         return log;
+    }
     int error = errno;
     free(log);
     return fail_to_open(error, path);
@@ -45,7 +50,7 @@ void statreg_log_close(statreg_log *log)
     if (log->owns_stream)
         fclose(log->stream);
     forget_snapshot(log);
-    free(log->frame.text);
+    free(log->frame.buffer);
     free(log);
 }
 

@@ -206,6 +206,19 @@ TEST(a_file_is_followed_as_it_grows)
     close(fd);
 }
 
+TEST(a_file_is_left_just_after_the_snapshot)
+{
+    FILE *stream = tmpfile();
+    append(fileno(stream), RICH_LINE "#");
+    rewind(stream);
+    statreg_log *log = statreg_log_open("in", stream);
+
+    assert_next(log, 100);
+    assert_int_equal(getc(stream), '#');
+    statreg_log_close(log);
+    fclose(stream);
+}
+
 /* A read beyond the snapshot would hang while the pipe blocks. */
 TEST(a_pipe_gives_each_snapshot_at_once)
 {
@@ -315,6 +328,7 @@ int main(void)
         WITH_FIXTURE(a_token_may_lie_across_two_pieces),
         WITH_FIXTURE(a_last_line_that_is_wrong_before_its_cut_is_refused),
         WITH_FIXTURE(a_file_is_followed_as_it_grows),
+        WITH_FIXTURE(a_file_is_left_just_after_the_snapshot),
         WITH_FIXTURE(a_pipe_gives_each_snapshot_at_once),
         WITH_FIXTURE(stepping_goes_on_after_a_refusal),
         WITH_FIXTURE(a_visitor_sees_each_snapshot_and_may_stop),

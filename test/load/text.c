@@ -1,13 +1,39 @@
 #include "text.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 const char *warning;
 
+static int load_and_close(FILE *stream, statreg_snapshot *out)
+{
+    assert_non_null(stream);
+    int error = statreg_load("in", stream, out, &warning);
+    assert_ok(fclose(stream));
+    return error;
+}
+
+/* A regular file is read in blocks, and any other stream by bytes, so this tries both. */
 int load_bytes(const char *bytes, size_t size)
 {
-    FILE *stream = size ? fmemopen((char *)bytes, size, "r") : fopen("/dev/null", "r");
-    assert_non_null(stream);
-    int error = statreg_load("in", stream, snapshot, &warning);
-    assert_ok(fclose(stream));
+    statreg_snapshot *from_file = statreg_snapshot_new();
+    int fd = memfd_create("in", 0);
+
+    assert_int_equal(pwrite(fd, bytes, size, 0), size);
+    int file_error = load_and_close(fdopen(fd, "r"), from_file);
+    char *said = strdup(file_error ? statreg_last_error() : warning ? warning : "");
+    int error = load_and_close(size ? fmemopen((char *)bytes, size, "r") : fopen("/dev/null", "r"),
+                               snapshot);
+
+    assert_int_equal(error, file_error);
+    assert_string_equal(error ? statreg_last_error() : warning ? warning : "", said);
+    if (!error) {
+        char *json = text_of(from_file, STATREG_JSON);
+        assert_json(snapshot, json);
+        free(json);
+    }
+    free(said);
+    statreg_snapshot_free(from_file);
     return error;
 }
 
