@@ -6,7 +6,8 @@
  * wait in the timeline until a commit hands them to the sinks.
  *
  * Every call is thread-safe, but nothing may use a timeline or a graph during its free. Recording
- * takes a short process-wide lock and may allocate; only a commit waits for sinks. No call is
+ * is lock-free, and may allocate. It takes a short lock only for a new label or event class, or to
+ * name or mark an entity for the trace; only a commit waits for sinks. No call is
  * async-signal-safe. Use an id only on the timeline that gave it.
  */
 #ifndef STATREG_TIMELINE_H
@@ -19,7 +20,10 @@ STATREG_BEGIN_
 
 typedef struct statreg_timeline statreg_timeline;
 
-/* A label's id has the bit below. Others count from 1 in each process; 0 means none. */
+/*
+ * A label's id has the bit below. Others count from 1 in each process, and skip some while calls
+ * overlap; 0 means none.
+ */
 typedef uint64_t statreg_id;
 #define STATREG_TIMELINE_LABEL_BIT (UINT64_C(1) << 63)
 

@@ -34,7 +34,7 @@ static void in_parent(void)
 
 static void in_child(void)
 {
-    depth++;
+    __atomic_fetch_add(&depth, 1, __ATOMIC_RELAXED);
     for (int rank = SRG_FORK_RANKS - 1; rank >= 0; rank--)
         if (prepared & 1U << rank)
             hooks_of(rank)->in_child();
@@ -61,5 +61,5 @@ void srg_on_fork(enum srg_fork_rank rank, const struct srg_fork_hooks *hooks)
 uint64_t srg_fork_depth(void)
 {
     watch_forks();
-    return depth;
+    return __atomic_load_n(&depth, __ATOMIC_RELAXED);
 }

@@ -1,10 +1,8 @@
 #include "timeline/change.h"
 
-#include <search.h>
 #include <statreg/registry.h>
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "registry/drop.h"
@@ -12,8 +10,11 @@
 #include "timeline/spans.h"
 #include "trace/recorder.h"
 
-/* Shared by all timelines, since their spans meet in one trace. */
-static statreg_id last_id;
+/* Not errors, but they end an attempt as one does. */
+enum {
+    NEEDS_LOCK = SRG_CUT_OFF + 1,
+    BEHIND,
+};
 
 bool srg_is_loss(int error)
 {
@@ -32,19 +33,40 @@ bool srg_admit_text(const statreg_timeline *timeline, const char **text)
     return count_if_lost(timeline->trace ? srg_intern(*text, text) : srg_check_text(*text)) == 0;
 }
 
-struct srg_label *srg_find_label(const statreg_timeline *timeline, statreg_id id)
+static void begin_attempt(struct srg_change *change, struct srg_queue *queue, bool outrun)
 {
-    struct srg_label **found = tfind(&id, &timeline->labels, srg_compare_ids);
-    return found ? *found : NULL;
+    if (change->locked)
+        srg_lock_timelines();
+    change->error = 0;
+    change->count = change->id_count = change->label_count = 0;
+    srg_attempt_begin(&change->attempt, queue, outrun);
 }
 
-void srg_change_begin(struct srg_change *change, statreg_timeline *timeline)
+/* A thread with no memory for a queue of its own can still record, under the lock. */
+static struct srg_queue *find_queue(struct srg_change *change, statreg_timeline *timeline)
 {
-    srg_lock_timelines();
+    change->saved_errno = errno;
     change->timeline = timeline;
-    change->error = 0;
-    change->last_id = last_id;
-    change->count = 0;
+    change->writer = srg_this_writer();
+    struct srg_queue *queue = srg_queue_of(&timeline->queues, change->writer);
+    change->locked = !queue;
+    return queue ? queue : timeline->queues.locked;
+}
+
+void srg_change_begin(struct srg_change *change, statreg_timeline *timeline, const uint64_t *now_ns)
+{
+    struct srg_queue *queue = find_queue(change, timeline);
+    if (!change->locked)
+        srg_queue_expire(queue, now_ns);
+    begin_attempt(change, queue, false);
+}
+
+void srg_change_begin_in_order(struct srg_change *change, statreg_timeline *timeline)
+{
+    struct srg_queue *queue = find_queue(change, timeline);
+    if (!change->locked)
+        srg_queue_catch_up(queue);
+    begin_attempt(change, queue, false);
 }
 
 void srg_change_refuse(struct srg_change *change, const char *reason)
@@ -53,49 +75,61 @@ void srg_change_refuse(struct srg_change *change, const char *reason)
         change->error = srg_fail(-EINVAL, reason);
 }
 
+static void follow(struct srg_change *change, statreg_id id)
+{
+    if (!change->error && id > change->attempt.base)
+        change->error = BEHIND;
+}
+
 void srg_change_need_id(struct srg_change *change, statreg_id id)
 {
+    const struct srg_attempt *attempt = &change->attempt;
     if (id == 0)
         srg_change_refuse(change, "an id is 0, as from a call that failed");
     else if (id & STATREG_TIMELINE_LABEL_BIT)
         srg_change_refuse(change, "a label's id was given in place of an entity's");
-    else if (id > last_id)
+    else if (attempt->reserved_to && id > attempt->reserved_to)
+        follow(change, id);
+    else if (id > attempt->base)
         srg_change_refuse(change, "an id has not been given out");
+}
+
+static struct srg_label *find_label(struct srg_change *change, statreg_id id)
+{
+    struct srg_label *label = srg_index_find(&change->timeline->labels, id);
+    if (label)
+        follow(change, label->follows);
+    for (size_t i = 0; i < change->label_count && !label; i++)
+        if (change->labels[i]->id == id)
+            label = change->labels[i];
+    return label;
 }
 
 void srg_change_need_label(struct srg_change *change, statreg_id id)
 {
-    if (!srg_find_label(change->timeline, id))
+    if (!find_label(change, id))
         srg_change_refuse(change, "an id is not that of a label in this timeline");
 }
 
-statreg_id srg_change_add(struct srg_change *change, struct statreg_record record)
+static int add_label(struct srg_change *change, statreg_id id, const char *text)
 {
-    if (change->error)
-        return 0;
-    record.id = ++change->last_id;
-    change->records[change->count++] = record;
-    return record.id;
-}
-
-static int add_label(statreg_timeline *timeline, statreg_id id, const char *text,
-                     struct srg_label **added)
-{
-    if (timeline->label_count == timeline->max_labels)
+    statreg_timeline *timeline = change->timeline;
+    if (!change->locked)
+        return NEEDS_LOCK;
+    if (timeline->labels.count + change->label_count == timeline->max_labels)
         return srg_fail(-ENOSPC, "the timeline holds as many labels as it may");
     size_t size = timeline->trace ? 0 : strlen(text) + 1;
-    struct srg_label *label = malloc(sizeof *label + size);
-    if (label) {
-        *label = (struct srg_label){.id = id, .text = text};
-        if (size)
-            label->text = memcpy(label->copy, text, size);
-    }
-    if (!label || !tsearch(label, &timeline->labels, srg_compare_ids)) {
-        free(label);
+    struct srg_label *label = srg_index_make_room(&timeline->labels, change->label_count + 1)
+                                  ? malloc(sizeof *label + size)
+                                  : NULL;
+    if (!label)
         return srg_no_memory();
-    }
-    timeline->label_count++;
-    *added = label;
+    *label = (struct srg_label){.id = id, .text = text};
+    if (size)
+        label->text = memcpy(label->copy, text, size);
+    change->labels[change->label_count++] = label;
+    change->records[change->count++] =
+        (struct statreg_record){.type = STATREG_RECORD_LABEL, .id = id, .text = label->text};
     return 0;
 }
 
@@ -104,18 +138,14 @@ static struct srg_label *declare_label(struct srg_change *change, const char *te
     if (change->error)
         return NULL;
     statreg_id id = srg_label_id(text);
-    struct srg_label *label = srg_find_label(change->timeline, id);
-    if (label) {
-        if (label->text == text || strcmp(label->text, text) == 0)
-            return label;
+    struct srg_label *label = find_label(change, id);
+    if (!label) {
+        if (!(change->error = add_label(change, id, text)))
+            label = change->labels[change->label_count - 1];
+    } else if (label->text != text && strcmp(label->text, text) != 0) {
         change->error = srg_fail(-EEXIST, "another label's text has the same hash");
-        return NULL;
     }
-    if ((change->error = add_label(change->timeline, id, text, &label)))
-        return NULL;
-    change->records[change->count++] =
-        (struct statreg_record){.type = STATREG_RECORD_LABEL, .id = id, .text = label->text};
-    return label;
+    return change->error ? NULL : label;
 }
 
 statreg_id srg_change_label(struct srg_change *change, const char *text)
@@ -127,55 +157,76 @@ statreg_id srg_change_label(struct srg_change *change, const char *text)
 statreg_id srg_change_event_class(struct srg_change *change, const char *name)
 {
     struct srg_label *label = declare_label(change, name);
-    if (label && !label->event_class)
-        label->event_class = srg_change_add(
-            change, (struct statreg_record){.type = STATREG_RECORD_EVENT_CLASS, .name = label->id});
-    return label ? label->event_class : 0;
-}
-
-static int enqueue(const struct srg_change *change)
-{
-    struct srg_records *pending = &change->timeline->pending;
-    size_t count = pending->count + change->count;
-    if (change->count == 0 || change->timeline->sink_count == 0)
+    if (!label)
         return 0;
-    if (change->timeline->closing)
+    /* Acquire: pairs with the store in show_new_names. */
+    statreg_id id = __atomic_load_n(&label->event_class, __ATOMIC_ACQUIRE);
+    if (id) {
+        follow(change, id);
+        return id;
+    }
+    if (!change->locked)
+        change->error = NEEDS_LOCK;
+    struct statreg_record *record = srg_change_add(change, STATREG_RECORD_EVENT_CLASS);
+    record->name = label->id;
+    return record->id;
+}
+
+static int enqueue(struct srg_change *change)
+{
+    statreg_timeline *timeline = change->timeline;
+    if (change->count == 0)
+        return 0;
+    if (timeline->closing)
         return srg_fail(-ENOBUFS, "the timeline is in its last commit");
-    if (count > change->timeline->max_pending)
-        return srg_fail(-ENOBUFS, "the timeline is full of records that wait for a commit");
-    if (!srg_grow(&pending->items, &pending->room, count, sizeof *pending->items))
-        return srg_no_memory();
-    memcpy(pending->items + pending->count, change->records,
-           change->count * sizeof *change->records);
-    pending->count = count;
-    return 0;
+    int result = srg_attempt_end(&timeline->queues, &change->attempt, change->records,
+                                 change->count, change->id_count);
+    if (result == -ENOBUFS)
+        return srg_fail(result, "the timeline is full of records that wait for a commit");
+    return result == -ENOMEM ? srg_no_memory() : result;
 }
 
-static void undo(const struct srg_change *change)
+/* Only now that their records are queued may other threads use them. */
+static void show_new_names(struct srg_change *change)
 {
-    for (size_t i = change->count; i-- > 0;) {
-        const struct statreg_record *record = &change->records[i];
-        if (record->type == STATREG_RECORD_EVENT_CLASS) {
-            srg_find_label(change->timeline, record->name)->event_class = 0;
-        } else if (record->type == STATREG_RECORD_LABEL) {
-            struct srg_label *label = srg_find_label(change->timeline, record->id);
-            tdelete(label, &change->timeline->labels, srg_compare_ids);
-            change->timeline->label_count--;
-            free(label);
-        }
+    struct srg_index *labels = &change->timeline->labels;
+    for (size_t i = 0; i < change->label_count; i++) {
+        change->labels[i]->follows = change->attempt.base + change->id_count;
+        srg_index_add(labels, change->labels[i]);
+    }
+    change->label_count = 0;
+    for (const struct statreg_record *record = change->records;
+         record < change->records + change->count; record++) {
+        if (record->type != STATREG_RECORD_EVENT_CLASS)
+            continue;
+        struct srg_label *label = srg_index_find(labels, record->name);
+        /* Release: pairs with the load in srg_change_event_class. */
+        __atomic_store_n(&label->event_class, record->id, __ATOMIC_RELEASE);
     }
 }
 
-int srg_change_end(struct srg_change *change)
+bool srg_change_end(struct srg_change *change)
 {
-    int error = change->error ? change->error : enqueue(change);
-    if (error) {
-        undo(change);
-    } else {
-        last_id = change->last_id;
-        if (change->timeline->trace)
-            srg_spans_declare(change->timeline, change->records, change->count);
+    struct srg_queue *queue = change->attempt.queue;
+    int result = change->error ? change->error : enqueue(change);
+    if (change->locked) {
+        if (result == 0)
+            show_new_names(change);
+        while (change->label_count > 0)
+            free(change->labels[--change->label_count]);
+        srg_unlock_timelines();
+    } else if (result == NEEDS_LOCK || result == BEHIND) {
+        srg_queue_catch_up(queue);
     }
-    srg_unlock_timelines();
-    return count_if_lost(error);
+    if (result > 0) {
+        change->locked |= result == NEEDS_LOCK;
+        begin_attempt(change, change->locked ? change->timeline->queues.locked : queue,
+                      result == SRG_OUTRUN);
+        return false;
+    }
+    if (result == 0 && change->timeline->trace)
+        srg_spans_declare(change->timeline, change->records, change->count);
+    change->error = count_if_lost(result);
+    errno = change->saved_errno;
+    return true;
 }

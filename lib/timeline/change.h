@@ -1,29 +1,28 @@
 /*
- * One call's records, made under the timelines' lock and then kept or undone as a whole. After the
- * first error the steps do nothing, so a caller checks only srg_change_end.
+ * One call's records, which are kept or dropped as a whole:
+ *
+ *     srg_change_begin(&change, timeline, NULL);
+ *     do
+ *         id = the steps;
+ *     while (!srg_change_end(&change));
+ *
+ * The first error stands, so a caller checks only `error`, and at the end. Only a
+ * call that adds a label or an event class takes the timelines' lock.
  */
 #ifndef SRG_TIMELINE_CHANGE_H
 #define SRG_TIMELINE_CHANGE_H
 
 #include "timeline/timeline.h"
 
-enum {
-    SRG_CHANGE_RECORDS = 8 /* no call makes more */
-};
-
-struct srg_label {
-    statreg_id id;
-    statreg_id event_class; /* the one of this name, or 0 */
-    const char *text;       /* `copy`, or the process's own if the timeline traces */
-    char copy[];
-};
-
 struct srg_change {
     statreg_timeline *timeline;
-    int error;
-    statreg_id last_id;
-    size_t count;
-    struct statreg_record records[SRG_CHANGE_RECORDS];
+    struct srg_writer *writer;
+    struct srg_attempt attempt;
+    int error, saved_errno;
+    bool locked;
+    size_t count, id_count, label_count;
+    struct srg_label *labels[2]; /* new ones; no call brings more */
+    struct statreg_record records[SRG_CALL_RECORDS];
 };
 
 /*
@@ -32,8 +31,13 @@ struct srg_change {
  */
 bool srg_admit_text(const statreg_timeline *timeline, const char **text);
 
-void srg_change_begin(struct srg_change *change, statreg_timeline *timeline);
-int srg_change_end(struct srg_change *change);
+/* `now_ns` is NULL unless the caller has read the clock. */
+void srg_change_begin(struct srg_change *change, statreg_timeline *timeline,
+                      const uint64_t *now_ns);
+/* For a call whose effect depends on its order: it follows every call that has finished. */
+void srg_change_begin_in_order(struct srg_change *change, statreg_timeline *timeline);
+/* False if the steps must be made again. */
+bool srg_change_end(struct srg_change *change);
 /* Whether a call failed for lack of room, and not through a fault of its own. */
 bool srg_is_loss(int error);
 
@@ -45,10 +49,17 @@ void srg_change_need_label(struct srg_change *change, statreg_id id);
 /* Texts are well known, or have been admitted. */
 statreg_id srg_change_label(struct srg_change *change, const char *text);
 statreg_id srg_change_event_class(struct srg_change *change, const char *name);
-/* Gives the record the next id. */
-statreg_id srg_change_add(struct srg_change *change, struct statreg_record record);
 
-/* Under the lock. NULL if the timeline has no such label. */
-struct srg_label *srg_find_label(const statreg_timeline *timeline, statreg_id id);
+/*
+ * A zeroed record with the next id, for the caller to fill in. After an error it is never queued.
+ */
+static inline struct statreg_record *srg_change_add(struct srg_change *change,
+                                                    enum statreg_record_type type)
+{
+    struct statreg_record *record = &change->records[change->count++];
+    *record = (struct statreg_record){.type = type};
+    record->id = change->attempt.base + ++change->id_count;
+    return record;
+}
 
 #endif

@@ -5,14 +5,13 @@
  */
 #include "timeline/spans.h"
 
-#include <search.h>
 #include <statreg/registry.h>
 #include <stdlib.h>
 
 #include "export/text.h"
 #include "registry/drop.h"
-#include "timeline/change.h"
 #include "timeline/lock.h"
+#include "timeline/timeline.h"
 #include "trace/recorder.h"
 
 enum {
@@ -30,28 +29,24 @@ struct declaration {
     } marks[MOST_MARKS];
 };
 
-/* All under the timelines' lock. */
-static void *declarations;
-static size_t declaration_count;
+/* Under the timelines' lock, but for lookups and the reading of a name. */
+static struct srg_index declarations;
 
 static struct declaration *find(statreg_id id)
 {
-    struct declaration **found = tfind(&id, &declarations, srg_compare_ids);
-    return found ? *found : NULL;
+    return srg_index_find(&declarations, id);
 }
 
 static bool declare(statreg_id id, const char *name)
 {
     struct declaration *entity =
-        declaration_count < MOST_DECLARATIONS ? malloc(sizeof *entity) : NULL;
+        declarations.count < MOST_DECLARATIONS && srg_index_make_room(&declarations, 1)
+            ? malloc(sizeof *entity)
+            : NULL;
     if (!entity)
         return false;
     *entity = (struct declaration){.id = id, .name = name};
-    if (!tsearch(entity, &declarations, srg_compare_ids)) {
-        free(entity);
-        return false;
-    }
-    declaration_count++;
+    srg_index_add(&declarations, entity);
     return true;
 }
 
@@ -63,7 +58,8 @@ static bool keep_mark(statreg_id id, const char *attribute, const char *text)
     if (!entity)
         return !is_name || declare(id, text);
     if (is_name) {
-        entity->name = text;
+        /* Release: pairs with the load in srg_spans_record. */
+        __atomic_store_n(&entity->name, text, __ATOMIC_RELEASE);
         return true;
     }
     for (struct mark *mark = entity->marks; mark < entity->marks + MOST_MARKS; mark++) {
@@ -75,6 +71,11 @@ static bool keep_mark(statreg_id id, const char *attribute, const char *text)
     return false;
 }
 
+static const char *text_of(const statreg_timeline *timeline, statreg_id label)
+{
+    return ((const struct srg_label *)srg_index_find(&timeline->labels, label))->text;
+}
+
 void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_record *records,
                        size_t count)
 {
@@ -82,15 +83,22 @@ void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_re
         if (record->type != STATREG_RECORD_LINK ||
             !(record->link.attribute & STATREG_TIMELINE_LABEL_BIT))
             continue;
-        const char *attribute = srg_find_label(timeline, record->link.attribute)->text;
-        statreg_id head = record->link.head, tail = record->link.tail;
-        if (record->link_type == STATREG_LINK_LABEL) {
-            if (!keep_mark(head, attribute, srg_find_label(timeline, tail)->text))
+        const struct statreg_record_link *link = &record->link;
+        struct declaration *child;
+        if (record->link_type == STATREG_LINK_LABEL &&
+            (link->attribute == timeline->known.name || find(link->head))) {
+            srg_lock_timelines();
+            bool kept = keep_mark(link->head, text_of(timeline, link->attribute),
+                                  text_of(timeline, link->tail));
+            srg_unlock_timelines();
+            if (!kept)
                 srg_drop(statreg_global(), SRG_DROP_DECLARATION, 1);
-        } else if (record->link_type == STATREG_LINK_RETENTION && strcmp(attribute, "child") == 0) {
-            struct declaration *child = find(tail);
-            if (child && !child->parent)
-                child->parent = head;
+        } else if (record->link_type == STATREG_LINK_RETENTION &&
+                   link->attribute == timeline->known.child && (child = find(link->tail))) {
+            srg_lock_timelines();
+            if (!child->parent)
+                child->parent = link->head;
+            srg_unlock_timelines();
         }
     }
 }
@@ -143,8 +151,11 @@ void srg_spans_record(statreg_execution execution, uint64_t end_ns)
     if (!srg_tracing(STATREG_EVENT_EXECUTION))
         return;
     /* Release: pairs with the load in the writer of traces. */
-    __atomic_store_n(&srg_describe_entity, describe, __ATOMIC_RELEASE);
-    const char *name = copy_of(execution.of_).name;
+    if (!__atomic_load_n(&srg_describe_entity, __ATOMIC_RELAXED))
+        __atomic_store_n(&srg_describe_entity, describe, __ATOMIC_RELEASE);
+    const struct declaration *entity = find(execution.of_);
+    /* Acquire: pairs with the store in keep_mark. */
+    const char *name = entity ? __atomic_load_n(&entity->name, __ATOMIC_ACQUIRE) : NULL;
     if (!name)
         name = execution.inference_ == execution.id ? "inference" : "workload_execution";
     srg_record_event((struct statreg_event){

@@ -4,7 +4,8 @@
 
 #include <statreg/timeline.h>
 
-/* Keeps what one call's records say of named entities. Under the timelines' lock. */
+/* Keeps what one call's records say of named entities. Takes the timelines' lock if they say any.
+ */
 void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_record *records,
                        size_t count);
 

@@ -2,9 +2,9 @@
 #include "timeline/timeline.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/reserved.h"
 #include "base/text.h"
@@ -46,14 +46,32 @@ static bool declare_well_known(statreg_timeline *timeline)
     for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
         if (!statreg_timeline_label(timeline, labels[i]))
             return false;
-    return statreg_timeline_event_class(timeline, "start_of_life") &&
-           statreg_timeline_event_class(timeline, "end_of_life");
+    struct srg_well_known *known = &timeline->known;
+    *known = (struct srg_well_known){
+        .name = srg_label_id("name"),
+        .type = srg_label_id("type"),
+        .child = srg_label_id("child"),
+        .execution_of = srg_label_id("execution_of"),
+        .connection = srg_label_id("connection"),
+        .inference = srg_label_id("inference"),
+        .workload_execution = srg_label_id("workload_execution"),
+    };
+    return (known->start_of_life = statreg_timeline_event_class(timeline, "start_of_life")) &&
+           (known->end_of_life = statreg_timeline_event_class(timeline, "end_of_life"));
+}
+
+/* If it fails, a commit goes to the sinks in several parts. */
+static bool grow_outgoing(statreg_timeline *timeline, size_t count)
+{
+    struct srg_records *outgoing = &timeline->outgoing;
+    return srg_grow(&outgoing->items, &outgoing->room, count + SRG_CALL_RECORDS,
+                    sizeof *outgoing->items);
 }
 
 static void destroy(statreg_timeline *timeline)
 {
-    tdestroy(timeline->labels, free);
-    free(timeline->pending.items);
+    srg_index_free(&timeline->labels);
+    srg_queues_free(&timeline->queues);
     free(timeline->outgoing.items);
     free(timeline);
 }
@@ -69,14 +87,17 @@ statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *op
         return NULL;
     }
     timeline->trace = options->trace;
-    timeline->max_pending =
+    size_t max_pending =
         options->max_pending ? options->max_pending : STATREG_DEFAULT_PENDING_RECORDS;
     timeline->max_labels =
         options->max_labels ? options->max_labels : STATREG_DEFAULT_TIMELINE_LABELS;
     timeline->next_sink = timeline->sink_count = options->sink_count;
     for (size_t i = 0; i < options->sink_count; i++)
         timeline->sinks[i] = options->sinks[i];
-    if (declare_well_known(timeline))
+    if (!srg_queues_init(&timeline->queues, max_pending, options->sink_count) ||
+        (options->sink_count && !grow_outgoing(timeline, LEAST_PENDING)))
+        srg_no_memory();
+    else if (declare_well_known(timeline))
         return timeline;
     destroy(timeline);
     return NULL;
@@ -86,7 +107,7 @@ int statreg_timeline_free(statreg_timeline *timeline)
 {
     if (!timeline)
         return 0;
-    timeline->closing = true;
+    timeline->closing = timeline->sink_count;
     int error = statreg_timeline_commit(timeline);
     destroy(timeline);
     return error;
@@ -123,18 +144,19 @@ int statreg_timeline_commit(statreg_timeline *timeline)
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     /* Empty, unless a fork left another thread's commit unfinished. */
-    int inherited_error = offer_outgoing(timeline);
-
-    struct srg_records emptied = timeline->outgoing;
-    timeline->outgoing = timeline->pending;
-    timeline->pending = emptied;
-    timeline->next_sink = 0;
     int error = offer_outgoing(timeline);
+
+    size_t waiting = srg_queues_cut(&timeline->queues);
+    if (waiting)
+        grow_outgoing(timeline, waiting);
+    while (srg_queues_take(&timeline->queues, &timeline->outgoing)) {
+        timeline->next_sink = 0;
+        int refusal = offer_outgoing(timeline);
+        error = error ? error : refusal;
+    }
     timeline->committer = 0;
     srg_unlock_timelines();
     pthread_setcancelstate(cancel_state, NULL);
-    if (inherited_error)
-        error = inherited_error;
     return error ? srg_fail(error, "a sink did not take the timeline's records") : 0;
 }
 

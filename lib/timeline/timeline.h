@@ -5,21 +5,32 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "timeline/index.h"
+#include "timeline/queue.h"
 
-struct srg_records {
-    struct statreg_record *items;
-    size_t count, room;
+struct srg_label {
+    statreg_id id;
+    statreg_id follows;     /* an attempt with a lower base would come before its record */
+    statreg_id event_class; /* the one of this name, or 0 */
+    const char *text;       /* `copy`, or the process's own if the timeline traces */
+    char copy[];
+};
+
+/* The ids of those that calls add by themselves. They come before any call. */
+struct srg_well_known {
+    statreg_id name, type, child, execution_of, connection, inference, workload_execution;
+    statreg_id start_of_life, end_of_life; /* event classes */
 };
 
 struct statreg_timeline {
     bool trace;
-    size_t max_pending, max_labels, sink_count;
+    bool closing; /* no commit will follow the one that is running */
+    size_t max_labels, sink_count;
+    struct srg_well_known known;
+    struct srg_index labels;
+    struct srg_queues queues;
 
     /* Under the timelines' lock. */
-    void *labels; /* a tsearch tree of struct srg_label */
-    size_t label_count;
-    struct srg_records pending;
-    bool closing;       /* no commit will follow the one that is running */
     uint64_t committer; /* 1 + the fork depth of a running commit, or 0 */
     size_t next_sink;   /* the first that has not been offered `outgoing` */
 
@@ -30,13 +41,6 @@ struct statreg_timeline {
 static inline statreg_id srg_label_id(const char *text)
 {
     return srg_hash(text, strlen(text)) | STATREG_TIMELINE_LABEL_BIT;
-}
-
-/* Orders a tsearch tree of structs that start with their id. */
-static inline int srg_compare_ids(const void *left, const void *right)
-{
-    statreg_id a = *(const statreg_id *)left, b = *(const statreg_id *)right;
-    return (a > b) - (a < b);
 }
 
 #endif

@@ -79,11 +79,28 @@ TEST(a_span_with_no_memory_for_its_name_is_named_by_its_type)
     statreg_timeline_free(timeline);
 }
 
+TEST(a_commit_with_no_memory_goes_in_parts_of_whole_calls)
+{
+    struct checker seen;
+    statreg_timeline *timeline = checked_timeline(&seen, 0);
+    infer(timeline, statreg_timeline_entity(timeline), 100, false);
+    allocator = (struct allocator){.watching = true, .first_refused = 1, .last_refused = SIZE_MAX};
+    int error = statreg_timeline_commit(timeline);
+    allocator.watching = false;
+    assert_ok(error);
+    assert_in_range(seen.latest_count, 1, 72);
+    assert_int_not_equal(seen.latest[0].type, STATREG_RECORD_LINK);
+    assert_int_equal(seen.total, 17 + 1 + 100 * 15);
+    assert_int_equal(seen.faults, 0);
+    statreg_timeline_free(timeline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_label_is_never_taken_for_another),
         cmocka_unit_test(endless_inferences_stop_allocating),
+        cmocka_unit_test(a_commit_with_no_memory_goes_in_parts_of_whole_calls),
         WITH_FIXTURE(a_span_with_no_memory_for_its_name_is_named_by_its_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,13 @@ test(
 )
 
 test(
+  'timeline-races',
+  executable('timeline-races', 'races.c', dependencies: test_static_deps),
+  suite: ['timeline', 'slow'],
+  timeout: 120,
+)
+
+test(
   'timeline-files',
   format_python,
   args: [
