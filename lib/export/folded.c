@@ -27,7 +27,7 @@ static void put_frame(struct srg_output *text, const char *name)
     /* Readers take a last word that is a number for a second weight. */
     while (stem > 0 && strchr("0123456789.", name[stem - 1]))
         stem--;
-    srg_put_terminal_field(text, name, ';');
+    srg_put_frame_text(text, name);
     if (name[stem] >= '0' && name[stem] <= '9' && ends_in_space(name, stem) && !text->error) {
         text->next -= length - stem;
         srg_put_char(text, '#');

@@ -10,23 +10,35 @@ enum {
     GAP = 2
 };
 
+static void put_spaces(struct srg_output *out, size_t count)
+{
+    for (size_t part; (part = MIN(count, SRG_OUTPUT_SIZE)); count -= part)
+        out->next = (char *)memset(srg_output_reserve(out, part), ' ', part) + part;
+}
+
 /* With `out` NULL it only measures. Spaces come only before text, so that no line ends in any. */
 static void put_aligned(struct srg_output *out, struct statreg_column *columns, const char *prefix,
                         const char *const *cells, size_t count)
 {
-    size_t cursor = 0, edge = 0;
+    size_t prefix_size = strlen(prefix), cursor = 0, edge = 0;
 
-    for (size_t i = 0; i < count; i++, prefix = "") {
+    for (size_t i = 0; i < count; i++, prefix_size = 0) {
         struct statreg_column *column = &columns[i];
-        size_t width = cells[i] ? strlen(prefix) + srg_put_terminal_text(NULL, cells[i]) : 0;
-        column->width = MAX(column->width, width);
-        if (out && width > 0) {
-            size_t start = edge + (column->is_text ? 0 : column->width - width);
-            for (; cursor < start; cursor++)
-                srg_put_char(out, ' ');
-            srg_put(out, prefix);
-            srg_put_terminal_text(out, cells[i]);
-            cursor += width;
+        if (cells[i]) {
+            size_t plain = srg_plain_size(cells[i]);
+            const char *rest = cells[i] + plain;
+            size_t width = prefix_size + plain + (*rest ? srg_put_terminal_text(NULL, rest) : 0);
+            column->width = MAX(column->width, width);
+            if (out && width > 0) {
+                size_t start = edge + (column->is_text ? 0 : column->width - width);
+                put_spaces(out, start - cursor);
+                if (prefix_size > 0)
+                    srg_put(out, prefix);
+                srg_put_bytes(out, cells[i], plain);
+                if (*rest)
+                    srg_put_terminal_text(out, rest);
+                cursor = start + width;
+            }
         }
         if (column->width > 0)
             edge += column->width + GAP;

@@ -5,6 +5,7 @@
 #include "export/grid.h"
 #include "export/tree.h"
 #include "export/writers.h"
+#include "snapshot/snapshot.h"
 
 enum column {
     KEY,
@@ -145,8 +146,9 @@ static void add_rows(struct srg_grid *grid, const struct listing *listing)
     for (size_t i = 0; root && (node = statreg_tree_at(listing->tree, i)); i++)
         add_node(grid, node, root->total, listing->indented);
     for (size_t i = 0; i < listing->count; i++) {
-        statreg_snapshot_at(listing->snapshot, listing->order ? listing->order[i] : i, &stat);
-        if (!listing->wanted || listing->wanted(stat.kind))
+        size_t index = listing->order ? listing->order[i] : i;
+        if ((!listing->wanted || listing->wanted(listing->snapshot->catalog->keys[index]->kind)) &&
+            statreg_snapshot_at(listing->snapshot, index, &stat) == 0)
             add_stat(grid, &stat);
     }
 }

@@ -24,9 +24,30 @@ static struct character decode(const char *text)
     return size ? (struct character){code, size} : (struct character){REPLACEMENT, 1};
 }
 
-static bool is_printable_ascii(char byte)
+/* Where a byte stands for itself. */
+enum {
+    TERMINAL = 1,
+    FRAME = 2,
+    JSON = 4,
+    ANYWHERE = TERMINAL | FRAME | JSON,
+};
+
+static const uint8_t plain_in[256] = {
+    [' ' ... '!'] = ANYWHERE, ['"'] = TERMINAL | FRAME,  ['#' ... ':'] = ANYWHERE,
+    [';'] = TERMINAL | JSON,  ['<'] = TERMINAL | FRAME,  ['=' ... '['] = ANYWHERE,
+    ['\\'] = TERMINAL | FRAME, [']' ... '~'] = ANYWHERE,
+};
+
+static inline const char *skip_plain(const char *text, unsigned where)
 {
-    return byte >= ' ' && byte <= '~';
+    while (plain_in[(uint8_t)*text] & where)
+        text++;
+    return text;
+}
+
+size_t srg_plain_size(const char *text)
+{
+    return (size_t)(skip_plain(text, TERMINAL) - text);
 }
 
 /* Of the characters that are not printable ASCII, those that may pass unescaped. */
@@ -70,8 +91,7 @@ void srg_put_json_string(struct srg_output *out, const char *text)
     srg_put_char(out, '"');
     for (;;) {
         const char *plain = text;
-        while (is_printable_ascii(*text) && *text != '"' && *text != '\\' && *text != '<')
-            text++;
+        text = skip_plain(text, JSON);
         srg_put_bytes(out, plain, (size_t)(text - plain));
         if (!*text)
             break;
@@ -113,14 +133,13 @@ static void put_unless_measuring(struct srg_output *out, const char *start, cons
         srg_put_bytes(out, start, (size_t)(end - start));
 }
 
-size_t srg_put_terminal_field(struct srg_output *out, const char *text, char separator)
+static size_t put_text(struct srg_output *out, const char *text, unsigned where)
 {
     size_t columns = 0;
 
     for (;;) {
         const char *plain = text;
-        while (is_printable_ascii(*text) && *text != separator)
-            text++;
+        text = skip_plain(text, where);
         put_unless_measuring(out, plain, text);
         columns += (size_t)(text - plain);
         if (!*text)
@@ -139,6 +158,16 @@ size_t srg_put_terminal_field(struct srg_output *out, const char *text, char sep
         }
         text += c.size;
     }
+}
+
+size_t srg_put_terminal_text(struct srg_output *out, const char *text)
+{
+    return put_text(out, text, TERMINAL);
+}
+
+void srg_put_frame_text(struct srg_output *out, const char *text)
+{
+    put_text(out, text, FRAME);
 }
 
 /* What a spreadsheet may evaluate; and the apostrophe, so that a reader can always take one off. */

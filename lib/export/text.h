@@ -21,16 +21,13 @@ static inline bool srg_is_alphanumeric(char byte)
 /* A JSON string, with its quotes. `<` is escaped too, so that it is safe in a <script> element. */
 void srg_put_json_string(struct srg_output *out, const char *text);
 
-/*
- * Text for a terminal, in which `separator` is escaped too. Returns its width in columns; with
- * `out` NULL it only measures.
- */
-size_t srg_put_terminal_field(struct srg_output *out, const char *text, char separator);
+/* Text for a terminal. Returns its width in columns; with `out` NULL it only measures. */
+size_t srg_put_terminal_text(struct srg_output *out, const char *text);
+/* How much of the start of `text` that would write as it is, one column to a byte. */
+size_t srg_plain_size(const char *text);
 
-static inline size_t srg_put_terminal_text(struct srg_output *out, const char *text)
-{
-    return srg_put_terminal_field(out, text, '\0');
-}
+/* The same escapes, and one for the semicolon that ends a frame of a folded stack. */
+void srg_put_frame_text(struct srg_output *out, const char *text);
 
 /* A CSV field, with its quotes. Controls stay as they are, and no spreadsheet sees a formula. */
 void srg_put_csv_text(struct srg_output *out, const char *text);
