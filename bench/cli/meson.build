@@ -1,3 +1,3 @@
 if not is_disabler(statreg_command)
-  executable('statreg-bench-show', 'show.c', dependencies: [statreg_dep, math_dep])
+  executable('statreg-bench-cli', 'commands.c', dependencies: [statreg_dep, math_dep])
 endif
