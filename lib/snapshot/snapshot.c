@@ -128,10 +128,11 @@ int statreg_snapshot_copy(statreg_snapshot *into, const statreg_snapshot *from)
 
 int statreg_snapshot_filter(statreg_snapshot *snapshot, const char *const patterns[], size_t count)
 {
-    int error =
-        snapshot ? srg_check_patterns(patterns, count) : srg_fail(-EFAULT, "the snapshot is NULL");
-    if (error || count == 0 || !snapshot->catalog)
-        return error;
+    for (size_t i = 0; snapshot && i < count; i++)
+        if (!patterns || !patterns[i])
+            return srg_fail(-EFAULT, "a pattern is NULL");
+    if (!snapshot || count == 0 || !snapshot->catalog)
+        return snapshot ? 0 : srg_fail(-EFAULT, "the snapshot is NULL");
     const struct srg_catalog *all = snapshot->catalog;
     struct srg_catalog *kept = srg_catalog_new(all->count, sizeof *kept);
     if (!kept)
