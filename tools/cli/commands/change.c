@@ -10,29 +10,8 @@ struct comparison {
     const struct criteria *criteria;
     change_visitor *visit;
     void *context;
+    struct measures measures;
 };
-
-/* Extremes and deviations are left out as noisy, and a rate as it falls when a time rises. */
-static unsigned telling_figures(enum statreg_kind kind)
-{
-    switch (kind) {
-    case STATREG_COUNTER:
-    case STATREG_DETAILED:
-    case STATREG_GAUGE:
-    case STATREG_REAL_GAUGE:
-        return FIGURE_BIT(VALUE);
-    case STATREG_AVG:
-    case STATREG_STDDEV:
-        return FIGURE_BIT(COUNT) | FIGURE_BIT(MEAN);
-    case STATREG_HISTOGRAM:
-        return FIGURE_BIT(COUNT) | FIGURE_BIT(MEAN) | FIGURE_BIT(P50) | FIGURE_BIT(P99);
-    case STATREG_TIMER:
-        return FIGURE_BIT(COUNT) | FIGURE_BIT(SUM);
-    case STATREG_REGION:
-        return FIGURE_BIT(COUNT) | FIGURE_BIT(MEAN) | FIGURE_BIT(WORK);
-    }
-    return 0;
-}
 
 double change_percent(const struct change *change)
 {
@@ -80,7 +59,7 @@ static void compare_details(const struct comparison *comparison, struct change *
 {
     const struct statreg_options *before = change->before->options, *after = change->after->options;
     struct detail *details =
-        allocated(calloc(before->detail_count + after->detail_count + 1, sizeof *details));
+        allocated(calloc(before->detail_count + after->detail_count, sizeof *details));
     size_t count = 0;
 
     for (size_t i = 0; i < before->detail_count; i++)
@@ -91,7 +70,7 @@ static void compare_details(const struct comparison *comparison, struct change *
             (struct detail){after->details[i], .to = (int64_t)statreg_stat_bin(change->after, i)};
     qsort(details, count, sizeof *details, by_name);
 
-    change->figure = FIGURE_VALUE;
+    change->figure = STATREG_FIGURE_VALUE;
     for (size_t i = 0; i < count; i++) {
         struct detail both = details[i];
         if (i + 1 < count && by_name(&both, &details[i + 1]) == 0) {
@@ -109,9 +88,6 @@ static void compare_stats(const struct comparison *comparison, const struct stat
 {
     const struct criteria *criteria = comparison->criteria;
     struct change change = {FIGURE_CHANGED, .fails = true, .before = before, .after = after};
-    const struct statreg_stat *stat = before ? before : after;
-    if (!filter_passes(&criteria->filter, stat->key))
-        return;
 
     if (!before || !after) {
         change.type = before ? KEY_REMOVED : KEY_ADDED;
@@ -126,19 +102,21 @@ static void compare_stats(const struct comparison *comparison, const struct stat
         return;
     }
 
-    unsigned figures = criteria->figures ? criteria->figures : telling_figures(stat->kind);
-    for (change.figure = 0; change.figure < FIGURES; change.figure++)
-        if (figures >> change.figure & 1)
-            compare_figure(comparison, &change, figure_value(before, change.figure),
-                           figure_value(after, change.figure));
-    if (stat->kind == STATREG_DETAILED && figures & FIGURE_BIT(VALUE))
+    uint64_t figures =
+        criteria->figures ? criteria->figures : statreg_kind_get_info(after->kind)->main_figures;
+    for (size_t i = 0; i < comparison->measures.count; i++)
+        if (figures & STATREG_FIGURE_BIT(change.figure = comparison->measures.figures[i]))
+            compare_figure(comparison, &change, statreg_stat_figure(before, change.figure),
+                           statreg_stat_figure(after, change.figure));
+    if (figures & STATREG_FIGURE_BIT(STATREG_FIGURE_VALUE) &&
+        (before->options->detail_count || after->options->detail_count))
         compare_details(comparison, &change);
 }
 
 void visit_changes(const statreg_snapshot *before, const statreg_snapshot *after,
                    const struct criteria *criteria, change_visitor *visit, void *context)
 {
-    const struct comparison comparison = {criteria, visit, context};
+    const struct comparison comparison = {criteria, visit, context, list_measures()};
 
     for (size_t i = 0, j = 0;;) {
         struct statreg_stat old, new;

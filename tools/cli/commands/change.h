@@ -1,9 +1,8 @@
-/* What differs between two snapshots, and which of it fails. */
+/* What differs between two snapshots, which of it fails, and the table that diff prints. */
 #ifndef CLI_CHANGE_H
 #define CLI_CHANGE_H
 
 #include "common/figure.h"
-#include "common/filter.h"
 
 enum direction {
     EITHER_WAY,
@@ -12,8 +11,7 @@ enum direction {
 };
 
 struct criteria {
-    struct filter filter;
-    unsigned figures; /* a set; if empty, each kind's telling ones */
+    uint64_t figures; /* a set; if empty, each kind's main ones */
     double threshold; /* in percent of the figure before */
     double tolerance; /* in the figure's own unit */
     enum direction direction;
@@ -34,7 +32,7 @@ struct change {
     const struct statreg_stat *before, *after; /* NULL where the key is missing */
 
     /* FIGURE_CHANGED */
-    enum figure figure;
+    enum statreg_figure figure;
     const char *detail; /* or NULL */
     long double from, to;
 };
@@ -47,5 +45,9 @@ typedef void change_visitor(void *context, const struct change *change);
 /* Visits the changes in the order of the keys. */
 void visit_changes(const statreg_snapshot *before, const statreg_snapshot *after,
                    const struct criteria *criteria, change_visitor *visit, void *context);
+
+/* Returns whether any change fails. `brief` lists only those. An empty table is left out. */
+bool print_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+                   const struct criteria *criteria, bool brief);
 
 #endif

@@ -1,5 +1,5 @@
 /* One pass measures the columns and a second prints, so no row is stored. */
-#include "commands/change_table.h"
+#include "commands/change.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,8 +36,10 @@ static const char *spell_figure(char text[STATREG_FIGURE_SIZE], const struct cha
                                 const struct statreg_stat *stat, long double value)
 {
     const char *unit = figure_unit(stat, change->figure);
-    bool total = stat->kind == STATREG_COUNTER || stat->kind == STATREG_DETAILED;
-    if (isnan(value) && stat->kind != STATREG_REAL_GAUGE)
+    bool total = !is_gauge(stat) && !has_samples(stat);
+    bool unknown = (change->figure == STATREG_FIGURE_MIN && stat->unknown.min) ||
+                   (change->figure == STATREG_FIGURE_MAX && stat->unknown.max);
+    if (isnan(value) && (unknown || !statreg_kind_get_info(stat->kind)->is_real))
         return "-";
     if ((total || !unit) && value == truncl(value) && fabsl(value) <= 0x1p64L) {
         snprintf(text, STATREG_FIGURE_SIZE, "%.0Lf", value);
@@ -69,7 +71,7 @@ static void add_figure(struct table *table, const struct change *change)
     add_row(table, change->fails,
             (const char *[]){
                 flat_key ? flat_key : change->after->key,
-                figure_names[change->figure],
+                statreg_figure_get_info(change->figure)->name,
                 spell_figure(from, change, change->before, change->from),
                 spell_figure(to, change, change->after, change->to),
                 spell_percent(percent, change),

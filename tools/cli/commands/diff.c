@@ -1,11 +1,9 @@
 /* statreg diff */
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands/change_table.h"
+#include "commands/change.h"
 #include "commands/command.h"
-#include "commands/input.h"
 #include "common/arguments.h"
 #include "common/message.h"
 
@@ -37,18 +35,19 @@ enum {
 
 struct request {
     struct criteria criteria;
-    unsigned named_figures;
+    struct filter filter;
+    uint64_t named_figures;
     bool brief;
 };
 
 static void figures_argument(struct request *request, char *list)
 {
     for (const char *name; (name = strsep(&list, ","));) {
-        enum figure figure = figure_argument("--figure", name, "all");
-        if (figure == FIGURES)
-            request->criteria.figures = (1U << FIGURES) - 1;
+        enum statreg_figure figure;
+        if (figure_argument("--figure", name, "all", &figure))
+            request->named_figures |= STATREG_FIGURE_BIT(figure);
         else
-            request->named_figures |= 1U << figure;
+            request->criteria.figures = UINT64_MAX;
     }
     request->criteria.figures |= request->named_figures;
 }
@@ -93,7 +92,7 @@ static void read_options(struct request *request, int argc, char **argv)
             figures_argument(request, optarg);
             break;
         case 'k':
-            filter_add(&criteria->filter, optarg);
+            filter_add(&request->filter, optarg);
             break;
         case ALLOW_ADDED:
             criteria->allow_added = true;
@@ -114,52 +113,53 @@ static bool matches_any(const char *pattern, const statreg_snapshot *snapshot)
 {
     struct statreg_stat stat;
     for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
-        if (fnmatch(pattern, stat.key, 0) == 0)
+        if (statreg_key_matches(stat.key, &pattern, 1))
             return true;
     return false;
 }
 
-static unsigned figures_in(const statreg_snapshot *snapshot, const struct filter *filter)
+static uint64_t figures_in(const statreg_snapshot *snapshot)
 {
     struct statreg_stat stat;
-    unsigned figures = 0;
+    uint64_t figures = 0;
     for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
-        if (filter_passes(filter, stat.key))
-            figures |= figures_of(&stat);
+        figures |= statreg_stat_figures(&stat);
     return figures;
 }
 
-/* A slip in a pattern or a figure would otherwise make a check that always passes. */
-static bool can_fail(const statreg_snapshot *before, const statreg_snapshot *after,
-                     const struct request *request)
+/* A slip in a pattern or a figure is refused, as it would make a check that always passes. */
+static bool choose_stats(statreg_snapshot *before, statreg_snapshot *after,
+                         const struct request *request)
 {
-    const struct filter *filter = &request->criteria.filter;
+    const struct filter *filter = &request->filter;
     for (size_t i = 0; i < filter->count; i++) {
         const char *pattern = filter->patterns[i];
         if (*pattern != '!' && !matches_any(pattern, before) && !matches_any(pattern, after))
             return complain("no key in either file matches '%s'", pattern);
     }
-    unsigned present = figures_in(before, filter) | figures_in(after, filter);
+    filter_snapshot(filter, before);
+    filter_snapshot(filter, after);
+    uint64_t present = figures_in(before) | figures_in(after);
     if (!present && filter->count)
         return complain("the patterns leave no key to compare");
-    unsigned missing = request->named_figures & ~present;
-    return !missing || complain("none of the stats to compare has the figure %s",
-                                figure_names[__builtin_ctz(missing)]);
+    uint64_t missing = request->named_figures & ~present;
+    return !missing ||
+           complain("none of the stats to compare has the figure %s",
+                    statreg_figure_get_info((enum statreg_figure)__builtin_ctzll(missing))->name);
 }
 
 int diff_main(int argc, char **argv)
 {
-    struct request request = {0};
+    static struct request request;
     read_options(&request, argc, argv);
 
     statreg_snapshot *before = read_input(argv[optind], NULL, NULL);
     statreg_snapshot *after = before ? read_input(argv[optind + 1], NULL, NULL) : NULL;
     int status = EXIT_TROUBLE;
-    if (after && can_fail(before, after, &request))
+    if (after && choose_stats(before, after, &request))
         status = print_changes(before, after, &request.criteria, request.brief) ? EXIT_DIFFERENT
                                                                                 : EXIT_SUCCESS;
     statreg_snapshot_free(before);
     statreg_snapshot_free(after);
-    filter_clear(&request.criteria.filter);
     return status;
 }

@@ -1,7 +1,6 @@
-#include "commands/input.h"
-
 #include <string.h>
 
+#include "commands/command.h"
 #include "common/message.h"
 #include "common/operand.h"
 #include "workers/workers.h"

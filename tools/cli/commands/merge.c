@@ -4,7 +4,6 @@
 #include <statreg/format.h>
 
 #include "commands/command.h"
-#include "commands/input.h"
 #include "common/arguments.h"
 #include "common/message.h"
 #include "common/operand.h"
@@ -46,33 +45,32 @@ static void read_options(struct request *request, int argc, char **argv)
 static bool add_input(struct total *total, const char *operand, const struct filter *filter)
 {
     statreg_snapshot *snapshot = read_input(operand, NULL, NULL);
-    bool added = snapshot && total_add_all(total, operand_name(operand), snapshot, filter);
+    if (!snapshot)
+        return false;
+    filter_snapshot(filter, snapshot);
+    total_begin(total, operand_name(operand), statreg_snapshot_get_info(snapshot), false);
+    bool added = true;
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        added &= total_add(total, &stat);
     statreg_snapshot_free(snapshot);
     return added;
 }
 
-static int write_total(const struct total *total)
-{
-    statreg_snapshot *snapshot = allocated(statreg_snapshot_new());
-    total_publish(total, snapshot);
-    int error = statreg_snapshot_write(snapshot, STATREG_JSON, stdout);
-    statreg_snapshot_free(snapshot);
-    return output_status(error);
-}
-
 int merge_main(int argc, char **argv)
 {
-    struct request request = {.gauges.usual = GAUGES_LAST};
+    static struct request request = {.gauges.usual = GAUGES_LAST};
     read_options(&request, argc, argv);
 
     struct total *total = total_new(&request.gauges);
     bool added = true;
     for (int i = optind; i < argc && added; i++)
         added = add_input(total, argv[i], &request.filter);
-    int status = added ? write_total(total) : EXIT_TROUBLE;
-
+    statreg_snapshot *sum = allocated(statreg_snapshot_new());
+    total_finish(total, sum);
     total_free(total);
-    gauges_clear(&request.gauges);
-    filter_clear(&request.filter);
+    int status = added ? write_status(NULL, statreg_snapshot_write(sum, STATREG_JSON, stdout))
+                       : EXIT_TROUBLE;
+    statreg_snapshot_free(sum);
     return status;
 }

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include "commands/command.h"
-#include "commands/input.h"
 #include "common/arguments.h"
-#include "common/copy.h"
 #include "common/message.h"
 #include "common/operand.h"
 #include "common/output.h"
@@ -42,13 +40,6 @@ static bool is_same_file(const char *input, const char *output)
            in.st_ino == out.st_ino;
 }
 
-static int file_status(const char *path, int error)
-{
-    if (error)
-        complain("cannot write %s: %s", path, strerror(-error));
-    return error ? EXIT_TROUBLE : EXIT_SUCCESS;
-}
-
 static void read_options(struct request *request, int argc, char **argv)
 {
     static const struct option options[] = {
@@ -72,23 +63,17 @@ static void read_options(struct request *request, int argc, char **argv)
         usage_error("a page is not for a terminal: name a file with --output");
     if (request->output && is_same_file(request->input, request->output))
         usage_error("the page would replace its own input, %s", request->output);
-    if (request->output && file_status(request->output, check_output(request->output)))
+    if (request->output && write_status(request->output, check_output(request->output)))
         exit(EXIT_TROUBLE);
 }
 
-/* The snapshot after an interval needs nothing of it, so an interval is copied only to filter it.
- */
 static int replay_snapshot(void *context, const statreg_snapshot *snapshot)
 {
     struct replay *replay = context;
-    const struct statreg_snapshot_info *info = statreg_snapshot_get_info(snapshot);
-    if (replay->filter->count || !info->reset) {
-        copy_stats(replay->chosen, snapshot, replay->filter);
-        snapshot = replay->chosen;
-    }
-    history_add_counts(replay->history, snapshot, replay->before);
-    history_set_gauges(replay->history, snapshot);
-    statreg_snapshot_set_info(replay->chosen, info);
+    expect_success(statreg_snapshot_copy(replay->chosen, snapshot));
+    filter_snapshot(replay->filter, replay->chosen);
+    history_add_counts(replay->history, replay->chosen, replay->before);
+    history_set_gauges(replay->history, replay->chosen);
     statreg_snapshot_swap(replay->chosen, replay->before);
     replay->snapshots++;
     return 0;
@@ -114,7 +99,7 @@ static int write_report(const struct request *request, const struct replay *repl
         complain("warning: %s is not in order of time, so the plots lack %zu of its snapshots",
                  operand_name(request->input), history_left_out(replay->history));
     if (!request->output)
-        return output_status(write_page(&page, stdout));
+        return write_status(NULL, write_page(&page, stdout));
 
     char *text;
     size_t size;
@@ -124,12 +109,12 @@ static int write_report(const struct request *request, const struct replay *repl
     if (!error)
         error = write_output(request->output, allocated(text), size);
     free(text);
-    return file_status(request->output, error);
+    return write_status(request->output, error);
 }
 
 int report_main(int argc, char **argv)
 {
-    struct request request = {0};
+    static struct request request;
     read_options(&request, argc, argv);
 
     struct replay replay = {
@@ -139,14 +124,13 @@ int report_main(int argc, char **argv)
         .before = allocated(statreg_snapshot_new()),
     };
     statreg_snapshot *total = read_input(request.input, replay_snapshot, &replay);
-    if (total && request.filter.count)
-        copy_stats(total, total, &request.filter);
+    if (total)
+        filter_snapshot(&request.filter, total);
     int status = total ? write_report(&request, &replay, total) : EXIT_TROUBLE;
 
     statreg_snapshot_free(total);
     statreg_snapshot_free(replay.before);
     statreg_snapshot_free(replay.chosen);
     history_free(replay.history);
-    filter_clear(&request.filter);
     return status;
 }

@@ -88,7 +88,7 @@ static bool add_up(const struct service *service, statreg_snapshot *out)
                       "Files of ended workers that are left out");
         add_own_gauge(total, "statreg/serve/mismatched_stats", counts.mismatched,
                       "Stats that are left out, as a newer worker defines their key otherwise");
-        total_publish(total, out);
+        total_finish(total, out);
     }
     total_free(total);
     return added;
@@ -162,11 +162,8 @@ static bool serve(struct service *service)
 
 int serve_main(int argc, char **argv)
 {
-    struct service service = {
+    static struct service service = {
         .address = "127.0.0.1", .port = 9464, .interval = 10, .lock = PTHREAD_MUTEX_INITIALIZER};
     read_options(&service, argc, argv);
-    bool served = serve(&service);
-    free(service.complaints);
-    gauges_clear(&service.gauges);
-    return served ? EXIT_SUCCESS : EXIT_TROUBLE;
+    return serve(&service) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

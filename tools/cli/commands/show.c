@@ -6,9 +6,7 @@
 #include <statreg/format.h>
 
 #include "commands/command.h"
-#include "commands/input.h"
 #include "common/arguments.h"
-#include "common/copy.h"
 #include "common/message.h"
 #include "common/order.h"
 
@@ -71,7 +69,8 @@ static void read_options(struct request *request, int argc, char **argv)
             filter_add(&request->filter, optarg);
             break;
         case 's':
-            order_argument(&request->order, optarg);
+            request->order.by_figure =
+                figure_argument("--sort", optarg, "key", &request->order.figure);
             break;
         case 'r':
             request->order.reverse = true;
@@ -93,26 +92,24 @@ static int show_in_order(const statreg_snapshot *snapshot, const struct request 
     size_t count, *indexes = order_stats(snapshot, &request->filter, &request->order, &count);
     int error = statreg_snapshot_write_table(snapshot, indexes, MIN(count, request->limit), stdout);
     free(indexes);
-    return output_status(error);
+    return write_status(NULL, error);
 }
 
 static int show(statreg_snapshot *snapshot, const struct request *request)
 {
     if (request->ordered)
         return show_in_order(snapshot, request);
-    if (request->filter.count)
-        copy_stats(snapshot, snapshot, &request->filter);
-    return output_status(statreg_snapshot_write(snapshot, request->format, stdout));
+    filter_snapshot(&request->filter, snapshot);
+    return write_status(NULL, statreg_snapshot_write(snapshot, request->format, stdout));
 }
 
 int show_main(int argc, char **argv)
 {
-    struct request request = {.limit = SIZE_MAX};
+    static struct request request = {.limit = SIZE_MAX};
     read_options(&request, argc, argv);
 
     statreg_snapshot *snapshot = read_input(argv[optind], NULL, NULL);
     int status = snapshot ? show(snapshot, &request) : EXIT_TROUBLE;
     statreg_snapshot_free(snapshot);
-    filter_clear(&request.filter);
     return status;
 }

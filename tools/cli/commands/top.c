@@ -78,14 +78,12 @@ int top_main(int argc, char **argv)
 {
     struct state state = {
         .sorts = {[TIMER_TREE] = {.column = TOTAL}, [TIMER_NAMES] = {.column = SELF}}};
-    struct filter filter = {0};
+    static struct filter filter;
     read_options(&state, &filter, argc, argv);
     state.name = operand_name(argv[optind]);
 
-    if (!terminal_open()) {
-        filter_clear(&filter);
+    if (!terminal_open())
         return EXIT_TROUBLE;
-    }
     int input_flags = fcntl(STDIN_FILENO, F_GETFL); /* which the next reader of a pipe inherits */
     int news = feed_start(argv[optind], filter);
     if (news >= 0)

@@ -1,7 +1,6 @@
 #include "common/arguments.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,14 +17,10 @@ void start_arguments(const char *command)
 
 void usage_error(const char *format, ...)
 {
-    char *text;
     va_list values;
     va_start(values, format);
-    int size = vasprintf(&text, format, values);
+    complain_of_list(format, values);
     va_end(values);
-
-    complain("%s", (char *)allocated(size < 0 ? NULL : text));
-    free(text);
     fprintf(stderr, "Try 'statreg %s%s--help'.\n", command_name ? command_name : "",
             command_name ? " " : "");
     exit(EXIT_TROUBLE);
@@ -100,4 +95,16 @@ size_t choice_argument(const char *option, const char *text, const char *const *
     for (size_t i = 0, used = 0; i < count; i++, used = strlen(list))
         snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
     usage_error("%s takes one of %s; not '%s'", option, list, text);
+}
+
+void filter_add(struct filter *filter, const char *pattern)
+{
+    filter->patterns =
+        allocated(reallocarray(filter->patterns, filter->count + 1, sizeof *filter->patterns));
+    filter->patterns[filter->count++] = pattern;
+}
+
+void filter_snapshot(const struct filter *filter, statreg_snapshot *snapshot)
+{
+    expect_success(statreg_snapshot_filter(snapshot, filter->patterns, filter->count));
 }

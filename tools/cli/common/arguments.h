@@ -1,9 +1,10 @@
-/* Options and operands. A mistake in them ends the program, with EXIT_TROUBLE. */
+/* Options and operands, which last as long as the program. A mistake in them ends it. */
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
 #include <getopt.h>
-#include <stddef.h>
+
+#include <statreg/combine.h>
 
 /* Starts getopt afresh. Errors then point to the help of this command. */
 void start_arguments(const char *command);
@@ -27,5 +28,19 @@ double real_argument(const char *option, const char *text, double least, double 
 /* The index of `text` among the choices. */
 size_t choice_argument(const char *option, const char *text, const char *const *choices,
                        size_t count);
+
+/* The patterns of --key. Zeroed, it passes every key. */
+struct filter {
+    const char **patterns;
+    size_t count;
+};
+
+#define FILTER_HELP                                                                  \
+    "  -k, --key=PATTERN      only keys that match, such as 'http/*'; a leading !\n" \
+    "                         excludes. If repeated, the last match decides\n"
+
+/* The pattern is not copied. */
+void filter_add(struct filter *filter, const char *pattern);
+void filter_snapshot(const struct filter *filter, statreg_snapshot *snapshot);
 
 #endif

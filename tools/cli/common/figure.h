@@ -1,45 +1,36 @@
-/* A stat's figures by name, as in the JSON snapshot. */
+/* What the commands make of the library's tables of kinds and figures. */
 #ifndef CLI_FIGURE_H
 #define CLI_FIGURE_H
 
-#include <statreg/snapshot.h>
+#include <statreg/figures.h>
 
-enum figure {
-    FIGURE_VALUE,
-    FIGURE_COUNT,
-    FIGURE_SUM,
-    FIGURE_MEAN,
-    FIGURE_STDDEV,
-    FIGURE_MIN,
-    FIGURE_P50,
-    FIGURE_P90,
-    FIGURE_P99,
-    FIGURE_P999,
-    FIGURE_MAX,
-    FIGURE_WARMUPS,
-    FIGURE_WORK,
-    FIGURE_RATE,
-    FIGURES
+enum {
+    MOST_FIGURES = 64 /* the bits of a set */
 };
 
-/* A set of figures has this bit for each. */
-#define FIGURE_BIT(name) (1U << FIGURE_##name)
+/* The figures that people read, in the order of the table's columns. */
+struct measures {
+    enum statreg_figure figures[MOST_FIGURES];
+    size_t count;
+};
 
-extern const char *const figure_names[FIGURES];
+struct measures list_measures(void);
 
-/* Reads an option's value: the name of a figure, or else `other`, which gives FIGURES. */
-enum figure figure_argument(const char *option, const char *text, const char *other);
+/* Reads an option's value: the name of a measure, or else `other`, which gives false. */
+bool figure_argument(const char *option, const char *text, const char *other,
+                     enum statreg_figure *figure);
 
-/* The set of figures that the stat has, defined or not. */
-unsigned figures_of(const struct statreg_stat *stat);
-
-/* NaN if the stat lacks the figure or has too few samples. A long double holds any int64. */
-long double figure_value(const struct statreg_stat *stat, enum figure figure);
+/* As in the table, the value of a stat that has samples is their sum. */
+long double listed_figure(const struct statreg_stat *stat, enum statreg_figure figure);
 
 /* The stat's unit, or NULL for a figure that counts something else. */
-const char *figure_unit(const struct statreg_stat *stat, enum figure figure);
+const char *figure_unit(const struct statreg_stat *stat, enum statreg_figure figure);
 
 /* A stat that names no unit may be in any. */
 bool units_differ(const struct statreg_stat *a, const struct statreg_stat *b);
+
+/* A stat is a gauge, has samples, or else is a total. */
+bool is_gauge(const struct statreg_stat *stat);
+bool has_samples(const struct statreg_stat *stat);
 
 #endif

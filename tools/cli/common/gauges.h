@@ -21,11 +21,6 @@ struct gauge_rules {
     size_t count;
 };
 
-struct gauge_value {
-    int64_t whole;
-    double real;
-};
-
 #define GAUGES_HELP(usual)                                                         \
     "  -g, --gauges=RULE[:PATTERN]\n"                                              \
     "                         combine gauges, or those that match, by sum, min,\n" \
@@ -33,10 +28,9 @@ struct gauge_value {
 
 /* Reads a value of --gauges, which is cut in two and not copied. */
 void gauges_argument(struct gauge_rules *rules, char *text);
-void gauges_clear(struct gauge_rules *rules);
 
-/* The value that a gauge has once `stat` joins those that gave `so_far`. */
-struct gauge_value gauges_combine(const struct gauge_rules *rules, struct gauge_value so_far,
-                                  const struct statreg_stat *stat);
+/* Gives `stat` the value that its gauge has once it joins those that gave `so_far`. */
+void gauges_combine(const struct gauge_rules *rules, const struct statreg_stat *so_far,
+                    struct statreg_stat *stat);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * A lone writer's snapshots become one period each, so its rates are those of its intervals. The
- * intervals of several writers overlap, and each is shared out among the periods that it touches.
+ * intervals of several writers overlap, and each is divided among the periods that it touches.
  */
 #include "common/history.h"
 
@@ -19,7 +19,7 @@ enum {
     FLAT_KEY_SIZE = 2 * STATREG_MAX_KEY + 2,
 };
 
-/* Times that differ by less than this share of an interval count as the same. */
+/* Times that differ by less than this fraction of an interval count as the same. */
 static const double jitter = 0.02;
 
 struct series {
@@ -44,11 +44,6 @@ struct history {
     struct series *series;
     void *tree; /* of the series, for tsearch(3) */
 };
-
-bool is_gauge(const struct statreg_stat *stat)
-{
-    return stat->kind == STATREG_GAUGE || stat->kind == STATREG_REAL_GAUGE;
-}
 
 struct history *history_new(bool recent)
 {
@@ -90,11 +85,10 @@ static struct series series_like(char key[FLAT_KEY_SIZE], const struct statreg_s
     char *end = stpcpy(key, stat->key);
     if (detail != WHOLE_STAT)
         stpcpy(stpcpy(end, "/"), stat->options->details[detail]);
-    bool samples = !(figures_of(stat) & FIGURE_BIT(VALUE));
     return (struct series){.key = key,
-                           .unit = samples ? NULL : (char *)stat->options->unit,
+                           .unit = has_samples(stat) ? NULL : (char *)stat->options->unit,
                            .gauge = is_gauge(stat),
-                           .counts_samples = samples};
+                           .counts_samples = has_samples(stat)};
 }
 
 const struct series *history_find(const struct history *history, const struct statreg_stat *stat,
@@ -278,16 +272,16 @@ static void add_amount(const struct addition *addition, const struct statreg_sta
         values[i - 1] += amount * overlap(history, i - 1, addition->span) / addition->seconds;
 }
 
-/* Totals wrap. A count of samples falls only when it is reset. */
+/* Unlike statreg_snapshot_subtract, this knows of no restart: a total may fall, or wrap. */
 static void add_stat(const struct addition *addition, const struct statreg_stat *stat,
                      const struct statreg_stat *old)
 {
-    if (stat->kind == STATREG_COUNTER || stat->kind == STATREG_DETAILED)
-        add_amount(addition, stat, WHOLE_STAT,
-                   (double)(int64_t)((uint64_t)stat->value - (uint64_t)old->value));
-    else if (!is_gauge(stat))
+    if (has_samples(stat))
         add_amount(addition, stat, WHOLE_STAT,
                    (double)(stat->count - (stat->count < old->count ? 0 : old->count)));
+    else if (!is_gauge(stat))
+        add_amount(addition, stat, WHOLE_STAT,
+                   (double)(int64_t)((uint64_t)stat->value - (uint64_t)old->value));
     for (size_t i = 0; i < stat->options->detail_count; i++)
         add_amount(addition, stat, i,
                    (double)(int64_t)(statreg_stat_bin(stat, i) - statreg_stat_bin(old, i)));
@@ -349,7 +343,7 @@ void history_set_gauges(struct history *history, const statreg_snapshot *snapsho
             continue;
         struct series *series = series_for(history, &stat, WHOLE_STAT);
         series->values[history->count - 1] =
-            stat.kind == STATREG_GAUGE ? (double)stat.value : stat.real;
+            (double)statreg_stat_figure(&stat, STATREG_FIGURE_VALUE);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <statreg/snapshot.h>
 
-/* In the place of a detail's index. */
+/* Instead of a detail's index. */
 #define WHOLE_STAT SIZE_MAX
 
 /* How many periods a recent history keeps at least. */
@@ -40,7 +40,5 @@ const struct series *history_find(const struct history *history, const struct st
                                   size_t detail);
 /* NaN where it is not known. A NULL series has the rate 0. */
 double history_value(const struct history *history, const struct series *series, size_t period);
-
-bool is_gauge(const struct statreg_stat *stat);
 
 #endif

@@ -1,8 +1,6 @@
 cli_sources += files(
   'arguments.c',
-  'copy.c',
   'figure.c',
-  'filter.c',
   'gauges.c',
   'history.c',
   'message.c',

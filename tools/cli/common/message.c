@@ -1,7 +1,6 @@
 #include "common/message.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,6 +21,12 @@ void *allocated(void *pointer)
     exit(EXIT_TROUBLE);
 }
 
+void expect_success(int error)
+{
+    if (error)
+        allocated(NULL);
+}
+
 __attribute__((format(printf, 1, 0))) static char *text_of_list(const char *format, va_list values)
 {
     char *text;
@@ -37,18 +42,30 @@ char *text_of(const char *format, ...)
     return text;
 }
 
+char *shown_text(const char *text)
+{
+    char *shown;
+    size_t size;
+    FILE *stream = allocated(open_memstream(&shown, &size));
+    statreg_write_text(text, stream);
+    fclose(stream);
+    return allocated(shown);
+}
+
+void complain_of_list(const char *format, va_list values)
+{
+    char *text = text_of_list(format, values), *shown = shown_text(text);
+    fprintf(held.stream ? held.stream : stderr, "statreg: %s\n", shown);
+    free(shown);
+    free(text);
+}
+
 bool complain(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    char *text = text_of_list(format, values);
+    complain_of_list(format, values);
     va_end(values);
-
-    FILE *stream = held.stream ? held.stream : stderr;
-    fputs("statreg: ", stream);
-    statreg_write_text(text, stream);
-    fputc('\n', stream);
-    free(text);
     return false;
 }
 
@@ -71,17 +88,17 @@ bool output_has_colour(void)
            !(refusal && *refusal);
 }
 
-int output_status(int error)
+int write_status(const char *path, int error)
 {
     /* A reader that leaves early, as head(1) does, needs no telling. */
     if (error && error != -EPIPE)
-        complain("cannot write the output: %s", strerror(-error));
+        complain("cannot write %s: %s", path ? path : "the output", strerror(-error));
     return error ? EXIT_TROUBLE : EXIT_SUCCESS;
 }
 
 int finish_output(int status)
 {
     if (status != EXIT_TROUBLE && (fflush(stdout) != 0 || ferror(stdout)))
-        return output_status(errno ? -errno : -EIO);
+        return write_status(NULL, errno ? -errno : -EIO);
     return status;
 }

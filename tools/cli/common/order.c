@@ -6,12 +6,6 @@
 
 #include "common/message.h"
 
-void order_argument(struct order *order, const char *text)
-{
-    order->figure = figure_argument("--sort", text, "key");
-    order->by_figure = order->figure != FIGURES;
-}
-
 static long double ns_in(const char *unit)
 {
     return !unit                          ? 1
@@ -21,20 +15,19 @@ static long double ns_in(const char *unit)
                                           : 1;
 }
 
-static long double size_of(const struct statreg_stat *stat, enum figure figure)
+int compare_figures(long double a, long double b, bool reverse)
 {
-    if (figure == FIGURE_VALUE && !(figures_of(stat) & FIGURE_BIT(VALUE)))
-        figure = FIGURE_SUM;
-    return figure_value(stat, figure) * ns_in(figure_unit(stat, figure));
+    if (isnan(a) || isnan(b))
+        return !!isnan(a) - !!isnan(b);
+    return reverse ? (a > b) - (a < b) : (a < b) - (a > b);
 }
 
-static int lowest_first(const void *left, const void *right, void *context)
+static int by_rank(const void *left, const void *right, void *context)
 {
     const long double *ranks = context;
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    if (!isnan(ranks[a]) != !isnan(ranks[b]))
-        return isnan(ranks[a]) ? 1 : -1;
-    return ranks[a] < ranks[b] ? -1 : ranks[a] > ranks[b] ? 1 : (a > b) - (a < b);
+    int order = compare_figures(ranks[a], ranks[b], false);
+    return order ? order : (a > b) - (a < b);
 }
 
 size_t *order_stats(const statreg_snapshot *snapshot, const struct filter *filter,
@@ -47,13 +40,17 @@ size_t *order_stats(const statreg_snapshot *snapshot, const struct filter *filte
 
     *count = 0;
     for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
-        if (!filter_passes(filter, stat.key))
+        if (!statreg_key_matches(stat.key, filter->patterns, filter->count))
             continue;
         indexes[(*count)++] = i;
-        long double rank = order->by_figure ? -size_of(&stat, order->figure) : i;
+        long double rank = -(long double)i;
+        if (order->rank)
+            rank = order->rank(order->context, i);
+        else if (order->by_figure)
+            rank = listed_figure(&stat, order->figure) * ns_in(figure_unit(&stat, order->figure));
         ranks[i] = order->reverse ? -rank : rank;
     }
-    qsort_r(indexes, *count, sizeof *indexes, lowest_first, ranks);
+    qsort_r(indexes, *count, sizeof *indexes, by_rank, ranks);
     free(ranks);
     return indexes;
 }

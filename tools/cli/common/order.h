@@ -2,22 +2,20 @@
 #ifndef CLI_ORDER_H
 #define CLI_ORDER_H
 
+#include "common/arguments.h"
 #include "common/figure.h"
-#include "common/filter.h"
 
-/* Zeroed, it is the order of the keys. */
+/* Zeroed, it is the order of the keys. Any other has the greatest first, and ties by key. */
 struct order {
-    /*
-     * Greatest first, then the stats that lack the figure, and ties by key. Times compare across
-     * units. As in the table, the value of a stat that has samples is their sum.
-     */
-    bool by_figure;
-    enum figure figure;
-    bool reverse; /* stats that lack the figure stay last */
+    bool by_figure; /* times compare across units */
+    enum statreg_figure figure;
+    long double (*rank)(const void *context, size_t index); /* unless NULL, instead of a figure */
+    const void *context;
+    bool reverse;
 };
 
-/* Reads the value of --sort: "key", or the name of a figure. */
-void order_argument(struct order *order, const char *text);
+/* Greatest first, and NaN last whichever the direction. */
+int compare_figures(long double a, long double b, bool reverse);
 
 /* The indexes of the stats that pass the filter, in order. The caller frees them. */
 size_t *order_stats(const statreg_snapshot *snapshot, const struct filter *filter,

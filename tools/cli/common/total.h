@@ -2,7 +2,6 @@
 #ifndef CLI_TOTAL_H
 #define CLI_TOTAL_H
 
-#include "common/filter.h"
 #include "common/gauges.h"
 
 struct total;
@@ -13,7 +12,7 @@ void total_free(struct total *total);
 
 /*
  * Names the source of the stats that follow. The gauges of a source that has `ended` have no value
- * any more, and add only their range. `info` may be NULL.
+ * any more, and add only their range, so such sources come last. `info` may be NULL.
  */
 void total_begin(struct total *total, const char *name, const struct statreg_snapshot_info *info,
                  bool ended);
@@ -21,11 +20,7 @@ void total_begin(struct total *total, const char *name, const struct statreg_sna
 /* A stat that does not match what its key already holds is left out. The first few are named. */
 bool total_add(struct total *total, const struct statreg_stat *stat);
 
-/* Begins a source and adds those of its stats that pass. False if any was left out. */
-bool total_add_all(struct total *total, const char *name, const statreg_snapshot *snapshot,
-                   const struct filter *filter);
-
-/* Its time is the sources' latest, and its interval spans all of theirs. */
-void total_publish(const struct total *total, statreg_snapshot *out);
+/* Moves the stats to `out`. Its time is the sources' latest, and its interval spans theirs. */
+void total_finish(struct total *total, statreg_snapshot *out);
 
 #endif

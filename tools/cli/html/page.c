@@ -11,7 +11,7 @@
 #include <statreg/tree.h>
 #include <yajl/yajl_gen.h>
 
-#include "common/copy.h"
+#include "common/figure.h"
 #include "common/message.h"
 
 /* From the files in page/. */
@@ -89,6 +89,21 @@ static void put_series(const struct page *page, FILE *stream)
     }
 }
 
+static void put_tables(FILE *stream)
+{
+    struct measures list = list_measures();
+    const struct statreg_kind_info *kind;
+    for (size_t i = 0; i < list.count; i++) {
+        const struct statreg_figure_info *figure = statreg_figure_get_info(list.figures[i]);
+        fprintf(stream, "%s{\"name\":\"%s\",\"hasUnit\":%d}", i ? "," : "\"measures\":[",
+                figure->name, figure->has_unit);
+    }
+    for (enum statreg_kind i = 0; (kind = statreg_kind_get_info(i)); i++)
+        fprintf(stream, "%s\"%s\":{\"isGauge\":%d,\"isProfile\":%d}", i ? "," : "],\n\"kinds\":{",
+                kind->name, kind->is_gauge, kind->is_profile);
+    putc('}', stream);
+}
+
 static void put_views(const struct page *page, FILE *stream)
 {
     fputs("{\"title\":", stream);
@@ -103,7 +118,9 @@ static void put_views(const struct page *page, FILE *stream)
     fputs("],\n\"series\":[", stream);
     if (page->snapshots > 1)
         put_series(page, stream);
-    fputs("]}", stream);
+    fputs("],\n", stream);
+    put_tables(stream);
+    putc('}', stream);
 }
 
 /* Returns what follows the mark. */

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <time.h>
 
 #include "common/message.h"
 #include "common/operand.h"
@@ -22,7 +21,7 @@ static struct {
     const char *operand;
     struct filter filter;
     struct followed_file *file;
-    struct followed_workers *workers;
+    struct followed_workers workers;
     struct findings findings;
 } feed;
 
@@ -33,16 +32,11 @@ static struct {
     struct frame *frame;
 } news = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-double seconds_running(void)
+double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-bool is_same_time(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+    clock_gettime(clock, &now);
+    return (double)ns_of(now) / 1e9;
 }
 
 void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
@@ -109,7 +103,7 @@ static int read_news(struct findings *findings)
         findings->status.living = 0;
         free(message);
     } else if (opened.type == WORKERS_DIRECTORY) {
-        follow_workers(feed.workers, findings);
+        follow_workers(&feed.workers, findings);
     } else {
         start_file(feed.file, opened.stream);
         return follow_file(feed.file, findings);
@@ -121,10 +115,10 @@ static void *follow(void *unused)
 {
     struct findings *findings = &feed.findings;
     for (;;) {
-        double start = seconds_running();
+        double start = seconds_on(CLOCK_MONOTONIC);
         struct pollfd more = {read_news(findings), .events = POLLIN};
         post_news(findings);
-        double rest = fmin(fmax(seconds_running() - start, shortest_rest), longest_rest);
+        double rest = fmin(fmax(seconds_on(CLOCK_MONOTONIC) - start, shortest_rest), longest_rest);
         if (findings->status.condition != READING)
             poll(&more, 1, (int)(1000 * rest));
     }
@@ -136,7 +130,7 @@ int feed_start(const char *operand, struct filter filter)
     feed.operand = operand;
     feed.filter = filter;
     feed.file = followed_file_new(operand);
-    feed.workers = followed_workers_new(operand);
+    feed.workers.path = operand;
     feed.findings.history = history_new(true);
     feed.findings.total = allocated(statreg_snapshot_new());
 

@@ -2,6 +2,8 @@
 #ifndef CLI_TOP_FEED_H
 #define CLI_TOP_FEED_H
 
+#include <time.h>
+
 #include "top/frame.h"
 
 enum condition {
@@ -28,5 +30,7 @@ int feed_start(const char *operand, struct filter filter);
 
 /* Takes the news. Returns a frame for the caller to free, or NULL if the last one still holds. */
 struct frame *feed_take(struct status *status);
+
+double seconds_on(clockid_t clock);
 
 #endif

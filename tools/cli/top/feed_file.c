@@ -6,10 +6,7 @@
 #include <unistd.h>
 
 #include <statreg/load.h>
-#include <statreg/reader.h>
-#include <statreg/registry.h>
 
-#include "common/copy.h"
 #include "common/message.h"
 #include "common/operand.h"
 #include "top/source.h"
@@ -28,8 +25,8 @@ struct opening {
     struct stat seen;
     char head[HEAD_SIZE]; /* the first bytes, which tell a rewritten file from one that has grown */
     ssize_t head_size;
-    statreg_registry *intervals;
-    uint64_t intervals_ns;
+    statreg_builder *ended; /* the intervals, and the runs before the last */
+    uint64_t ended_ns;
     size_t snapshots;
     bool growing;
     bool refused;  /* the last one */
@@ -57,7 +54,7 @@ static void close_file(struct opening *open)
     statreg_log_close(open->log);
     if (open->stream)
         fclose(open->stream);
-    statreg_registry_free(open->intervals);
+    statreg_builder_free(open->ended);
     free(open->problem);
     *open = (struct opening){0};
 }
@@ -89,8 +86,8 @@ static enum change look_for_change(struct opening *open)
     memcpy(open->head, head, (size_t)(open->head_size = size));
     if (now->st_size > before.st_size)
         return GROWN;
-    return is_same_time(now->st_mtim, before.st_mtim) || open->snapshots > 1 ? UNCHANGED
-                                                                             : REWRITTEN;
+    return ns_of(now->st_mtim) == ns_of(before.st_mtim) || open->snapshots > 1 ? UNCHANGED
+                                                                               : REWRITTEN;
 }
 
 static void set_problem(struct opening *open, const char *problem)
@@ -99,54 +96,91 @@ static void set_problem(struct opening *open, const char *problem)
     open->problem = allocated(strdup(problem));
 }
 
-/* A program that comes back with other kinds or buckets under its keys starts a new total. */
-static void add_interval(struct opening *open, const statreg_snapshot *snapshot)
+/* A stat that names no unit takes that of `other`, which may be NULL. */
+static int merge_stat(statreg_builder *sum, struct statreg_stat stat,
+                      const struct statreg_stat *other)
 {
-    if (statreg_update_interval(open->intervals, snapshot) != 0) {
-        set_problem(open, "a key has changed its kind or buckets; the totals are since then");
-        statreg_registry_free(open->intervals);
-        open->intervals = allocated(statreg_registry_new());
-        open->intervals_ns = 0;
-        allocated(statreg_update_interval(open->intervals, snapshot) ? NULL : open);
+    struct statreg_options options = *stat.options;
+    if (other && !options.unit)
+        options.unit = other->options->unit;
+    stat.options = &options;
+    return statreg_builder_merge_interval(sum, &stat);
+}
+
+/* Its stats take the units that they lack from `units`. */
+static void fill(statreg_builder *sum, const statreg_snapshot *from, const statreg_snapshot *units)
+{
+    struct statreg_stat stat, other;
+    for (size_t i = 0; statreg_snapshot_at(from, i, &stat) == 0; i++)
+        merge_stat(sum, stat, statreg_snapshot_find(units, stat.key, &other) ? NULL : &other);
+}
+
+/* A program that comes back with other kinds, units or buckets under its keys starts a new sum. */
+static void add_snapshot(struct opening *open, statreg_builder *sum, uint64_t *ns,
+                         const statreg_snapshot *snapshot)
+{
+    statreg_snapshot *before = allocated(statreg_snapshot_new());
+    struct statreg_stat stat, old;
+    int error = 0;
+    for (size_t i = 0; !error && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
+        bool known = statreg_builder_find(sum, stat.key, &old) == 0;
+        if (known && !old.options->unit && stat.options->unit) {
+            expect_success(statreg_builder_finish(sum, before));
+            fill(sum, before, snapshot);
+        }
+        error = merge_stat(sum, stat, known && !stat.options->unit ? &old : NULL);
     }
-    open->intervals_ns += statreg_snapshot_get_info(snapshot)->interval_ns;
+    if (error) {
+        set_problem(open, "a key has changed its kind, unit or buckets; the totals are since then");
+        expect_success(statreg_builder_finish(sum, before));
+        fill(sum, snapshot, snapshot);
+    }
+    *ns = (error ? 0 : *ns) + statreg_snapshot_get_info(snapshot)->interval_ns;
+    statreg_snapshot_free(before);
+}
+
+/* Whether two cumulative snapshots cover different times, and so are of different runs. */
+static bool are_apart(const struct statreg_snapshot_info *a, const struct statreg_snapshot_info *b)
+{
+    __int128_t gap = (__int128_t)b->time_ns - a->time_ns;
+    return a->interval_ns && b->interval_ns && (gap >= b->interval_ns || -gap >= a->interval_ns);
 }
 
 static void take_next(struct followed_file *file, struct findings *findings)
 {
     struct statreg_snapshot_info info = *statreg_snapshot_get_info(file->next);
     if (!info.time_ns) {
-        struct timespec written = file->open.seen.st_mtim;
-        info.time_ns = (int64_t)((uint64_t)written.tv_sec * 1000000000 + (uint64_t)written.tv_nsec);
+        info.time_ns = ns_of(file->open.seen.st_mtim);
         statreg_snapshot_set_info(file->next, &info);
     }
+    const struct statreg_snapshot_info *last = statreg_snapshot_get_info(file->last);
     bool first = file->open.snapshots++ == 0;
-    if (first && info.time_ns <= statreg_snapshot_get_info(file->last)->time_ns) {
+    if (first && info.time_ns <= last->time_ns) {
         findings_forget_history(findings);
         statreg_snapshot_set_info(file->last, &(struct statreg_snapshot_info){0});
     }
     findings_add_counts(findings, file->next, file->last);
     history_set_gauges(findings->history, file->next);
-    if (info.reset)
-        add_interval(&file->open, file->next);
+    if (!first && (last->reset || are_apart(last, &info)))
+        add_snapshot(&file->open, file->open.ended, &file->open.ended_ns, file->last);
     statreg_snapshot_swap(file->last, file->next);
 }
 
-/* As statreg_log_total has it: the intervals, and the last snapshot if it is none. */
-static void publish_total(const struct followed_file *file, struct findings *findings)
+/* What statreg_log_total would give if the log ended here. */
+static void publish_total(struct followed_file *file, struct findings *findings)
 {
+    struct opening *open = &file->open;
     struct statreg_snapshot_info info = *statreg_snapshot_get_info(file->last);
     statreg_snapshot *total = findings->total;
 
-    allocated(statreg_publish(file->open.intervals, total, 0) ? NULL : total);
-    if (!info.reset) {
-        statreg_registry *sum = allocated(statreg_registry_new());
-        if (statreg_update_interval(sum, total) || statreg_update_interval(sum, file->last) ||
-            statreg_publish(sum, total, 0))
-            copy_stats(total, file->last, &(struct filter){0});
-        statreg_registry_free(sum);
-    }
-    info.interval_ns = file->open.intervals_ns + (info.reset ? 0 : info.interval_ns);
+    expect_success(statreg_builder_finish(open->ended, total));
+    fill(open->ended, total, total);
+    statreg_builder *sum = allocated(statreg_builder_new());
+    fill(sum, total, file->last);
+    info.interval_ns = open->ended_ns;
+    add_snapshot(open, sum, &info.interval_ns, file->last);
+    expect_success(statreg_builder_finish(sum, total));
+    statreg_builder_free(sum);
     statreg_snapshot_set_info(total, &info);
     findings->total_is_new = true;
 }
@@ -158,7 +192,8 @@ static int read_on(struct followed_file *file, struct findings *findings)
     size_t before = open->snapshots;
     int stop = 0;
 
-    for (double end = seconds_running() + slice; !stop && seconds_running() < end;) {
+    for (double end = seconds_on(CLOCK_MONOTONIC) + slice;
+         !stop && seconds_on(CLOCK_MONOTONIC) < end;) {
         int error = statreg_log_next(open->log, file->next);
         if (error == -ENODATA || error == -EAGAIN) {
             stop = error;
@@ -194,7 +229,7 @@ void start_file(struct followed_file *file, FILE *stream)
     fstat(fd, &file->open.seen);
     file->open.stream = stream;
     file->open.log = allocated(statreg_log_open(file->name, stream));
-    file->open.intervals = allocated(statreg_registry_new());
+    file->open.ended = allocated(statreg_builder_new());
     file->open.growing = true;
     look_for_change(&file->open);
 }

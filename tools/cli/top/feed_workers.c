@@ -2,16 +2,11 @@
  * Workers write at different moments, and their files come and go. So the directory gives the
  * total, and the rates come from each worker's own snapshots.
  */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#include <statreg/load.h>
 
 #include "common/message.h"
 #include "top/source.h"
-#include "workers/directory.h"
 #include "workers/workers.h"
 
 struct worker {
@@ -21,42 +16,22 @@ struct worker {
     statreg_snapshot *last; /* NULL before its first snapshot and after its last */
 };
 
-struct followed_workers {
-    const char *path;
-    struct worker *known; /* by name; NULL until the directory has been listed */
-    size_t count;
-    struct timespec changed; /* the directory, which also tells of the archive */
-};
-
-struct followed_workers *followed_workers_new(const char *path)
-{
-    struct followed_workers *workers = allocated(calloc(1, sizeof *workers));
-    workers->path = path;
-    return workers;
-}
-
 static int by_name(const void *a, const void *b)
 {
     return strcmp(((const struct worker *)a)->name, ((const struct worker *)b)->name);
 }
 
-/* A file that cannot be read is passed over: adding the directory complains of it. */
 static void add_snapshot(const struct directory *directory, struct worker *worker,
                          struct findings *findings)
 {
-    int fd = openat(directory->fd, worker->name, O_RDONLY | O_NONBLOCK);
-    if (fd < 0)
-        return;
-    FILE *stream = allocated(fdopen(fd, "r"));
     statreg_snapshot *snapshot = allocated(statreg_snapshot_new());
     if (!worker->last)
         worker->last = allocated(statreg_snapshot_new());
-    if (statreg_load(worker->name, stream, snapshot, NULL) == 0) {
+    if (directory_load(directory, worker->name, snapshot) == 0) {
         findings_add_counts(findings, snapshot, worker->last);
         statreg_snapshot_swap(snapshot, worker->last);
     }
     statreg_snapshot_free(snapshot);
-    fclose(stream);
 }
 
 /* Returns whether the worker has changed. One that had ended before the first look has no rate. */
@@ -73,7 +48,7 @@ static bool follow_worker(struct followed_workers *workers, const struct directo
 
     fstatat(directory->fd, worker->name, &worker->file, 0);
     bool written = worker->file.st_ino != old->file.st_ino ||
-                   !is_same_time(worker->file.st_ctim, old->file.st_ctim);
+                   ns_of(worker->file.st_ctim) != ns_of(old->file.st_ctim);
     if (written && S_ISREG(worker->file.st_mode) &&
         (worker->living || worker->last || (workers->known && !old->file.st_ino)))
         add_snapshot(directory, worker, findings);
@@ -92,7 +67,7 @@ static bool follow_each(struct followed_workers *workers, const struct directory
     struct stat status = {0};
     size_t count = 0;
     fstat(directory->fd, &status);
-    bool changed = !workers->known || !is_same_time(status.st_ctim, workers->changed);
+    bool changed = !workers->known || ns_of(status.st_ctim) != ns_of(workers->changed);
 
     for (size_t i = 0; i < directory->count && directory->files[i].state <= ENDED; i++) {
         struct worker *worker = &listed[count++];

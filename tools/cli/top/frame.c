@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "common/copy.h"
+#include "common/figure.h"
 #include "common/message.h"
 
 _Static_assert(TREND_LENGTH <= RECENT_PERIODS, "the history reaches back as far as a trend");
@@ -25,9 +25,10 @@ static void set_trend(struct row *row, const struct history *history, const stru
         }
     }
     for (size_t i = 0; i < length; i++) {
-        double share = high > low ? (values[i] - low) / (high - low) : 0;
+        double height = high > low ? (values[i] - low) / (high - low) : 0;
         if (isfinite(values[i]))
-            row->trend[TREND_LENGTH - length + i] = (uint8_t)(1 + ceil(share * (TREND_LEVELS - 1)));
+            row->trend[TREND_LENGTH - length + i] =
+                (uint8_t)(1 + ceil(height * (TREND_LEVELS - 1)));
     }
 }
 
@@ -47,7 +48,8 @@ struct frame *frame_new(const statreg_snapshot *total, const struct filter *filt
                         const struct history *history)
 {
     struct frame *frame = allocated(calloc(1, sizeof *frame));
-    copy_stats(frame->total = allocated(statreg_snapshot_new()), total, filter);
+    expect_success(statreg_snapshot_copy(frame->total = allocated(statreg_snapshot_new()), total));
+    filter_snapshot(filter, frame->total);
     frame->by_path = allocated(statreg_tree_new(frame->total, STATREG_BY_PATH));
     frame->by_name = allocated(statreg_tree_new(frame->total, STATREG_BY_NAME));
 

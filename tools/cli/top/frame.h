@@ -4,7 +4,7 @@
 
 #include <statreg/tree.h>
 
-#include "common/filter.h"
+#include "common/arguments.h"
 #include "common/history.h"
 
 enum {

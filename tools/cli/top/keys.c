@@ -50,7 +50,7 @@ static void edit_search(struct state *state, int key)
 }
 
 /* Returns whether the key is one that moves. */
-static bool move_about(struct state *state, int key)
+static bool move_view(struct state *state, int key)
 {
     size_t page = (size_t)MAX(LINES - LINES_OF_TRIM, 1), *line = &state->first_line;
     size_t last = state->listing_is_old ? SIZE_MAX / 2
@@ -130,6 +130,6 @@ void press_key(struct state *state, wint_t code, bool is_function)
         state->helping = false;
     else if (state->typing)
         edit_search(state, key);
-    else if (!move_about(state, key))
+    else if (!move_view(state, key))
         obey(state, key);
 }

@@ -7,9 +7,10 @@
 #include "common/message.h"
 #include "common/order.h"
 
-static const enum figure column_figures[COLUMNS] = {
-    [VALUE] = FIGURE_VALUE, [COUNT] = FIGURE_COUNT, [MEAN] = FIGURE_MEAN, [P50] = FIGURE_P50,
-    [P90] = FIGURE_P90,     [P99] = FIGURE_P99,     [MAX] = FIGURE_MAX,
+static const enum statreg_figure column_figures[COLUMNS] = {
+    [VALUE] = STATREG_FIGURE_VALUE, [COUNT] = STATREG_FIGURE_COUNT, [MEAN] = STATREG_FIGURE_MEAN,
+    [P50] = STATREG_FIGURE_P50,     [P90] = STATREG_FIGURE_P90,     [P99] = STATREG_FIGURE_P99,
+    [MAX] = STATREG_FIGURE_MAX,
 };
 
 const statreg_tree *tree_of(const struct frame *frame, enum view view)
@@ -23,18 +24,17 @@ long double row_figure(const struct row *row, const struct statreg_stat *stat, e
         return row->rate;
     if (row->detail != WHOLE_STAT)
         return column == VALUE ? (long double)(int64_t)statreg_stat_bin(stat, row->detail) : NAN;
-    bool sum = column == VALUE && !(figures_of(stat) & FIGURE_BIT(VALUE));
-    return figure_value(stat, sum ? FIGURE_SUM : column_figures[column]);
+    return listed_figure(stat, column_figures[column]);
 }
 
 long double node_figure(const struct statreg_tree_node *node, enum column column)
 {
     switch (column) {
     case TOTAL:
-    case TOTAL_SHARE:
+    case TOTAL_PERCENT:
         return node->total;
     case SELF:
-    case SELF_SHARE:
+    case SELF_PERCENT:
         return node->self;
     case COUNT:
         return node->count;
@@ -45,40 +45,27 @@ long double node_figure(const struct statreg_tree_node *node, enum column column
     }
 }
 
-/* Greatest first, and NaN last whichever the direction. */
-static int compare_figures(long double a, long double b, bool reverse)
-{
-    if (isnan(a) || isnan(b))
-        return !!isnan(a) - !!isnan(b);
-    return reverse ? (a > b) - (a < b) : (a < b) - (a > b);
-}
-
 struct ranking {
-    const struct frame *frame;
     const statreg_tree *tree;
     const size_t *parents;
     struct sort sort;
 };
 
-static int by_rate(const void *left, const void *right, void *context)
+static long double rate_of(const void *context, size_t stat)
 {
-    const struct ranking *ranking = context;
-    const struct frame *frame = ranking->frame;
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    int order = compare_figures(frame->rows[frame->first_rows[a]].rate,
-                                frame->rows[frame->first_rows[b]].rate, ranking->sort.reverse);
-    return order ? order : (a > b) - (a < b);
+    const struct frame *frame = context;
+    return frame->rows[frame->first_rows[stat]].rate;
 }
 
 static void list_stats(struct listing *listing, const struct frame *frame, struct sort sort,
                        const struct filter *filter)
 {
-    const struct order order = {.by_figure = sort.column != NAME && sort.column != RATE,
+    const struct order order = {.by_figure = sort.column != NAME,
                                 .figure = column_figures[sort.column],
+                                .rank = sort.column == RATE ? rate_of : NULL,
+                                .context = frame,
                                 .reverse = sort.reverse};
     size_t count, *stats = order_stats(frame->total, filter, &order, &count);
-    if (sort.column == RATE)
-        qsort_r(stats, count, sizeof *stats, by_rate, &(struct ranking){frame, .sort = sort});
 
     const size_t *first = frame->first_rows;
     size_t rows = first[statreg_snapshot_count(frame->total)];
@@ -137,12 +124,13 @@ static void list_nodes(struct listing *listing, const statreg_tree *tree, struct
     } *links = allocated(calloc(count + 1, sizeof *links));
 
     for (size_t i = count; i-- > 0;) {
-        links[i].shown |= filter_passes(filter, statreg_tree_at(tree, i)->name);
+        links[i].shown |=
+            statreg_key_matches(statreg_tree_at(tree, i)->name, filter->patterns, filter->count);
         links[parents[i]].shown |= links[i].shown;
         if (i && links[i].shown)
             nodes[chosen++] = i;
     }
-    qsort_r(nodes, chosen, sizeof *nodes, by_parent, &(struct ranking){NULL, tree, parents, sort});
+    qsort_r(nodes, chosen, sizeof *nodes, by_parent, &(struct ranking){tree, parents, sort});
     while (chosen-- > 0) {
         size_t node = nodes[chosen];
         links[node].sibling = links[parents[node]].child;
@@ -166,9 +154,7 @@ void list_lines(struct listing *listing, const struct frame *frame, enum view vi
 {
     bool avoid = search[0] == '!';
     char *pattern = text_of("%s*%s*", avoid ? "!" : "", search + avoid);
-    struct filter filter = {0};
-    if (search[avoid])
-        filter_add(&filter, pattern);
+    const struct filter filter = {(const char *[]){pattern}, search[avoid] ? 1 : 0};
 
     free(listing->lines);
     *listing = (struct listing){0};
@@ -176,6 +162,5 @@ void list_lines(struct listing *listing, const struct frame *frame, enum view vi
         list_stats(listing, frame, sort, &filter);
     else if (frame)
         list_nodes(listing, tree_of(frame, view), sort, &filter);
-    filter_clear(&filter);
     free(pattern);
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include <statreg/format.h>
 
@@ -81,10 +80,8 @@ static void draw_title(const struct state *state)
 
 static double age_of(const struct frame *frame)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     double written = (double)statreg_snapshot_get_info(frame->total)->time_ns / 1e9;
-    return fmax((double)now.tv_sec + (double)now.tv_nsec / 1e9 - written, 0);
+    return fmax(seconds_on(CLOCK_REALTIME) - written, 0);
 }
 
 static bool is_stale(const struct state *state, double age)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "top/feed.h"
+#include "workers/directory.h"
 
 enum {
     PERIODS_REMEMBERED = 4
@@ -27,9 +28,6 @@ void findings_forget_history(struct findings *findings);
 void findings_set_condition(struct findings *findings, enum condition condition,
                             const char *message);
 
-double seconds_running(void);
-bool is_same_time(struct timespec a, struct timespec b);
-
 /* A replaced file, a log or a pipe. */
 struct followed_file;
 struct followed_file *followed_file_new(const char *operand);
@@ -39,8 +37,14 @@ void start_file(struct followed_file *file, FILE *stream);
 /* Returns a descriptor on which more can be awaited, or -1. */
 int follow_file(struct followed_file *file, struct findings *findings);
 
-struct followed_workers;
-struct followed_workers *followed_workers_new(const char *path);
+/* Starts zeroed, but for the path. */
+struct followed_workers {
+    const char *path;
+    struct worker *known; /* by name; NULL until the directory has been listed */
+    size_t count;
+    struct timespec changed; /* the directory, which also tells of the archive */
+};
+
 void follow_workers(struct followed_workers *workers, struct findings *findings);
 
 #endif

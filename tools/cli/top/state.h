@@ -35,7 +35,7 @@ void press_key(struct state *state, wint_t code, bool is_function);
 void draw_screen(struct state *state);
 void draw_table(struct state *state);
 
-/* The column that can be sorted by, `step` places (1 or -1) from this one. */
+/* The column that can be sorted by, next to this one in the direction of `step`, 1 or -1. */
 enum column next_column(enum view view, enum column column, int step);
 const char *column_title(enum view view, enum column column);
 

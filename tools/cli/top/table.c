@@ -31,9 +31,9 @@ static const struct {
     [RATE] = {"rate", 11, 2, true, false, true},
     [TREND] = {"trend", SHORTEST_TREND + 1, 3, true, false, false},
     [TOTAL] = {"total", 9, 1, false, true, true},
-    [TOTAL_SHARE] = {"%", 7, 4, false, true, false},
+    [TOTAL_PERCENT] = {"%", 7, 4, false, true, false},
     [SELF] = {"self", 9, 2, false, true, true},
-    [SELF_SHARE] = {"%", 7, 5, false, true, false},
+    [SELF_PERCENT] = {"%", 7, 5, false, true, false},
     [COUNT] = {"count", 9, 6, true, true, true},
     [MEAN] = {"mean", 9, 7, true, false, true},
     [P50] = {"p50", 8, 5, true, false, true},
@@ -135,8 +135,7 @@ static void put_row_cell(const struct row *row, const struct statreg_stat *stat,
         return;
     }
     long double value = row_figure(row, stat, column);
-    bool has_samples = figures_of(stat) & FIGURE_BIT(SUM);
-    bool counts = column == COUNT || (column == RATE && has_samples);
+    bool counts = column == COUNT || (column == RATE && has_samples(stat));
     const char *unit = counts ? NULL : stat->options->unit;
     if (column == RATE && !isnan(value))
         put_figure(rough(value), unit, "/s", width);
@@ -150,7 +149,7 @@ static void put_node_cell(const struct statreg_tree_node *node, double whole, en
     long double value = node_figure(node, column);
     if (column == THREADS) {
         put_right(node->parallel ? "parallel" : "", width);
-    } else if (column == TOTAL_SHARE || column == SELF_SHARE) {
+    } else if (column == TOTAL_PERCENT || column == SELF_PERCENT) {
         char text[STATREG_FIGURE_SIZE] = "-";
         if (whole > 0)
             snprintf(text, sizeof text, "%.1Lf%%", 100 * value / whole);

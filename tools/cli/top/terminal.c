@@ -12,7 +12,6 @@
 
 #include <statreg/format.h>
 
-#include "common/copy.h"
 #include "common/message.h"
 
 enum {

@@ -78,13 +78,9 @@ static int by_name(const void *a, const void *b)
     return strcmp((*(struct dirent *const *)a)->d_name, (*(struct dirent *const *)b)->d_name);
 }
 
-static int64_t time_of(const struct directory *directory, const char *name)
+int64_t ns_of(struct timespec time)
 {
-    struct stat status;
-    if (fstatat(directory->fd, name, &status, 0) != 0)
-        return 0;
-    return (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
-                     (uint64_t)status.st_mtim.tv_nsec);
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
 }
 
 /*
@@ -111,7 +107,9 @@ static void add_file(struct directory *directory, const char *name, enum file_st
                      const char *timed_by)
 {
     struct worker_file *file = &directory->files[directory->count++];
-    *file = (struct worker_file){.state = state, .time_ns = time_of(directory, timed_by)};
+    struct stat status = {0};
+    fstatat(directory->fd, timed_by, &status, 0);
+    *file = (struct worker_file){.state = state, .time_ns = ns_of(status.st_mtim)};
     memcpy(file->name, name, strlen(name) + 1);
 }
 
@@ -223,6 +221,27 @@ bool directory_open(struct directory *directory, const char *path, bool tidy)
     if (!directory->exclusive && TEMP_FAILURE_RETRY(flock(directory->fd, LOCK_SH)) != 0)
         return directory_failure(directory, "lock", "");
     return list_files(directory);
+}
+
+int directory_load(const struct directory *directory, const char *name, statreg_snapshot *out)
+{
+    int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int error = fd < 0 ? -errno : -EBADMSG;
+    if (fd < 0) {
+        if (error != -ENOENT)
+            directory_failure(directory, "open", name);
+        return error;
+    }
+    FILE *stream = allocated(fdopen(fd, "r"));
+    char *path = text_of("%s/%s", directory->path, name);
+    struct stat status;
+    if (fstat(fd, &status) == 0 && !S_ISREG(status.st_mode))
+        complain("%s is not a regular file", path);
+    else if ((error = statreg_load(path, stream, out, NULL)))
+        complain("%s", statreg_last_error());
+    free(path);
+    fclose(stream);
+    return error;
 }
 
 void directory_close(struct directory *directory)

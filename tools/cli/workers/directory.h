@@ -2,9 +2,9 @@
 #ifndef CLI_DIRECTORY_H
 #define CLI_DIRECTORY_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <time.h>
+
+#include <statreg/load.h>
 
 #define ARCHIVE_NAME "statreg-archive.json"
 #define SNAPSHOT_SUFFIX ".json"
@@ -41,7 +41,12 @@ struct directory {
 bool directory_open(struct directory *directory, const char *path, bool tidy);
 void directory_close(struct directory *directory);
 
+/* Gives 0 or -errno, and complains of any error but -ENOENT. */
+int directory_load(const struct directory *directory, const char *name, statreg_snapshot *out);
+
 /* Complains that the program cannot `verb` a file in the directory, because of errno. */
 bool directory_failure(const struct directory *directory, const char *verb, const char *name);
+
+int64_t ns_of(struct timespec time);
 
 #endif

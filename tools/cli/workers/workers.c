@@ -1,12 +1,7 @@
 #include "workers/workers.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <statreg/load.h>
 
 #include "common/message.h"
 #include "workers/archive.h"
@@ -22,50 +17,25 @@ struct reading {
     struct file_counts *counts;
 };
 
-/* Complains of any error but -ENOENT. */
-static int load(struct reading *reading, const char *name, const char *path)
-{
-    int fd = openat(reading->directory.fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) {
-        int error = -errno;
-        if (error != -ENOENT)
-            directory_failure(&reading->directory, "open", name);
-        return error;
-    }
-    FILE *stream = allocated(fdopen(fd, "r"));
-    struct stat status;
-    int error = -EBADMSG;
-    if (fstat(fd, &status) == 0 && !S_ISREG(status.st_mode))
-        complain("%s is not a regular file", path);
-    else if ((error = statreg_load(path, stream, reading->snapshot, NULL)))
-        complain("%s", statreg_last_error());
-    fclose(stream);
-    return error;
-}
-
 /* The archive keeps only what the total shows, so that folding changes nothing. */
-static void add_stats(struct reading *reading, const char *path, bool ended, struct total *archive)
+static int add_file(struct reading *reading, const char *name, bool ended, struct total *archive)
 {
+    int error = directory_load(&reading->directory, name, reading->snapshot);
+    if (error)
+        return error;
     const struct statreg_snapshot_info *info = statreg_snapshot_get_info(reading->snapshot);
-    struct statreg_stat stat;
-
+    char *path = text_of("%s/%s", reading->directory.path, name);
     total_begin(reading->total, path, info, ended);
     if (archive)
         total_begin(archive, path, info, true);
+    free(path);
+
+    struct statreg_stat stat;
     for (size_t i = 0; statreg_snapshot_at(reading->snapshot, i, &stat) == 0; i++)
         if (!total_add(reading->total, &stat) || (archive && !total_add(archive, &stat)))
             reading->counts->mismatched++;
     reading->counts->added++;
-}
-
-static int add_file(struct reading *reading, const char *name, bool ended, struct total *archive)
-{
-    char *path = text_of("%s/%s", reading->directory.path, name);
-    int error = load(reading, name, path);
-    if (!error)
-        add_stats(reading, path, ended, archive);
-    free(path);
-    return error;
+    return 0;
 }
 
 static bool belongs_in_archive(const struct reading *reading, const struct worker_file *file)
@@ -109,7 +79,7 @@ static bool add_files(struct reading *reading)
     if (error && error != -ENOENT)
         return false;
     if (may_fold && any_to_fold) {
-        total_publish(reading->archive, reading->snapshot);
+        total_finish(reading->archive, reading->snapshot);
         archive_replace(directory, reading->snapshot);
     }
     return true;
@@ -134,7 +104,7 @@ bool read_workers(const char *path, statreg_snapshot *out, struct file_counts *c
     struct total *total = total_new(&sums);
     bool added = add_directory(total, path, false, counts);
     if (added && counts->added)
-        total_publish(total, out);
+        total_finish(total, out);
     total_free(total);
     return added;
 }

@@ -33,7 +33,7 @@ function keyColumn(title) {
   return {title, value: ({key}) => key, show: ({key, help}) => named(key, help), isText: true};
 }
 
-function shareColumn(member) {
+function percentColumn(member) {
   const value = ({stat}) => stat[member] / views.paths[0].total;
   return {title: member + " %", value, show: item => percent(value(item))};
 }
@@ -43,16 +43,25 @@ const OTHER_UNIT = textColumn("unit", ({unit}) => UNITS.has(unit) ? undefined : 
 // A total keeps its digits, with its readable form beside it.
 const VALUE = {
   ...figureColumn("value"),
-  show: item => item.kind.endsWith("gauge") || !UNITS.has(item.unit)
+  show: item => item.isGauge || !UNITS.has(item.unit)
     ? figureColumn("value").show(item)
     : [html("span", {class: "note"}, `(${figure(item.stat.value, item.unit)}) `),
        String(exact(item.stat, "value"))],
 };
-const figureColumns = (...members) => members.map(member => figureColumn(member));
+const TITLES = {p999: "p99.9", warmups: "warm-ups", rate: "work/s"};
+
+// A column for each of the library's measures. A table drops those that none of its stats has.
+function measureColumns(titles, afterTotal = []) {
+  return views.measures.flatMap(({name, hasUnit}) => {
+    const title = titles[name] ?? TITLES[name] ?? name;
+    const column = name === "value" ? VALUE : (hasUnit ? figureColumn : countColumn)(name, title);
+    return name === "value" || name === "sum" ? [column, ...afterTotal] : column;
+  });
+}
 
 function statItem(stat) {
   const {key, kind, unit, help} = stat;
-  return {stat, key, kind, unit, help, text: searchable(key, help)};
+  return {stat, key, kind, ...views.kinds[kind], unit, help, text: searchable(key, help)};
 }
 
 function withDetails(item) {
@@ -64,11 +73,11 @@ function withDetails(item) {
 
 function makeSections() {
   const parts = snapshot.stats.map(statItem).map(withDetails), items = parts.flat();
-  const ofKinds = (...kinds) => items.filter(({kind}) => kinds.includes(kind));
+  const isTimer = ({kind}) => kind === "timer", hasValue = ({stat}) => "value" in stat;
   const series = views.series
     .map(([index, part, values]) => ({...parts[index][part], values}))
     .filter(({values}) => values.some(value => value !== null));
-  const histograms = ofKinds("histogram").filter(({stat}) => stat.count > 0);
+  const histograms = items.filter(({stat}) => stat.buckets && stat.count > 0);
   const names = views.names
     .map(stat => ({stat, key: stat.name, unit: "ns", text: searchable(stat.name)}));
   for (const node of views.paths)
@@ -76,26 +85,20 @@ function makeSections() {
 
   return [
     new Cards("history", "Over time", series, item => historyCard(item, views.times)),
-    new Table("values", "Counters and gauges",
-              ofKinds("counter", "gauge", "real_gauge", "detailed", "detail"),
-              [keyColumn("key"), KIND, VALUE, OTHER_UNIT, countColumn("count", "updates"),
-               ...figureColumns("min", "max")]),
-    new Table("samples", "Samples", ofKinds("avg", "stddev", "histogram"),
-              [keyColumn("key"), KIND, countColumn("count"), figureColumn("sum"), OTHER_UNIT,
-               ...figureColumns("mean", "stddev", "min", "p50", "p90", "p99"),
-               figureColumn("p999", "p99.9"), figureColumn("max")]),
+    new Table("values", "Counters and gauges", items.filter(hasValue),
+              [keyColumn("key"), KIND, ...measureColumns({count: "updates"}, [OTHER_UNIT])]),
+    new Table("samples", "Samples", items.filter(item => !hasValue(item) && !item.isProfile),
+              [keyColumn("key"), KIND, ...measureColumns({}, [OTHER_UNIT])]),
     new Cards("histograms", "Histograms", histograms, histogramCard),
-    new Table("regions", "Regions", ofKinds("region"),
-              [keyColumn("region"), countColumn("count"), figureColumn("sum", "total"),
-               ...figureColumns("mean", "min", "max"), countColumn("warmups", "warm-ups"),
-               countColumn("work"), countColumn("rate", "work/s")]),
+    new Table("regions", "Regions", items.filter(item => item.isProfile && !isTimer(item)),
+              [keyColumn("region"), ...measureColumns({sum: "total"})]),
     ...views.paths.length ? [new Flame("flame", "Flame graph", views.paths)] : [],
     new Table("names", "Timers by name", names,
               [keyColumn("name"), countColumn("count", "calls"), figureColumn("total"),
-               shareColumn("total"), figureColumn("self"), shareColumn("self")]),
-    new Table("timers", "Timers by path", ofKinds("timer"),
-              [keyColumn("key"), countColumn("count", "calls"), figureColumn("sum", "total"),
-               ...figureColumns("self", "mean", "min", "max"),
+               percentColumn("total"), figureColumn("self"), percentColumn("self")]),
+    new Table("timers", "Timers by path", items.filter(isTimer),
+              [keyColumn("key"),
+               ...measureColumns({count: "calls", sum: "total"}, [figureColumn("self")]),
                textColumn("threads", ({stat}) => stat.parallel ? "parallel" : undefined)]),
   ];
 }

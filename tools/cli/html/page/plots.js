@@ -21,7 +21,7 @@ function multiples(step, low, high) {
   return Array.from({length: count}, (_, i) => (first + i) * step);
 }
 
-// Axes whose height holds 0 and the values. `y` places a value.
+// Axes whose height holds 0 and the values. `y` positions a value.
 class Plot {
   constructor(description, values, unit, leastStep = 1e-300) {
     const low = Math.min(0, ...values), high = Math.max(0, ...values) || (low ? 0 : 1);
@@ -61,7 +61,7 @@ class Plot {
 }
 
 // A bar holds the values above one edge, up to the next. Edges are always bounds of buckets, so the
-// counts are exact. Each kind of axis gives `edges`, `ticks`, and `x` to place a value.
+// counts are exact. Each kind of axis gives `edges`, `ticks`, and `x` to position a value.
 
 function ownBucketsAxis({bounds, buckets, min, max}) {
   const first = buckets[0].index, end = buckets.at(-1).index + 1;
@@ -70,10 +70,10 @@ function ownBucketsAxis({bounds, buckets, min, max}) {
   for (let index = first; index < end; index += stride)
     edges.push(bounds[Math.min(index + stride, end) - 1] ?? max);
 
-  const place = linear(0, edges.length - 1, PLOT.left, PLOT.right);
+  const scale = linear(0, edges.length - 1, PLOT.left, PLOT.right);
   const x = value => {
     const bar = Math.max(edges.findIndex(edge => edge >= value), 1) - 1;
-    return place(bar + (value - edges[bar]) / (edges[bar + 1] - edges[bar] || 1));
+    return scale(bar + (value - edges[bar]) / (edges[bar + 1] - edges[bar] || 1));
   };
   const every = Math.ceil(edges.length / 8);
   return {edges, x, ticks: edges.filter((_, i) => (i || first) && i % every === 0)};
@@ -103,17 +103,18 @@ function logarithmicAxis({min, max, unit}) {
   const edges = [...new Set(bounds[0] < min ? bounds : [min - 1, ...bounds])];
   const low = edges[0], high = edges.at(-1), base = unit === "bytes" ? 4 : 10;
   const power = value => Math.log(Math.max(value, (value + 3) / 4)) / Math.log(base);
-  const place = linear(power(low), power(high), PLOT.left, PLOT.right);
+  const scale = linear(power(low), power(high), PLOT.left, PLOT.right);
   const every = Math.ceil((power(high) - power(low)) / 6);
   const ticks = multiples(every, Math.max(power(low), 0), power(high)).map(each => base ** each);
-  return {edges, ticks, x: value => place(power(value))};
+  return {edges, ticks, x: value => scale(power(value))};
 }
 
 function histogramCard({stat}) {
-  const {unit, min, max, bounds} = stat;
+  // Where an extreme is unknown, its bound does for the axis.
+  const {unit, bounds} = stat, min = stat.min ?? stat.min_bound, max = stat.max ?? stat.max_bound;
   const isWide = max > Math.max(30 * min, 128);
   const axis = bounds ? ownBucketsAxis : isWide ? logarithmicAxis : linearAxis;
-  const {edges, ticks, x, centre = 0} = axis(stat);
+  const {edges, ticks, x, centre = 0} = axis({...stat, min, max});
   const bars = edges.slice(1).map((high, i) =>
     ({low: edges[i], high, left: x(edges[i]), right: x(high), count: 0n}));
   for (const bucket of stat.buckets) {
@@ -161,8 +162,8 @@ function labelTimes(plot, x, start, end) {
 }
 
 // values[i] holds from times[i] to times[i + 1], and is null where nothing is known.
-function historyCard({stat, kind, values, ...item}, times) {
-  const isGauge = kind.endsWith("gauge"), isTotal = !isGauge && "value" in stat;
+function historyCard({stat, kind, isGauge, values, ...item}, times) {
+  const isTotal = !isGauge && "value" in stat;
   const unit = isGauge || isTotal ? item.unit : undefined;
   const suffix = isGauge ? "" : "/s";
   const noun = isGauge ? "value" : isTotal ? "rate" : kind === "timer" ? "calls" : "samples";

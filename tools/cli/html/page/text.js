@@ -50,8 +50,8 @@ function shortFigure(value, unit) {
   return value.toLocaleString("en", {notation, maximumSignificantDigits: 4});
 }
 
-function percent(share) {
-  return Number.isFinite(share) ? (100 * share).toFixed(1) + "%" : "-";
+function percent(fraction) {
+  return Number.isFinite(fraction) ? (100 * fraction).toFixed(1) + "%" : "-";
 }
 
 function counted(count, noun) {
