@@ -51,6 +51,15 @@ class CommandTest(unittest.TestCase):
             subprocess.run(PROGRAM, input=script(*lines, last), text=True, stdout=file, check=True)
         return name
 
+    def forget_max(self, name):
+        """Leaves a snapshot only a bound for each max, as a subtraction may."""
+        snapshot = json.loads(Path(name).read_text())
+        for stat in snapshot["stats"]:
+            if stat.get("count") and "max" in stat and stat["key"] != "timer":
+                stat.update(max=None, max_bound=stat["max"])
+        Path(name).write_text(json.dumps(snapshot))
+        return name
+
     def statreg(self, *arguments, status=0, **options):
         done = subprocess.run([STATREG, *arguments], text=True, timeout=PATIENCE,
                               **{"stdout": PIPE, "stderr": PIPE, **options})

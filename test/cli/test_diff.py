@@ -61,6 +61,23 @@ class Diff(CommandTest):
                          ["! s stddev 10 20 +100.0%", "! s max 30 40 +33.3%"])
         self.assertEqual(self.failing("-f", "all"), ["c", "s", "s", "s"])
 
+    def test_figures_come_in_the_order_of_the_table(self):
+        self.runs("histogram h 10", "histogram h 20 30")
+        self.assertEqual([row.split()[2] for row in self.changes("-f", "all")],
+                         "count sum mean min p50 p90 p99 p999 max".split())
+
+    def test_an_unknown_extreme_is_no_number(self):
+        self.runs("stddev s 1 2 7;real_gauge r range 9 1", "stddev s 1 2 7;real_gauge r range 9 1")
+        self.forget_max("b")
+        self.assertEqual(self.changes("-f", "min,max"),
+                         ["! r max 9 - undefined", "! s max 7 - undefined"])
+        self.forget_max("a")
+        self.assertEqual(self.changes("-f", "all"), [])
+
+    def test_a_unit_that_one_side_leaves_unsaid_is_no_change(self):
+        self.runs("avg u 1", "avg u unit=ms 1")
+        self.assertEqual(self.changes(), [])
+
     def test_a_change_of_exactly_the_threshold_passes(self):
         self.runs("counter a 1000;counter b 1000;gauge c -1000",
                   "counter a 1007;counter b 1008;gauge c -1008")

@@ -91,6 +91,17 @@ class Frame(CommandTest):
         self.assertEqual(rows(done.stdout)[1], "hits 21")
         self.assertRegex(done.stderr, r"\Astatreg: warning: log:3:.*\n\Z")
 
+    def test_a_log_that_a_crash_has_cut_gives_every_whole_snapshot(self):
+        line = Path(self.record("one", "counter hits 1", last="interval")).read_text()
+        self.record("two", "counter hits 2")
+        for seam in "", "\n":
+            Path("log").write_text(line + line[:-9] + seam + line)
+            for command, text in ((["show"], "hits 2"), (["merge"], '"value":2'),
+                                  (["diff", "two"], ""), (["report"], '"value":2')):
+                done = self.statreg(*command, "log")
+                self.assertIn(text, " ".join(done.stdout.split()))
+                self.assertRegex(done.stderr, r"\Astatreg: warning: log:2:.*\n\Z")
+
     def test_lost_output_is_trouble(self):
         self.record("few", "counter a 1")
         self.record("many", *(f"counter key{i} 1" for i in range(2000)))

@@ -65,15 +65,26 @@ class Merge(CommandTest):
             stats = by_key(self.output("merge", *options.split(), "a", "b", "c"))
             self.assertEqual([stats["whole"]["value"], stats["real"]["value"]], expected, options)
 
+    def test_a_pattern_of_gauges_excludes_nothing(self):
+        self.record("a", "gauge !x 1", "gauge y 1")
+        stats = by_key(self.output("merge", "-g", "sum:!x", "a", "a"))
+        self.assertEqual([stats["!x"]["value"], stats["y"]["value"]], [2, 1])
+
+    def test_an_unknown_extreme_stays_unknown_until_a_sample_passes_its_bound(self):
+        self.forget_max(self.record("a", "stddev passed 1 2 7", "stddev under 1 2 7"))
+        self.record("b", "stddev passed 8", "stddev under 6")
+        stats = by_key(self.output("merge", "a", "b"))
+        self.assertEqual([stats["passed"]["max"], stats["under"].get("max")], [8, None])
+
     def test_a_mismatch_names_the_key_and_both_files(self):
         self.record("between", "counter other 1")
-        for one, another, cause in (
+        for one, another, *cause in (
             ("counter x 1", "avg x 1", "kind"),
             ("gauge x 1", "real_gauge x 1", "kind"),
             ("histogram x bounds=1,2 1", "histogram x bounds=1,3 1", "buckets"),
             ("histogram x 1", "histogram x bounds=1,3 1", "buckets"),
             ("gauge x 1", "gauge x range 1", "range"),
-            ("avg x unit=ms 1", "avg x unit=ns 1", "unit"),
+            ("avg x unit=ms 1", "avg x unit=ns 1", "unit", "'ms'", "'ns'"),
             ("avg x unit=ms 1", "avg x 1", "unit"),
             ("avg x 1", "counter x/sum 1", "'x/sum'"),
         ):
@@ -82,7 +93,7 @@ class Merge(CommandTest):
             for files in (["one.json", "between", "another.json"],
                           ["another.json", "between", "one.json"]):
                 message = self.refusal("merge", *files)
-                for part in "'x'", "one.json", "another.json", cause:
+                for part in "'x'", "one.json", "another.json", *cause:
                     self.assertIn(part, message)
                 self.assertEqual(by_key(self.output("merge", "-k", "!x*", *files))["fine"]["value"],
                                  2)

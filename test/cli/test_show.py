@@ -48,7 +48,8 @@ class Show(CommandTest):
         self.assertEqual(self.keys("-k", "io/*", "-k", "!*/debug"), ["io/bytes", "io/read"])
         self.assertEqual(self.keys("-k", "!*/debug", "-k", "io/[bd]*"), ["io/bytes", "io/debug"])
         self.assertEqual(self.keys("-k", "![nt]*"), ["io/bytes", "io/debug", "io/read"])
-        self.assertEqual(self.keys("-k", "nothing"), [])
+        for pattern in "nothing", "", b"\xff", "x" * 5000:
+            self.assertEqual(self.keys("-k", pattern), [])
 
     def test_a_filter_changes_nothing_that_it_keeps(self):
         whole = Path("a").read_text()

@@ -77,6 +77,12 @@ class Page(CommandTest):
         self.click("#values th", "value")
         self.assertEqual(self.texts("#values .name"), list("ecabd"))
 
+    def test_an_unknown_extreme_is_no_number(self):
+        self.open(self.forget_max(self.record("s", "histogram h 10 20 7000")))
+        self.assertEqual(self.texts("#samples th")[-1], "max")
+        self.assertEqual(self.texts("#samples td:last-child"), ["-"])
+        self.assertEqual(len(self.each("#histograms .bar", "1")), 3)
+
     def test_times_sort_across_units(self):
         self.open(self.record("s", "avg a unit=ns 5000", "avg b unit=ms 1", "avg c unit=us 70"))
         self.click("#samples th", "mean")

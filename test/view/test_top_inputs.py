@@ -91,6 +91,34 @@ class Logs(TopTest):
         self.top("s")
         self.see("has changed its kind", "n 9 █")
 
+    def check_total(self, line, total):
+        append("s", line)
+        self.see(f"n {total} ")
+        self.assertRegex(self.statreg("show", "s").stdout, rf"\nn +{total}\s")
+
+    def test_totals_over_restarts_and_crashes_are_those_of_show(self):
+        self.top("s")
+        self.check_total(snapshot(0, 1, {"n": 5}) + snapshot(0, 2, {"n": 7}), 7)
+        self.check_total(snapshot(3, 4, {"n": 10}), 17)
+        self.check_total(snapshot(3, 5, {"n": 99})[:-9] + interval(6, 7, {"n": 100}), 117)
+        self.see("s:4:")
+
+    def test_only_units_that_differ_start_a_new_total(self):
+        self.top("s")
+        for second, (unit, value, total) in enumerate([
+                (None, 1, 1), ("kg", 2, 3), (None, 4, 7), ("t", 8, 8), ("t", 16, 24)]):
+            stat = {"kind": "counter", "value": value, **({"unit": unit} if unit else {})}
+            self.check_total(interval(second, second + 1, {"n": stat}), total)
+        self.see("has changed its kind, unit")
+
+    def test_an_unknown_extreme_is_no_number(self):
+        self.forget_max(self.record("s", "timer step 1000 2000 7000"))
+        self.top("s", width=200)
+        self.assertNotIn("7 us", self.see("timer/step 10 us"))
+        for view in "timer tree", "timers by name":
+            self.press("Tab")
+            self.assertNotIn("7 us", self.see(view, "step 10 us"))
+
     def test_standard_input(self):
         os.mkfifo("pipe")
         self.top("-", before="cat pipe |")

@@ -39,7 +39,7 @@ long double node_figure(const struct statreg_tree_node *node, enum column column
     case COUNT:
         return node->count;
     case MAX:
-        return node->count ? (long double)node->max : NAN;
+        return node->count && !node->unknown.max ? (long double)node->max : NAN;
     default:
         return NAN;
     }
