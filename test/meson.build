@@ -3,7 +3,8 @@
 #
 #   'tools'       It needs another package or program, or a sanitizer build cannot run it.
 #                 Left out of the quick, sanitizer and cross runs. Name the package in tools/packages.
-#   'slow'        It takes more than about two seconds to build and run. Left out of the quick run.
+#   'slow'        It takes more than a few seconds to build and run, or it needs another package and
+#                 yet suits the sanitizers. Left out of the quick run alone.
 #   'sequential'  No two of its threads run at once. Left out of the ThreadSanitizer run.
 #
 # A library that only some tests link is a feature in meson_options.txt, as libseccomp is.

@@ -10,6 +10,7 @@ foreach name, program : {'json': format_fixture, 'scan': scan_example}
     'format-' + name,
     format_python,
     args: [files('test_' + name + '.py'), program],
+    suite: name == 'json' ? 'slow' : [], # It compiles a locale.
     timeout: 120,
   )
 endforeach

@@ -77,6 +77,6 @@ if not sanitized and cc.has_function('swapcontext') and cc.has_link_argument('-f
       include_directories: [public_include, private_include],
       dependencies: [support_dep, core_deps],
     ),
-    suite: 'host',
+    suite: ['host', 'slow'],
   )
 endif

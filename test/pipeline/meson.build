@@ -24,7 +24,7 @@ test(
   'pipeline-gzip',
   format_python,
   args: [files('test_gzip.py'), pipeline_example],
-  suite: 'pipeline',
+  suite: ['pipeline', 'slow'],
   timeout: 120,
 )
 
