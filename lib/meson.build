@@ -29,12 +29,15 @@ core_deps = [dependency('ck'), math_dep, threads_dep]
 stay_loaded = '-Wl,-z,nodelete'
 symbol_map = meson.current_source_dir() / 'statreg.map'
 
+# Every call must fit a stack of 16 KiB, so a frame may hold one key or path, but not two.
+frame_limit = get_option('b_sanitize') == 'none' ? ['-Wframe-larger-than=5120'] : []
+
 core_libs = both_libraries(
   'statreg',
   core_sources,
   include_directories: [public_include, private_include],
   dependencies: core_deps,
-  c_args: ['-DSTATREG_VERSION="@0@"'.format(meson.project_version())],
+  c_args: ['-DSTATREG_VERSION="@0@"'.format(meson.project_version()), frame_limit],
   link_args: [stay_loaded, '-Wl,--version-script=' + symbol_map],
   link_depends: symbol_map,
   gnu_symbol_visibility: 'hidden',

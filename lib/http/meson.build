@@ -10,6 +10,7 @@ http_static = static_library(
   files('accept.c', 'clients.c', 'listen.c', 'pages.c', 'server.c'),
   include_directories: public_include,
   dependencies: [microhttpd_dep, threads_dep],
+  c_args: frame_limit,
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: true,

@@ -24,6 +24,7 @@ load_static = static_library(
   load_sources,
   include_directories: public_include,
   dependencies: [yajl_dep, math_dep],
+  c_args: frame_limit,
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: true,

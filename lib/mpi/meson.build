@@ -10,6 +10,7 @@ mpi_static = static_library(
   files('aggregate.c', 'failure.c', 'message.c', 'print.c', 'reduce.c', 'spreads.c'),
   include_directories: public_include,
   dependencies: [mpi_dep, math_dep],
+  c_args: frame_limit,
   gnu_symbol_visibility: 'hidden',
   pic: true,
   install: true,

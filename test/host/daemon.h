@@ -37,16 +37,4 @@ static inline void require_recycled_untouched(int fd)
         require(fstat(number, &found) == 0 && found.st_ino == expected.st_ino);
 }
 
-/* It is also the default for the threads that `body` starts. Sanitizers enlarge it. */
-static inline void run_on_least_stack(void *(*body)(void *))
-{
-    pthread_attr_t least;
-    pthread_t thread;
-    require(pthread_attr_init(&least) == 0);
-    require(pthread_attr_setstacksize(&least, (size_t)PTHREAD_STACK_MIN) == 0);
-    require(pthread_attr_setguardsize(&least, 1 << 20) == 0);
-    require(pthread_setattr_default_np(&least) == 0);
-    require(pthread_create(&thread, &least, body, NULL) == 0 && pthread_join(thread, NULL) == 0);
-}
-
 #endif

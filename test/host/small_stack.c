@@ -1,14 +1,5 @@
 /* The library's calls on the least stack that a thread can have, with the longest names. */
-#include <limits.h>
-#include <pthread.h>
-#include <sys/param.h>
-
 #include "support.h"
-
-enum {
-    GUARD_SIZE = 1 << 20, /* no frame can step over this */
-    GLIBC_LEAST = 16384,  /* musl's least is too small for its own printf */
-};
 
 /* CMocka's assertions do not work in another thread. */
 static const char *first_failure;
@@ -18,20 +9,12 @@ static const char *first_failure;
 static char long_name[STATREG_MAX_KEY - 100];
 static FILE *output;
 
-static void run_on_least_stack(void *(*calls)(void *))
+static void run(void *(*calls)(void *))
 {
-    pthread_attr_t attributes;
-    pthread_t thread;
-
     memset(long_name, 'n', sizeof long_name - 1);
     first_failure = NULL;
     assert_non_null(output = tmpfile());
-    assert_ok(pthread_attr_init(&attributes));
-    assert_ok(pthread_attr_setstacksize(&attributes, MAX((size_t)PTHREAD_STACK_MIN, GLIBC_LEAST)));
-    assert_ok(pthread_attr_setguardsize(&attributes, GUARD_SIZE));
-    assert_ok(pthread_create(&thread, &attributes, calls, NULL));
-    assert_ok(pthread_join(thread, NULL));
-    assert_ok(pthread_attr_destroy(&attributes));
+    run_on_least_stack(calls);
     assert_ok(fclose(output));
     if (first_failure)
         fail_msg("%s", first_failure);
@@ -95,6 +78,30 @@ static void *record_and_publish(void *unused)
     return unused;
 }
 
+static void *combine(void *unused)
+{
+    statreg_snapshot *earlier = statreg_snapshot_new();
+    statreg_builder *builder = statreg_builder_new();
+    struct statreg_stat stat;
+
+    record_every_kind(registry);
+    OK(statreg_publish(registry, snapshot, 0));
+    OK(statreg_snapshot_copy(earlier, snapshot));
+    OK(statreg_snapshot_merge(snapshot, earlier));
+    OK(statreg_snapshot_subtract(snapshot, earlier));
+    OK(statreg_snapshot_filter(snapshot, (const char *[]){"!*[z]*"}, 1));
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
+        OK(statreg_builder_add(builder, &stat));
+        OK(statreg_builder_merge(builder, &stat));
+    }
+    stat = (struct statreg_stat){.name = "region", .kind = STATREG_COUNTER};
+    CHECK(statreg_builder_merge(builder, &stat) == -EPROTOTYPE);
+    OK(statreg_builder_finish(builder, earlier));
+    statreg_builder_free(builder);
+    statreg_snapshot_free(earlier);
+    return unused;
+}
+
 static void *profile_and_write(void *unused)
 {
     const char *cell = u8"\u00e9";
@@ -142,8 +149,14 @@ static void *trace_and_write(void *unused)
     statreg_capture *capture = statreg_capture_new();
     statreg_device *device = statreg_device_new("device", 1000);
     statreg_graph *graph = statreg_graph_new(100);
+    struct statreg_timeline_sink sink = statreg_graph_sink(graph);
+    statreg_timeline *timeline =
+        statreg_timeline_new(&(struct statreg_timeline_options){&sink, 1, .trace = true});
 
     OK(statreg_trace_start(0));
+    statreg_id network = statreg_timeline_named(timeline, "net", "network");
+    OK(statreg_timeline_end(timeline, statreg_timeline_begin_inference(timeline, network)));
+    OK(statreg_timeline_commit(timeline));
     OK(statreg_trace_name_thread("small"));
     statreg_span_end(statreg_span_begin("span"));
     statreg_flow_end(statreg_flow_begin("flow"));
@@ -154,6 +167,7 @@ static void *trace_and_write(void *unused)
     CHECK(statreg_capture_take(capture) == 0 && statreg_capture_count(capture) > 0);
     OK(statreg_capture_write(capture, output));
     OK(statreg_graph_write(graph, output));
+    OK(statreg_timeline_free(timeline));
     statreg_graph_free(graph);
     statreg_device_free(device);
     statreg_capture_free(capture);
@@ -162,22 +176,27 @@ static void *trace_and_write(void *unused)
 
 TEST(stats_are_recorded_and_published)
 {
-    run_on_least_stack(record_and_publish);
+    run(record_and_publish);
+}
+
+TEST(snapshots_are_combined)
+{
+    run(combine);
 }
 
 TEST(a_profile_is_written_in_every_format)
 {
-    run_on_least_stack(profile_and_write);
+    run(profile_and_write);
 }
 
 TEST(a_pipeline_is_run_and_written)
 {
-    run_on_least_stack(run_pipeline);
+    run(run_pipeline);
 }
 
 TEST(a_trace_is_taken_and_written)
 {
-    run_on_least_stack(trace_and_write);
+    run(trace_and_write);
 }
 
 int main(void)
@@ -185,6 +204,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_profile_is_written_in_every_format),
         WITH_FIXTURE(stats_are_recorded_and_published),
+        WITH_FIXTURE(snapshots_are_combined),
         WITH_FIXTURE(a_pipeline_is_run_and_written),
         WITH_FIXTURE(a_trace_is_taken_and_written),
     };

@@ -402,9 +402,35 @@ TEST(without_mpi_the_figures_are_local_and_marked)
     statreg_mpi_report_free(report);
 }
 
+static int failed_calls;
+
+static void *aggregate_and_write(void *unused)
+{
+    statreg_mpi_report *report;
+    FILE *stream = tmpfile();
+
+    failed_calls = !!statreg_mpi_aggregate(WORLD, snapshot, snapshot);
+    failed_calls += !!statreg_mpi_report_new(WORLD, snapshot, &report);
+    failed_calls += !!statreg_mpi_report_write(report, STATREG_TABLE, stream);
+    failed_calls += !!fclose(stream);
+    statreg_mpi_report_free(report);
+    return unused;
+}
+
+TEST(only_mpi_itself_needs_more_than_the_least_stack)
+{
+    add_every_kind(registry, 0);
+    publish(0);
+    run_on_least_stack(aggregate_and_write);
+    assert_int_equal(failed_calls, 0);
+}
+
 int main(void)
 {
-    const struct CMUnitTest alone[] = {WITH_FIXTURE(without_mpi_the_figures_are_local_and_marked)};
+    const struct CMUnitTest alone[] = {
+        WITH_FIXTURE(without_mpi_the_figures_are_local_and_marked),
+        WITH_FIXTURE(only_mpi_itself_needs_more_than_the_least_stack),
+    };
     const struct CMUnitTest together[] = {
         WITH_FIXTURE(every_kind_merges_as_it_does_in_one_process),
         WITH_FIXTURE(the_report_shows_the_spread),

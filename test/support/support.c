@@ -1,6 +1,8 @@
 #include "support.h"
 
+#include <limits.h>
 #include <pthread.h>
+#include <sys/param.h>
 
 statreg_registry *registry;
 statreg_snapshot *snapshot;
@@ -52,6 +54,32 @@ struct statreg_stat stat_of(const char *key)
     if (statreg_snapshot_find(snapshot, key, &stat))
         fail_msg("the snapshot lacks %.80s", key);
     return stat;
+}
+
+static void *call_from_large_frame(void *body)
+{
+    volatile char frame[1024];
+    frame[0] = 0;
+    (*(void *(**)(void *))body)(NULL);
+    return frame[0] ? body : NULL;
+}
+
+void run_on_least_stack(void *(*body)(void *))
+{
+    const size_t glibc_least = 16384; /* musl's is too small for its own printf */
+    pthread_attr_t usual, least;
+    pthread_t thread;
+
+    assert_ok(pthread_getattr_default_np(&usual));
+    assert_ok(pthread_attr_init(&least));
+    assert_ok(pthread_attr_setstacksize(&least, MAX((size_t)PTHREAD_STACK_MIN, glibc_least)));
+    assert_ok(pthread_attr_setguardsize(&least, 1 << 20)); /* no frame can step over this */
+    assert_ok(pthread_setattr_default_np(&least));
+    assert_ok(pthread_create(&thread, &least, call_from_large_frame, &body));
+    assert_ok(pthread_join(thread, NULL));
+    assert_ok(pthread_setattr_default_np(&usual));
+    assert_ok(pthread_attr_destroy(&least));
+    assert_ok(pthread_attr_destroy(&usual));
 }
 
 char *snapshot_text(const statreg_snapshot *source, enum statreg_format format)

@@ -51,6 +51,12 @@ void assert_close_at(double actual, double expected, double tolerance, const cha
 void run_threads(size_t count, void (*work)(void *context, size_t thread),
                  void (*watch)(void *context), void *context);
 
+/*
+ * Runs `body` in a thread with the least stack, some of it taken. That size is meanwhile the default
+ * for new threads. Sanitizers enlarge it.
+ */
+void run_on_least_stack(void *(*body)(void *));
+
 /* Makes the library's clock read fake_now_ns until the end of the test. */
 extern uint64_t fake_now_ns;
 void use_fake_clock(void);
