@@ -34,15 +34,20 @@ static void copy_acl(int fd, const char *path)
     free(acl);
 }
 
-/* A mode is kept only with its group, or the file's readers could lose it. */
+/*
+ * A mode is kept only with its group, or the file's readers could lose it. Nothing is changed that
+ * is right already, since a sandbox may kill for a chown.
+ */
 static bool copy_access(int fd, const char *path)
 {
-    struct stat old;
-    if (lstat(path, &old) != 0 || !S_ISREG(old.st_mode) || fchown(fd, (uid_t)-1, old.st_gid) != 0)
+    struct stat old, made;
+    if (lstat(path, &old) != 0 || !S_ISREG(old.st_mode) || fstat(fd, &made) != 0 ||
+        (made.st_gid != old.st_gid && fchown(fd, (uid_t)-1, old.st_gid) != 0))
         return false;
-    fchmod(fd, old.st_mode & 0777);
+    if (made.st_mode != old.st_mode)
+        fchmod(fd, old.st_mode & 0777);
     copy_acl(fd, path);
-    return fchown(fd, old.st_uid, (gid_t)-1) == 0;
+    return made.st_uid == old.st_uid || (geteuid() == 0 && fchown(fd, old.st_uid, (gid_t)-1) == 0);
 }
 
 static int create(statreg_descriptor *file, const char *path)

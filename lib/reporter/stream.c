@@ -97,21 +97,21 @@ bool srg_stream_has_room(const struct srg_stream *stream)
 }
 
 /*
- * How much of `size` to offer a pipe that polls as writable. What could go in one piece waits until
- * it will, so that the host's own output does not land inside it.
+ * How much of `size` to offer a pipe that polls as writable. A line that could go in one piece
+ * waits a while until it will, so that the host's own output does not land inside it.
  */
-static size_t pipe_portion(int fd, size_t size, bool at_start)
+static size_t pipe_portion(int fd, size_t size, bool may_wait)
 {
     int capacity = fcntl(fd, F_GETPIPE_SZ), queued = 0;
     if (size <= PIPE_BUF || capacity < 0 || ioctl(fd, FIONREAD, &queued) != 0)
         return MIN(size, PIPE_BUF);
     /* The first and the last page in use may be nearly empty. */
     size_t room = (size_t)MAX(capacity - (queued ? queued + 2 * getpagesize() : 0), PIPE_BUF);
-    return size <= room ? size : at_start && size <= (size_t)capacity ? 0 : room;
+    return size <= room ? size : may_wait && size <= (size_t)capacity ? 0 : room;
 }
 
 /* The host's descriptors may be blocking ones, and their flags are not ours to change. */
-static ssize_t write_some(int fd, mode_t mode, const char *text, size_t size, bool at_start)
+static ssize_t write_some(int fd, mode_t mode, const char *text, size_t size, bool may_wait)
 {
     if (S_ISSOCK(mode))
         return send(fd, text, size, MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -119,7 +119,7 @@ static ssize_t write_some(int fd, mode_t mode, const char *text, size_t size, bo
     if (poll(&state, 1, 0) <= 0)
         size = 0;
     else if (S_ISFIFO(mode) && !(state.revents & POLLERR))
-        size = pipe_portion(fd, size, at_start);
+        size = pipe_portion(fd, size, may_wait);
     else if (S_ISCHR(mode) && isatty(fd))
         size = MIN(size, TERMINAL_ROOM);
     return size ? write(fd, text, size) : 0;
@@ -132,8 +132,9 @@ int srg_stream_write(const struct srg_stream *stream, const char *text, size_t s
         int fd = srg_stream_get(stream);
         if (fd < 0)
             return fd;
+        bool may_wait = *sent == 0 && srg_monotonic_ms() + patience_ms / 2 < deadline_ms;
         ssize_t written =
-            write_some(fd, stream->status.st_mode, text + *sent, size - *sent, *sent == 0);
+            write_some(fd, stream->status.st_mode, text + *sent, size - *sent, may_wait);
         if (written > 0) {
             *sent += (size_t)written;
             deadline_ms = srg_monotonic_ms() + patience_ms;

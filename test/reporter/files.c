@@ -13,10 +13,10 @@ enum {
 };
 
 /* Not every user may mount, so this gives a file named "mounted" the answer that a mount does. */
-int rename(const char *from, const char *to)
+int rename(const char *old, const char *new)
 {
-    if (!strstr(to, "/mounted"))
-        return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    if (!strstr(new, "/mounted"))
+        return renameat(AT_FDCWD, old, AT_FDCWD, new);
     errno = EBUSY;
     return -1;
 }
