@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -12,10 +13,9 @@
 
 static inline bool srg_all_zero(const void *bytes, size_t size)
 {
-    unsigned char any = 0;
-    for (size_t i = 0; i < size; i++)
-        any |= ((const unsigned char *)bytes)[i];
-    return !any;
+    /* The first is 0, and each equals the next. */
+    return size == 0 ||
+           (!*(const char *)bytes && memcmp(bytes, (const char *)bytes + 1, size - 1) == 0);
 }
 
 static inline int srg_unknown_option(void)

@@ -11,8 +11,14 @@ int srg_check_text(const char *text)
         return srg_fail(-EFAULT, "the key or name is NULL");
     if (!*text)
         return srg_fail(-EINVAL, "the key or name is empty");
-    if (strnlen(text, STATREG_MAX_KEY + 1) > STATREG_MAX_KEY)
+    size_t left = strnlen(text, STATREG_MAX_KEY + 1);
+    if (left > STATREG_MAX_KEY)
         return srg_fail(-ENAMETOOLONG, "the key or text is longer than 4096 bytes");
+    for (uint64_t word; left >= sizeof word; text += sizeof word, left -= sizeof word) {
+        memcpy(&word, text, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
     while (*text) {
         uint32_t character;
         size_t length = srg_utf8_decode(text, &character);

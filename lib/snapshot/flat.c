@@ -98,9 +98,11 @@ static const char *next_split(const char *flat_key, size_t *length)
 {
     if (*length == SIZE_MAX)
         return flat_key + (*length = strlen(flat_key));
-    while (*length > 1)
-        if (flat_key[--*length] == '/' && flat_key[*length + 1])
-            return flat_key + *length + 1;
+    for (const char *slash; *length > 1 && (slash = memrchr(flat_key + 1, '/', *length - 1));) {
+        *length = (size_t)(slash - flat_key);
+        if (slash[1])
+            return slash + 1;
+    }
     return NULL;
 }
 

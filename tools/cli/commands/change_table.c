@@ -41,8 +41,9 @@ static const char *spell_figure(char text[STATREG_FIGURE_SIZE], const struct cha
                    (change->figure == STATREG_FIGURE_MAX && stat->unknown.max);
     if (isnan(value) && (unknown || !statreg_kind_get_info(stat->kind)->is_real))
         return "-";
-    if ((total || !unit) && value == truncl(value) && fabsl(value) <= 0x1p64L) {
-        snprintf(text, STATREG_FIGURE_SIZE, "%.0Lf", value);
+    if ((total || !unit) && value == truncl(value) && fabsl(value) < 0x1p64L) {
+        snprintf(text, STATREG_FIGURE_SIZE, value < 0 ? "-%llu" : "%llu",
+                 (unsigned long long)fabsl(value));
         return text;
     }
     return statreg_format_figure(text, (double)value, unit);
