@@ -214,8 +214,11 @@ struct srg_kept_options *srg_options_copy_or_reuse(struct srg_recent_options *re
 {
     if (options->label_count || options->detail_count)
         return srg_options_copy(name, options);
-    const char *field = options->field ? options->field : options->unit ? options->unit : "";
-    struct srg_kept_options **kept = &recent->by_field[(uint8_t)srg_hash(field, strlen(field))];
+    const char *text = options->field  ? options->field
+                       : options->help ? options->help
+                       : options->unit ? options->unit
+                                       : "";
+    struct srg_kept_options **kept = &recent->by_text[(uint8_t)srg_hash(text, strlen(text))];
     if (!*kept || !says_the_same(options, &(*kept)->options)) {
         struct srg_kept_options *copy = srg_options_copy(name, options);
         if (!copy)
@@ -229,6 +232,6 @@ struct srg_kept_options *srg_options_copy_or_reuse(struct srg_recent_options *re
 
 void srg_recent_options_free(struct srg_recent_options *recent)
 {
-    for (size_t i = 0; i < sizeof recent->by_field / sizeof(void *); i++)
-        srg_options_drop(recent->by_field[i]);
+    for (size_t i = 0; i < sizeof recent->by_text / sizeof(void *); i++)
+        srg_options_drop(recent->by_text[i]);
 }

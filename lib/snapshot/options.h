@@ -30,9 +30,9 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
 /* Gives up one reference. */
 void srg_options_drop(struct srg_kept_options *copy);
 
-/* Lets the instances of a group share each field's options. Zeroed is empty. */
+/* Lets keys with the same field or help share their options. Zeroed is empty. */
 struct srg_recent_options {
-    struct srg_kept_options *by_field[256];
+    struct srg_kept_options *by_text[256];
 };
 
 /* As srg_options_copy, but it may give another reference to an equal copy. */
