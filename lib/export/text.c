@@ -33,8 +33,8 @@ enum {
 };
 
 static const uint8_t plain_in[256] = {
-    [' ' ... '!'] = ANYWHERE, ['"'] = TERMINAL | FRAME,  ['#' ... ':'] = ANYWHERE,
-    [';'] = TERMINAL | JSON,  ['<'] = TERMINAL | FRAME,  ['=' ... '['] = ANYWHERE,
+    [' ' ... '!'] = ANYWHERE,  ['"'] = TERMINAL | FRAME, ['#' ... ':'] = ANYWHERE,
+    [';'] = TERMINAL | JSON,   ['<'] = TERMINAL | FRAME, ['=' ... '['] = ANYWHERE,
     ['\\'] = TERMINAL | FRAME, [']' ... '~'] = ANYWHERE,
 };
 

@@ -157,7 +157,6 @@ static int reduce_together(struct party *party, void *result)
  */
 static bool is_running(MPI_Comm comm)
 {
-    static const MPI_Comm unset;
     int started = 0, ended = 0;
 
     MPI_Initialized(&started);
@@ -165,7 +164,7 @@ static bool is_running(MPI_Comm comm)
     if (started || ended)
         return !ended;
     return comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && comm != MPI_COMM_NULL &&
-           comm != unset;
+           comm != (MPI_Comm)0;
 }
 
 /* Leaves `ranks` 0 if MPI is not running. */
