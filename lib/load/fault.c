@@ -1,8 +1,10 @@
 #include "fault.h"
 
+#include <pthread.h>
 #include <statreg/format.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -100,16 +102,40 @@ void srg_warnings_spell(char message[SRG_MESSAGE_SIZE], const char *path,
         fclose(stream);
 }
 
+static pthread_key_t kept_key;
+static bool has_kept_key;
+
+static void make_kept_key(void)
+{
+    has_kept_key = pthread_key_create(&kept_key, free) == 0;
+}
+
+struct srg_kept_messages *srg_kept_messages(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, make_kept_key);
+    if (!has_kept_key)
+        return NULL;
+    struct srg_kept_messages *kept = pthread_getspecific(kept_key);
+    if (kept || ((kept = malloc(sizeof *kept)) && pthread_setspecific(kept_key, kept) == 0))
+        return kept;
+    free(kept);
+    return NULL;
+}
+
 int srg_load_fail(const char *path, const struct srg_fault *fault)
 {
-    static _Thread_local char message[SRG_MESSAGE_SIZE];
-    FILE *stream = open_message(message);
+    struct srg_kept_messages *kept = srg_kept_messages();
+    if (!kept)
+        return statreg_fail(fault->error, "out of memory for the message on why loading failed");
+    FILE *stream = open_message(kept->error);
 
     if (stream) {
         write_fault(path, fault, stream);
         fclose(stream);
     }
-    return statreg_fail(fault->error, message);
+    return statreg_fail(fault->error, kept->error);
 }
 
 int srg_load_fail_file(const char *path, int error, const char *cause)

@@ -48,6 +48,13 @@ srg_warn(struct srg_warning *warning, struct srg_position position, const char *
 void srg_warnings_spell(char message[SRG_MESSAGE_SIZE], const char *path,
                         const struct srg_warning warnings[], size_t count);
 
+struct srg_kept_messages {
+    char error[SRG_MESSAGE_SIZE], warning[SRG_MESSAGE_SIZE];
+};
+
+/* This thread's, or NULL without memory. Thread-local ones would shrink every thread's stack. */
+struct srg_kept_messages *srg_kept_messages(void);
+
 /* Each makes such a message this thread's last error, and returns the error. */
 int srg_load_fail(const char *path, const struct srg_fault *fault);
 int srg_load_fail_file(const char *path, int error, const char *cause);

@@ -23,7 +23,7 @@ load_static = static_library(
   'statreg-load',
   load_sources,
   include_directories: public_include,
-  dependencies: [yajl_dep, math_dep],
+  dependencies: [yajl_dep, math_dep, threads_dep],
   c_args: frame_limit,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -32,7 +32,7 @@ load_static = static_library(
 load_shared = shared_library(
   'statreg-load',
   objects: load_static.extract_all_objects(recursive: false),
-  dependencies: [statreg_dep, yajl_dep, math_dep],
+  dependencies: [statreg_dep, yajl_dep, math_dep, threads_dep],
   link_args: '-Wl,--version-script=' + symbol_map,
   link_depends: symbol_map,
   version: meson.project_version(),

@@ -215,16 +215,17 @@ int statreg_log_total(statreg_log *log, statreg_snapshot *out, statreg_log_visit
 
 int statreg_load(const char *path, FILE *stream, statreg_snapshot *out, const char **warning)
 {
-    static _Thread_local char kept[SRG_MESSAGE_SIZE];
-
     if (warning)
         *warning = NULL;
     statreg_log *log = statreg_log_open(path, stream);
     if (!log)
         return statreg_last_error_code();
     int error = statreg_log_total(log, out, NULL, NULL);
-    if (!error && warning && statreg_log_warning(log))
-        *warning = memcpy(kept, log->message, sizeof kept);
+    if (!error && warning && statreg_log_warning(log)) {
+        struct srg_kept_messages *kept = srg_kept_messages();
+        *warning = kept ? memcpy(kept->warning, log->message, sizeof kept->warning)
+                        : "out of memory for a warning on the file";
+    }
     statreg_log_close(log);
     return error;
 }

@@ -40,7 +40,12 @@ endforeach
 
 # A sanitizer enlarges both the frames and the stack.
 if not sanitized
-  program = executable('small_stack', 'small_stack.c', dependencies: test_deps)
+  program = executable(
+    'small_stack',
+    'small_stack.c',
+    c_args: '-DHAS_LOADER=@0@'.format(statreg_load_dep.found().to_int()),
+    dependencies: [test_deps, statreg_load_dep.found() ? statreg_load_dep : []],
+  )
   test('small_stack', program, suite: 'host')
 endif
 

@@ -1,6 +1,10 @@
 /* The library's calls on the least stack that a thread can have, with the longest names. */
 #include "support.h"
 
+#if HAS_LOADER
+#include <statreg/load.h>
+#endif
+
 /* CMocka's assertions do not work in another thread. */
 static const char *first_failure;
 #define CHECK(condition) (void)((condition) || first_failure || (first_failure = #condition))
@@ -102,6 +106,18 @@ static void *combine(void *unused)
     return unused;
 }
 
+#if HAS_LOADER
+static void write_and_load(enum statreg_format format)
+{
+    FILE *file = tmpfile();
+
+    OK(statreg_snapshot_write(snapshot, format, file));
+    OK(fseek(file, 0, SEEK_SET));
+    OK(statreg_load("file", file, snapshot, NULL));
+    OK(fclose(file));
+}
+#endif
+
 static void *profile_and_write(void *unused)
 {
     const char *cell = u8"\u00e9";
@@ -117,6 +133,10 @@ static void *profile_and_write(void *unused)
     OK(statreg_snapshot_write_table(snapshot, (size_t[]){0, 1}, 2, output));
     OK(statreg_write_row(&(struct statreg_column){0}, &cell, 1, STATREG_TABLE, output));
     CHECK(statreg_write_text(cell, output) > 0);
+#if HAS_LOADER
+    write_and_load(STATREG_JSON);
+    write_and_load(STATREG_TIMERS_JSON);
+#endif
     OK(statreg_profile_reset(statreg_global()));
     return unused;
 }
