@@ -23,7 +23,12 @@ endforeach
 cc.has_header('xxhash.h', required: true)
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
-core_deps = [dependency('ck'), math_dep, threads_dep]
+ck_dep = dependency('ck')
+core_deps = [ck_dep, math_dep, threads_dep]
+# A libck that has this name deprecates the old one.
+if cc.has_header_symbol('ck_hs.h', 'ck_hs_deinit', dependencies: ck_dep)
+  core_deps += declare_dependency(compile_args: '-DSRG_HAS_CK_HS_DEINIT')
+endif
 
 # Threads keep a destructor in this code until they exit, so it must never be unloaded.
 stay_loaded = '-Wl,-z,nodelete'

@@ -42,4 +42,13 @@ void srg_restore_errors(const struct srg_saved_errors *saved);
     __attribute__((cleanup(srg_restore_errors), unused)) \
     const struct srg_saved_errors saved_errors = srg_save_errors()
 
+static inline void srg_restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/* The same for errno alone, in a call that explains its failures. */
+#define SRG_KEEP_ERRNO \
+    __attribute__((cleanup(srg_restore_errno), unused)) const int saved_errno = errno
+
 #endif

@@ -1,8 +1,6 @@
-#include <string.h>
-
 #include "kinds/kinds.h"
 #include "lane/lane.h"
-#include "registry/shortcut.h"
+#include "registry/named.h"
 
 void srg_record_counter(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {
@@ -20,27 +18,22 @@ int statreg_counter_open(statreg_counter *counter, statreg_registry *registry, c
     return srg_open_handle(&counter->handle, registry, STATREG_COUNTER, name, options);
 }
 
-static __attribute__((noinline)) int open_and_add(statreg_registry *registry, const char *key,
+__attribute__((noinline)) static int open_and_add(statreg_registry *registry, const char *key,
                                                   int64_t n)
 {
     struct statreg_entry *entry;
-    int error = srg_open(registry, STATREG_COUNTER, key, NULL, SRG_PIN, &entry);
-    if (error)
-        return error;
-    statreg_counter_add(&(statreg_counter){{entry->position, entry}}, n);
-    srg_shortcut_make(&registry->shortcuts, entry);
-    return 0;
+    int error = srg_named_open(registry, STATREG_COUNTER, key, &entry);
+    if (!error)
+        statreg_counter_add(&(statreg_counter){{entry->position, entry}}, n);
+    return error;
 }
 
-int statreg_add(statreg_registry *registry, const char *key, int64_t n)
+__attribute__((flatten)) int statreg_add(statreg_registry *registry, const char *key, int64_t n)
 {
-    const struct srg_shortcut *found =
-        registry && key
-            ? srg_shortcut_find(&registry->shortcuts, key, strnlen(key, STATREG_MAX_KEY + 1))
-            : NULL;
-    if (!found)
+    struct statreg_entry *entry = srg_named_guess(registry, STATREG_COUNTER, key);
+    if (!STATREG_LIKELY_(entry))
         return open_and_add(registry, key, n);
-    statreg_counter_add(&(statreg_counter){{found->position, found->entry}}, n);
+    statreg_counter_add(&(statreg_counter){{entry->position, entry}}, n);
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <statreg/region.h>
 
 #include "kinds/kinds.h"
+#include "registry/named.h"
 #include "trace/recorder.h"
 
 static bool take_warmup(struct srg_state *state)
@@ -86,7 +87,7 @@ const statreg_region *statreg_region_named(statreg_registry *registry, const cha
 {
     static const statreg_region harmless;
     struct statreg_entry *entry;
-    return srg_open(registry, STATREG_REGION, name, NULL, SRG_PIN, &entry) == 0
+    return srg_named_open(registry, STATREG_REGION, name, &entry) == 0
                ? (const statreg_region *)&entry->state->handle
                : &harmless;
 }

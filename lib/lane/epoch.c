@@ -8,7 +8,7 @@ static ck_epoch_t epoch;
 static ck_epoch_record_t reclaimer;
 
 /* ck_epoch_call must not overlap a poll, so retired objects wait here for srg_reclaim. */
-static ck_stack_t retired;
+static SRG_STACK(retired);
 
 CK_STACK_CONTAINER(ck_epoch_entry_t, stack_entry, link_of)
 
@@ -39,19 +39,29 @@ void srg_retire_block(ck_epoch_entry_t *link)
     srg_retire(link, free_block);
 }
 
-void srg_reclaim(void)
+void srg_epoch_defer(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy)
 {
-    ck_stack_entry_t *entry = srg_stack_pop_all(&retired), *next;
-    for (; entry; entry = next) {
-        next = entry->next;
-        ck_epoch_call(&reclaimer, link_of(entry), link_of(entry)->function);
-    }
+    /* The unlinking precedes the load of the epoch. Pairs with the fence in ck_epoch_begin. */
+    ck_pr_fence_memory();
+    ck_epoch_call(&reclaimer, link, destroy);
+}
+
+void srg_epoch_poll(void)
+{
     if (reclaimer.n_pending == 0)
         return;
-
     ck_stack_t unreachable = CK_STACK_INITIALIZER;
     ck_epoch_poll_deferred(&reclaimer, &unreachable);
     SRG_TAKE_OVER(&epoch);
-    while ((entry = ck_stack_pop_npsc(&unreachable)))
+    for (ck_stack_entry_t *entry; (entry = ck_stack_pop_npsc(&unreachable));)
         link_of(entry)->function(link_of(entry));
+}
+
+void srg_reclaim(void)
+{
+    for (ck_stack_entry_t *entry = srg_stack_pop_all(&retired), *next; entry; entry = next) {
+        next = entry->next;
+        srg_epoch_defer(link_of(entry), link_of(entry)->function);
+    }
+    srg_epoch_poll();
 }

@@ -12,6 +12,11 @@ void srg_epoch_register(ck_epoch_record_t *record);
 static inline void srg_epoch_begin(ck_epoch_record_t *record)
 {
     ck_epoch_begin(record, NULL);
+    /*
+     * Acquire: pairs with the poll that advanced the epoch. libck has no fence after it loads that,
+     * so a lookup could claim a new epoch and yet load a pointer that was unlinked in an old one.
+     */
+    ck_pr_fence_acquire();
 }
 
 static inline void srg_epoch_end(ck_epoch_record_t *record)
@@ -25,6 +30,11 @@ void srg_retire(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy);
 
 /* The same for a block from malloc that starts with its link. */
 void srg_retire_block(ck_epoch_entry_t *link);
+
+/* Under the keys lock: the same as srg_retire, for an object that no publisher reads. */
+void srg_epoch_defer(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy);
+/* Under the keys lock: destroys what it can of those, without waiting. */
+void srg_epoch_poll(void);
 
 /* Destroys what it can, without waiting. Needs both locks, so either one also protects a reader. */
 void srg_reclaim(void);

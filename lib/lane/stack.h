@@ -11,11 +11,14 @@
     {                           \
         .generation = (char *)1 \
     }
+/* A pop swaps two words at once, which faults unless they are aligned. */
 #define SRG_STACK(name) ck_stack_t name __attribute__((aligned(16))) = SRG_EMPTY_STACK
 
 static inline void srg_stack_push(ck_stack_t *stack, ck_stack_entry_t *entry)
 {
     SRG_HAND_OVER(stack);
+    /* Release: pairs with each pop. libck orders only the stores before a push. */
+    ck_pr_fence_release();
     SRG_UNWATCHED(ck_stack_push_mpmc(stack, entry));
 }
 
@@ -24,13 +27,16 @@ static inline ck_stack_entry_t *srg_stack_pop(ck_stack_t *stack)
 {
     ck_stack_entry_t *entry;
     SRG_UNWATCHED(entry = ck_stack_pop_mpmc(stack));
+    ck_pr_fence_acquire();
     SRG_TAKE_OVER(stack);
     return entry;
 }
 
 static inline ck_stack_entry_t *srg_stack_pop_all(ck_stack_t *stack)
 {
-    ck_stack_entry_t *entries = ck_stack_batch_pop_mpmc(stack);
+    ck_stack_entry_t *entries;
+    SRG_UNWATCHED(entries = ck_stack_batch_pop_mpmc(stack));
+    ck_pr_fence_acquire();
     SRG_TAKE_OVER(stack);
     return entries;
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "registry/registry.h"
+#include "registry/named.h"
 
 enum {
     DOUBTED_AFTER_A_MISMATCH = 32,
@@ -37,7 +37,7 @@ void srg_tangle_note(const struct statreg_node_ *node)
 bool srg_tangle_allows(const struct statreg_node_ *parent, const char *key)
 {
     if (!__atomic_load_n(&any_doubts, __ATOMIC_RELAXED) ||
-        srg_table_get_unlocked(&statreg_global()->table, key, strlen(key)))
+        srg_named_find(statreg_global(), key, strlen(key)))
         return true;
     for (const struct statreg_node_ *above = parent; above->parent; above = above->parent) {
         uint8_t *count = doubts_of(above), left = __atomic_load_n(count, __ATOMIC_RELAXED);

@@ -3,29 +3,28 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "registry/registry.h"
 
-/* Follows each value in a member's id. UTF-8 never has this byte, so ids are unambiguous. */
-#define SEPARATOR '\xff'
-
-enum {
-    ID_SIZE = STATREG_MAX_KEY + 1
-};
+/* A value of under 8 bytes is its own digest. A longer one has its hash, with this bit. */
+#define LONG_VALUE (UINT64_C(1) << 63)
 
 struct member {
     struct statreg_handle handle;
-    struct member *next;
-    char id[];
+    uint64_t hash;
+    struct {
+        uint64_t digest;
+        const char *text; /* after this array */
+    } values[];
 };
 
 struct statreg_family {
-    struct srg_table table;
+    struct srg_roster *members;
     statreg_registry *registry;
     enum statreg_kind kind;
     size_t label_count;
     uint64_t warmup;
     struct srg_kept_options *kept; /* its first label_count labels have a stand-in value */
-    struct member *members;        /* under the keys lock */
     char name[];
 };
 
@@ -73,9 +72,9 @@ statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind
     return family;
 }
 
-static void free_member(struct member *member)
+static void free_member(void *member)
 {
-    statreg_release(&member->handle);
+    statreg_release(&((struct member *)member)->handle);
     free(member);
 }
 
@@ -83,36 +82,88 @@ void statreg_family_free(statreg_family *family)
 {
     if (!family)
         return;
-    for (struct member *member = family->members, *next; member; member = next) {
-        next = member->next;
-        free_member(member);
-    }
-    srg_table_free(&family->table);
+    srg_roster_free(family->members, free_member);
     srg_options_drop(family->kept);
     free(family);
 }
 
-static int spell_id(const statreg_family *family, const char *const values[], char id[ID_SIZE],
-                    size_t *length)
+/* What a lookup asks for. It borrows the values, since a copy would cost as much as the lookup. */
+struct sought {
+    const char *const *values;
+    size_t count;
+    uint64_t hash;
+    uint64_t digests[STATREG_MAX_LABELS];
+};
+
+/* A value that is too long matches no member, and is refused when its key is spelt. */
+static inline uint64_t digest_of(const char *value)
 {
-    size_t at = 0;
-    for (size_t i = 0; i < family->label_count; i++) {
-        if (!values || !values[i])
-            return srg_fail(-EFAULT, "a label's value is NULL");
-        size_t size = strnlen(values[i], ID_SIZE);
-        if (size + 1 >= ID_SIZE - at)
-            return srg_fail(-ENAMETOOLONG, "the key with its labels is longer than 4096 bytes");
-        memcpy(&id[at], values[i], size);
-        at += size;
-        id[at++] = SEPARATOR;
+    uint64_t bytes = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        if (!value[i])
+            return bytes;
+        bytes = bytes << 8 | (unsigned char)value[i];
     }
-    id[ *length = at] = '\0';
-    return 0;
+    return srg_hash(value, strnlen(value, STATREG_MAX_KEY + 1)) | LONG_VALUE;
 }
 
-static struct member *member_of(char *id)
+/* False for NULL. */
+static inline bool measure(struct sought *sought, const statreg_family *family,
+                           const char *const values[])
 {
-    return id ? (struct member *)(id - offsetof(struct member, id)) : NULL;
+    size_t count = family->label_count;
+    if (count && !values)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!values[i])
+            return false;
+        sought->digests[i] = digest_of(values[i]);
+    }
+    sought->values = values;
+    sought->count = count;
+    sought->hash = srg_roster_hash((const char *)sought->digests, count * sizeof(uint64_t));
+    return true;
+}
+
+static inline bool has_values(const void *item, const void *context)
+{
+    const struct member *member = item;
+    const struct sought *sought = context;
+    for (size_t i = 0; i < sought->count; i++)
+        if (member->values[i].digest != sought->digests[i] ||
+            (sought->digests[i] & LONG_VALUE &&
+             strcmp(member->values[i].text, sought->values[i]) != 0))
+            return false;
+    return true;
+}
+
+static struct member *find(statreg_family *family, const struct sought *sought)
+{
+    return srg_roster_find(&family->members, sought->hash, has_values, sought);
+}
+
+static uint64_t hash_of(const void *member)
+{
+    return ((const struct member *)member)->hash;
+}
+
+static struct member *new_member(struct statreg_handle handle, const struct sought *sought)
+{
+    struct member *member;
+    size_t size = sizeof *member + sought->count * sizeof *member->values;
+    for (size_t i = 0; i < sought->count; i++)
+        size += strlen(sought->values[i]) + 1;
+    if (!(member = malloc(size)))
+        return NULL;
+    *member = (struct member){handle, sought->hash};
+    char *text = (char *)&member->values[sought->count];
+    for (size_t i = 0; i < sought->count; i++) {
+        member->values[i].digest = sought->digests[i];
+        member->values[i].text = text;
+        text = stpcpy(text, sought->values[i]) + 1;
+    }
+    return member;
 }
 
 static int open_member(const statreg_family *family, const char *const values[],
@@ -137,23 +188,19 @@ static const struct statreg_handle *refuse(const statreg_family *family)
 }
 
 /* Threads may race to add one member. They open the same key, so the loser's copy can go. */
-static const struct statreg_handle *add_member(statreg_family *family, const char *const values[],
-                                               const char *id, size_t length)
+static const struct statreg_handle *add_member(statreg_family *family, const struct sought *sought)
 {
+    SRG_KEEP_ERRNO;
     struct statreg_handle handle;
-    int error = open_member(family, values, &handle);
+    int error = open_member(family, sought->values, &handle);
     if (error) /* these two are counted already */
         return error == -ENOSPC || error == -ENOMEM ? &harmless : refuse(family);
-    struct member *fresh = malloc(sizeof *fresh + length + 1);
+    struct member *fresh = new_member(handle, sought);
 
     srg_lock_keys();
-    struct member *member = member_of(srg_table_get(&family->table, id, length));
-    if (!member && fresh) {
-        *fresh = (struct member){handle, family->members};
-        memcpy(fresh->id, id, length + 1);
-        if (srg_table_put(&family->table, fresh->id))
-            member = family->members = fresh;
-    }
+    struct member *member = find(family, sought);
+    if (!member && fresh && srg_roster_add(&family->members, fresh, hash_of))
+        member = fresh;
     srg_unlock_keys();
 
     if (!member || member != fresh) {
@@ -167,21 +214,32 @@ static const struct statreg_handle *add_member(statreg_family *family, const cha
     return &harmless;
 }
 
-static const void *member_handle(statreg_family *family, enum statreg_kind kind,
-                                 const char *const values[])
+__attribute__((noinline)) static const void *search(statreg_family *family, enum statreg_kind kind,
+                                                    const char *const values[])
 {
-    char id[ID_SIZE];
-    size_t length;
     if (!family || family->kind != kind) {
         srg_fail(family ? -EPROTOTYPE : -EFAULT,
                  family ? "the family has another kind of stat" : "the family is NULL");
         return refuse(family);
     }
-    if (spell_id(family, values, id, &length) != 0)
+    struct sought sought; /* too large to zero */
+    if (!measure(&sought, family, values)) {
+        srg_fail(-EFAULT, "a label's value is NULL");
         return refuse(family);
+    }
+    const struct member *member = find(family, &sought);
+    return member ? &member->handle : add_member(family, &sought);
+}
 
-    const struct member *member = member_of(srg_table_get_unlocked(&family->table, id, length));
-    return member ? &member->handle : add_member(family, values, id, length);
+__attribute__((flatten, noinline)) static const void *
+member_handle(statreg_family *family, enum statreg_kind kind, const char *const values[])
+{
+    struct sought sought;
+    const struct member *member = family && family->kind == kind && measure(&sought, family, values)
+                                      ? srg_roster_guess(&family->members, sought.hash)
+                                      : NULL;
+    return STATREG_LIKELY_(member && has_values(member, &sought)) ? &member->handle
+                                                                  : search(family, kind, values);
 }
 
 #define DEFINE_LOOKUP(type, kind)                                                                 \

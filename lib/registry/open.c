@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "lane/bank.h"
 #include "lane/lane.h"
-#include "registry/registry.h"
+#include "registry/named.h"
 #include "snapshot/kinds.h"
 
 struct request {
@@ -44,6 +44,20 @@ static int check_match(const struct request *request, const struct statreg_entry
     return 0;
 }
 
+/* Needs the keys lock or an epoch. */
+static struct statreg_entry *find(statreg_registry *registry, const char *text, size_t length)
+{
+    struct statreg_entry *entry = srg_table_find(&registry->table, text, length);
+    return entry ? entry : srg_named_find(registry, text, length);
+}
+
+static bool make_findable(const struct request *request, struct statreg_entry *entry)
+{
+    return request->flags & SRG_PIN && !request->key.options.label_count
+               ? srg_named_add(request->registry, entry)
+               : srg_table_put(&request->registry->table, srg_entry_text(entry));
+}
+
 /* Leaves *found NULL if the answer needs the lock. */
 static int find_without_lock(const struct request *request, struct statreg_entry **found)
 {
@@ -51,8 +65,7 @@ static int find_without_lock(const struct request *request, struct statreg_entry
     if (!lane)
         return 0;
     srg_epoch_begin(&lane->epoch);
-    struct statreg_entry *entry =
-        srg_table_find(&request->registry->table, request->key.text, request->key.length);
+    struct statreg_entry *entry = find(request->registry, request->key.text, request->key.length);
     int error = entry ? check_match(request, entry) : 0;
     if (entry && !error && join_owners(entry, request->flags))
         *found = entry;
@@ -94,10 +107,10 @@ static uint32_t first_owner(unsigned flags)
     return flags & SRG_PIN ? SRG_PINNED : 1;
 }
 
-static const struct srg_key *find_in_set(void *table, const char *text, size_t length,
+static const struct srg_key *find_in_set(void *registry, const char *text, size_t length,
                                          const struct statreg_options **options)
 {
-    const struct statreg_entry *entry = srg_table_find(table, text, length);
+    const struct statreg_entry *entry = find(registry, text, length);
     if (!entry)
         return NULL;
     *options = srg_entry_options(entry);
@@ -107,7 +120,7 @@ static const struct srg_key *find_in_set(void *table, const char *text, size_t l
 int srg_check_flat_keys_in(statreg_registry *registry, const char *key, enum statreg_kind kind,
                            const struct statreg_options *options)
 {
-    const struct srg_key_set set = {find_in_set, &registry->table, registry->flat_key};
+    const struct srg_key_set set = {find_in_set, registry, registry->flat_key};
     return srg_check_flat_keys(&set, key, kind, options);
 }
 
@@ -127,7 +140,7 @@ static int create(const struct request *request, struct statreg_entry **created)
     entry->owners = first_owner(request->flags);
     if (!srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
                   sizeof(void *)) ||
-        !find_home(registry, entry) || !srg_table_put(&registry->table, srg_entry_text(entry))) {
+        !find_home(registry, entry) || !make_findable(request, entry)) {
         discard(registry, entry);
         return srg_no_memory();
     }
@@ -148,8 +161,7 @@ static void revive(const struct request *request, struct statreg_entry *entry)
 static int open_under_lock(const struct request *request, struct statreg_entry **opened)
 {
     statreg_registry *registry = request->registry;
-    struct statreg_entry *entry =
-        srg_table_find(&registry->table, request->key.text, request->key.length);
+    struct statreg_entry *entry = find(registry, request->key.text, request->key.length);
     int error = entry ? check_match(request, entry) : 0;
     if (error)
         return error;

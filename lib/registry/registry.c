@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "lane/bank.h"
-#include "registry/shortcut.h"
 #include "snapshot/kinds.h"
 
 static statreg_registry global;
@@ -62,7 +61,7 @@ void statreg_registry_free(statreg_registry *registry)
 
     srg_listing_replace(&registry->listing, NULL);
     srg_table_free(&registry->table);
-    srg_shortcuts_free(registry->shortcuts);
+    srg_roster_free(registry->named, NULL);
     srg_recent_options_free(&registry->recent_options);
     free(registry->fresh);
     free(registry);

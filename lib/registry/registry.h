@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "registry/drop.h"
+#include "registry/roster.h"
 #include "registry/listing.h"
 #include "registry/process.h"
 #include "registry/table.h"
@@ -46,7 +47,7 @@ struct srg_inventory {
 struct statreg_registry {
     /* Read by every lookup, so apart from what changes more often. */
     struct srg_table table;
-    struct srg_shortcuts *shortcuts;
+    struct srg_roster *named;
     char padding[64];
 
     /* Under the keys lock. */

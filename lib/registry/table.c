@@ -3,10 +3,15 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "lane/lane.h"
+#include "lane/epoch.h"
+
+#ifndef SRG_HAS_CK_HS_DEINIT
+#define ck_hs_deinit ck_hs_destroy
+#endif
 
 enum {
-    FIRST_CAPACITY = 64
+    FIRST_CAPACITY = 64,
+    PUTS_FOR_EACH_POLL = 256,
 };
 
 static void *allocate_map(size_t size)
@@ -15,13 +20,18 @@ static void *allocate_map(size_t size)
     return link ? link + 1 : NULL;
 }
 
+static void free_link(ck_epoch_entry_t *link)
+{
+    free(link);
+}
+
 /* libck says when lookups may still be in a map, and leaves the deferring to us. */
 static void free_map(void *map, size_t size, bool defer)
 {
     ck_epoch_entry_t *link = (ck_epoch_entry_t *)map - 1;
     (void)size;
     if (defer)
-        srg_retire_block(link);
+        srg_epoch_defer(link, free_link);
     else
         free(link);
 }
@@ -51,17 +61,6 @@ char *srg_table_get(struct srg_table *table, const char *key, size_t length)
     return ck_hs_get(&table->set, srg_hash(key, length), key);
 }
 
-char *srg_table_get_unlocked(struct srg_table *table, const char *key, size_t length)
-{
-    struct srg_lane *lane = srg_this_lane();
-    if (!lane)
-        return NULL;
-    srg_epoch_begin(&lane->epoch);
-    char *found = srg_table_get(table, key, length);
-    srg_epoch_end(&lane->epoch);
-    return found;
-}
-
 bool srg_table_put(struct srg_table *table, const char *key)
 {
     static struct ck_malloc allocator = {.malloc = allocate_map, .free = free_map};
@@ -72,6 +71,9 @@ bool srg_table_put(struct srg_table *table, const char *key)
         /* Release: pairs with srg_table_get. */
         __atomic_store_n(&table->ready, true, __ATOMIC_RELEASE);
     }
+    /* So that outgrown maps go even if nothing is ever published. */
+    if (++table->puts % PUTS_FOR_EACH_POLL == 0)
+        srg_epoch_poll();
     SRG_HAND_OVER(key);
     /* Pairs with a lookup's address dependency. libck stores the pointer with no fence. */
     ck_pr_fence_release();
@@ -92,5 +94,5 @@ void srg_table_remove(struct srg_table *table, const char *key)
 void srg_table_free(struct srg_table *table)
 {
     if (table->ready)
-        ck_hs_destroy(&table->set);
+        ck_hs_deinit(&table->set);
 }

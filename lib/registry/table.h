@@ -11,14 +11,12 @@
 struct srg_table {
     ck_hs_t set;
     bool ready;
-    size_t removals;
+    size_t puts, removals;
     const void *block; /* the set points into this, and a leak checker wants its start */
 };
 
 /* The stored string that equals `key`, which ends with a NUL at `length`. */
 char *srg_table_get(struct srg_table *table, const char *key, size_t length);
-/* The same inside an epoch, for a table that never loses a string. NULL without a lane, too. */
-char *srg_table_get_unlocked(struct srg_table *table, const char *key, size_t length);
 /* False if out of memory. */
 bool srg_table_put(struct srg_table *table, const char *key);
 void srg_table_remove(struct srg_table *table, const char *key);

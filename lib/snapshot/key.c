@@ -8,6 +8,8 @@
 #include "base/references.h"
 #include "base/text.h"
 
+_Static_assert(STATREG_MAX_KEY <= UINT16_MAX, "a key holds its length");
+
 struct srg_key *srg_key_new(const struct srg_spelling *spelling, struct srg_recent_options *recent)
 {
     struct srg_key *key =
@@ -15,6 +17,7 @@ struct srg_key *srg_key_new(const struct srg_spelling *spelling, struct srg_rece
     if (!key)
         return NULL;
     key->references = 1;
+    key->length = (uint16_t)spelling->length;
     key->kind = (uint8_t)spelling->kind;
     memcpy(key->text, spelling->text, spelling->length + 1);
     if (srg_options_empty(&spelling->options) ||

@@ -15,6 +15,7 @@ struct srg_key {
     struct srg_kept_options
         *kept; /* NULL without options. A registry replaces it to add details. */
     uint32_t references;
+    uint16_t length;
     uint8_t kind;
     char text[];
 };

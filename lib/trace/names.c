@@ -2,47 +2,51 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "registry/registry.h"
 #include "trace/recorder.h"
 
-static struct srg_table names;
+static struct srg_roster *names;
 
-/* A list as well, since leak checkers cannot follow the table's tagged pointers. */
-static struct name {
-    struct name *older;
-    char text[];
-} * newest;
-static size_t name_count;
-
-static int add_name(const char *name, size_t length, const char **lasting)
+static uint64_t hash_of(const void *name)
 {
-    if ((*lasting = srg_table_get(&names, name, length)))
+    return srg_hash(name, strnlen(name, STATREG_MAX_KEY + 1));
+}
+
+static bool same_name(const void *name, const void *sought)
+{
+    return strcmp(name, sought) == 0;
+}
+
+static const char *find(const char *name)
+{
+    return name ? srg_roster_find(&names, hash_of(name), same_name, name) : NULL;
+}
+
+static int add_name(const char *name, const char **lasting)
+{
+    if ((*lasting = find(name)))
         return 0;
-    if (name_count == STATREG_MAX_EVENT_NAMES)
+    if (names && names->count == STATREG_MAX_EVENT_NAMES)
         return srg_fail(-ENOSPC, "the recorder holds 65536 names already");
-    struct name *copy = malloc(sizeof *copy + length + 1);
-    if (!copy || !srg_table_put(&names, memcpy(copy->text, name, length + 1))) {
+    char *copy = strdup(name);
+    if (!copy || !srg_roster_add(&names, copy, hash_of)) {
         free(copy);
         return srg_no_memory();
     }
-    copy->older = newest;
-    newest = copy;
-    name_count++;
-    *lasting = copy->text;
+    *lasting = copy;
     return 0;
 }
 
 int srg_intern(const char *name, const char **lasting)
 {
-    if (!name)
-        return srg_check_text(name);
-    size_t length = strnlen(name, STATREG_MAX_KEY + 1);
-    const char *found = srg_table_get_unlocked(&names, name, length);
+    const char *found = find(name);
     int error = found ? 0 : srg_check_text(name);
     if (!found && !error) {
+        SRG_KEEP_ERRNO;
         srg_lock_keys();
-        error = add_name(name, length, &found);
+        error = add_name(name, &found);
         srg_unlock_keys();
     }
     if (!error)
@@ -52,8 +56,11 @@ int srg_intern(const char *name, const char **lasting)
 
 const char *srg_event_name(const char *name)
 {
-    const char *lasting = NULL;
-    if (srg_intern(name, &lasting) != 0)
-        srg_drop(statreg_global(), SRG_DROP_EVENT, 1);
+    const char *lasting = find(name);
+    if (!lasting) {
+        SRG_KEEP_ERRORS;
+        if (srg_intern(name, &lasting) != 0)
+            srg_drop(statreg_global(), SRG_DROP_EVENT, 1);
+    }
     return lasting;
 }

@@ -74,7 +74,7 @@ static void add_to_prefixes(void *context, size_t thread)
             statreg_add(registry, longest + KEYS - length, length);
 }
 
-/* Later rounds take the shortcuts, while slower threads still make them. */
+/* Later rounds find the keys in the roster, while slower threads still make it grow. */
 TEST(keys_that_start_alike_are_added_to_apart)
 {
     char longest[KEYS + 1] = "";
