@@ -60,8 +60,12 @@ static const char *spell_percent(char text[STATREG_FIGURE_SIZE], const struct ch
         return change->from > 0 ? "from +Inf" : "from -Inf";
     if (isinf(percent))
         return percent > 0 ? "+Inf" : "-Inf";
-    snprintf(text, STATREG_FIGURE_SIZE,
-             fabs(percent) >= 0.1 && fabs(percent) < 1e9 ? "%+.1f%%" : "%+.2g%%", percent);
+    if (fabs(percent) >= 0.1 && fabs(percent) < 1e9) {
+        long long tenths = llrintl(10.0L * fabs(percent)); /* as %.1f would, but far sooner */
+        snprintf(text, STATREG_FIGURE_SIZE, "%c%lld.%lld%%", percent < 0 ? '-' : '+', tenths / 10, tenths % 10);
+    } else {
+        snprintf(text, STATREG_FIGURE_SIZE, "%+.2g%%", percent);
+    }
     return text;
 }
 
