@@ -62,7 +62,8 @@ static const char *spell_percent(char text[STATREG_FIGURE_SIZE], const struct ch
         return percent > 0 ? "+Inf" : "-Inf";
     if (fabs(percent) >= 0.1 && fabs(percent) < 1e9) {
         long long tenths = llrintl(10.0L * fabs(percent)); /* as %.1f would, but far sooner */
-        snprintf(text, STATREG_FIGURE_SIZE, "%c%lld.%lld%%", percent < 0 ? '-' : '+', tenths / 10, tenths % 10);
+        snprintf(text, STATREG_FIGURE_SIZE, "%c%lld.%lld%%", percent < 0 ? '-' : '+', tenths / 10,
+                 tenths % 10);
     } else {
         snprintf(text, STATREG_FIGURE_SIZE, "%+.2g%%", percent);
     }

@@ -14,7 +14,7 @@ enum {
     MOST_COMPLAINTS = 10
 };
 
-/* A source, or a key that first appeared in the source before it. Only complaints search these. */
+/* For complaints: a source, or a key that came with it. The first source's keys go unlisted. */
 struct entry {
     struct entry *earlier;
     bool is_source;
@@ -28,7 +28,7 @@ struct total {
     const char *source;
     bool ended;
     struct entry *newest;
-    size_t keys, refusals;
+    size_t sources, keys, refusals;
 };
 
 struct total *total_new(const struct gauge_rules *gauges)
@@ -63,6 +63,7 @@ void total_begin(struct total *total, const char *name, const struct statreg_sna
                  bool ended)
 {
     total->source = add_entry(total, name, true);
+    total->sources++;
     total->ended = ended;
     if (!info)
         return;
@@ -140,7 +141,8 @@ static bool refuse(struct total *total, const struct statreg_stat *old,
     if (other)
         return complain("'%s' in %s cannot join '%s' in %s: %s", stat->key, here, other,
                         source_of(total, other), statreg_last_error());
-    return complain("'%s' in %s cannot be added: %s", stat->key, here, statreg_last_error());
+    return complain("'%s' in %s cannot join the stats of %s: %s", stat->key, here,
+                    source_of(total, ""), statreg_last_error());
 }
 
 bool total_add(struct total *total, const struct statreg_stat *stat)
@@ -160,7 +162,7 @@ bool total_add(struct total *total, const struct statreg_stat *stat)
                     : statreg_fail(-ENOSPC, "a snapshot with more keys could not be read back");
     if (error)
         return refuse(total, &old, stat, error);
-    if (!known)
+    if (!known && total->sources > 1)
         add_entry(total, stat->key, false);
     total->keys += !known;
     return true;
