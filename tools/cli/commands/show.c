@@ -87,20 +87,15 @@ static void read_options(struct request *request, int argc, char **argv)
     expect_operands(argc, argv, 1, 1, "file");
 }
 
-static int show_in_order(const statreg_snapshot *snapshot, const struct request *request)
+static int show(statreg_snapshot *snapshot, const struct request *request)
 {
-    size_t count, *indexes = order_stats(snapshot, &request->filter, &request->order, &count);
+    filter_snapshot(&request->filter, snapshot);
+    if (!request->ordered)
+        return write_status(NULL, statreg_snapshot_write(snapshot, request->format, stdout));
+    size_t count, *indexes = order_stats(snapshot, &(struct filter){0}, &request->order, &count);
     int error = statreg_snapshot_write_table(snapshot, indexes, MIN(count, request->limit), stdout);
     free(indexes);
     return write_status(NULL, error);
-}
-
-static int show(statreg_snapshot *snapshot, const struct request *request)
-{
-    if (request->ordered)
-        return show_in_order(snapshot, request);
-    filter_snapshot(&request->filter, snapshot);
-    return write_status(NULL, statreg_snapshot_write(snapshot, request->format, stdout));
 }
 
 int show_main(int argc, char **argv)

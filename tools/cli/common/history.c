@@ -64,8 +64,7 @@ static void free_series(void *item)
 
 void history_free(struct history *history)
 {
-    if (history)
-        tdestroy(history->tree, free_series);
+    tdestroy(history->tree, free_series);
     free(history);
 }
 

@@ -29,12 +29,12 @@ struct opening {
     uint64_t ended_ns;
     size_t snapshots;
     bool growing;
-    bool refused;  /* the last one */
-    char *problem; /* the last that there was */
+    bool refused;                                   /* the last one */
+    char problem[sizeof(struct status){0}.message]; /* the last that there was */
 };
 
 struct followed_file {
-    const char *name, *path;
+    const char *operand;
     statreg_snapshot *last, *next;
     struct opening open;
 };
@@ -42,8 +42,7 @@ struct followed_file {
 struct followed_file *followed_file_new(const char *operand)
 {
     struct followed_file *file = allocated(calloc(1, sizeof *file));
-    file->name = operand_name(operand);
-    file->path = is_standard_input(operand) ? NULL : operand;
+    file->operand = operand;
     file->last = allocated(statreg_snapshot_new());
     file->next = allocated(statreg_snapshot_new());
     return file;
@@ -55,15 +54,15 @@ static void close_file(struct opening *open)
     if (open->stream)
         fclose(open->stream);
     statreg_builder_free(open->ended);
-    free(open->problem);
     *open = (struct opening){0};
 }
 
 static bool is_replaced(const struct followed_file *file)
 {
     struct stat now;
-    return file->path && (stat(file->path, &now) != 0 || now.st_ino != file->open.seen.st_ino ||
-                          now.st_dev != file->open.seen.st_dev);
+    return !is_standard_input(file->operand) &&
+           (stat(file->operand, &now) != 0 || now.st_ino != file->open.seen.st_ino ||
+            now.st_dev != file->open.seen.st_dev);
 }
 
 enum change {
@@ -92,8 +91,7 @@ static enum change look_for_change(struct opening *open)
 
 static void set_problem(struct opening *open, const char *problem)
 {
-    free(open->problem);
-    open->problem = allocated(strdup(problem));
+    snprintf(open->problem, sizeof open->problem, "%s", problem);
 }
 
 /* A stat that names no unit takes that of `other`, which may be NULL. */
@@ -228,7 +226,7 @@ void start_file(struct followed_file *file, FILE *stream)
     lseek(fd, 0, SEEK_SET); /* standard input keeps its offset when it is opened again */
     fstat(fd, &file->open.seen);
     file->open.stream = stream;
-    file->open.log = allocated(statreg_log_open(file->name, stream));
+    file->open.log = allocated(statreg_log_open(operand_name(file->operand), stream));
     file->open.ended = allocated(statreg_builder_new());
     file->open.growing = true;
     look_for_change(&file->open);
@@ -240,7 +238,7 @@ int follow_file(struct followed_file *file, struct findings *findings)
     int stop = read_on(file, findings);
     /* A snapshot that is cut short is no fault while the file is still growing. */
     const char *cut = stop == -ENODATA && !open->growing ? statreg_log_warning(open->log) : NULL;
-    const char *message = cut && !open->refused ? cut : open->problem ? open->problem : "";
+    const char *message = cut && !open->refused ? cut : open->problem;
     findings_set_condition(findings,
                            open->refused     ? UNREADABLE
                            : !stop           ? READING
