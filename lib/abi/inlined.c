@@ -5,9 +5,13 @@
 #include <statreg/statreg.h>
 
 enum statreg_constants {
-    PAGE_BINS = STATREG_PAGE_BINS_,
-    CELL_PAGES = STATREG_CELL_PAGES_,
-    BANK_HINT = STATREG_BANK_HINT_,
+    COUNT_SHIFT = __builtin_ctzll(STATREG_ONE_),
+    BIAS_SHIFT = __builtin_ctzll(STATREG_BIAS_),
+    FAST = STATREG_FAST_,
+    PAGES = STATREG_PAGES_,
+    FIRST_PAGE_ZEROS = STATREG_FIRST_PAGE_ZEROS_,
+    LIMIT = STATREG_LIMIT_,
+    BUSY = STATREG_BUSY_,
     CHAINS = STATREG_CHAINS_,
     HAS_UNITS = STATREG_HAS_UNITS_,
     PAUSED = STATREG_PAUSED_,
@@ -20,3 +24,4 @@ enum statreg_constants {
 
 STATREG_API enum statreg_constants statreg_constants;
 STATREG_API struct statreg_gauge_words_ statreg_gauge_words;
+STATREG_API struct statreg_timer_ statreg_timer;

@@ -1,15 +1,11 @@
-#include <math.h>
-
 #include "kinds/kinds.h"
 
 void srg_record_avg(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = srg_cell_of(entry->state, false);
+    uint64_t *words = srg_word_of(entry, entry->position);
     (void)index;
-    if (!cell)
-        return;
-    statreg_bank_add_(statreg_bank_at_(cell, srg_cell_enter(cell)), value);
-    statreg_leave_(cell);
+    if (words)
+        srg_packed_record((struct srg_packed *)words, &srg_this_thread()->lane->journal, value);
 }
 
 int statreg_avg_open(statreg_avg *avg, statreg_registry *registry, const char *name,

@@ -4,12 +4,12 @@
 
 void srg_record_counter(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {
-    uint64_t *word = srg_lane_counter(entry->position);
+    uint64_t *word = srg_own_word(entry->position);
     (void)index;
     if (word)
         statreg_bump_(word, (uint64_t)value);
     else
-        statreg_slot_add(srg_entry_slot(entry), value);
+        srg_block_add(entry->block, entry->position, (uint64_t)value);
 }
 
 int statreg_counter_open(statreg_counter *counter, statreg_registry *registry, const char *name,
@@ -41,7 +41,7 @@ int statreg_slot_get(statreg_registry *registry, const char *key, statreg_slot *
 {
     static statreg_slot dummy;
     struct statreg_entry *entry;
-    int error = srg_open(registry, STATREG_COUNTER, key, NULL, SRG_PIN, &entry);
+    int error = srg_open(registry, STATREG_COUNTER, key, NULL, SRG_PIN | SRG_WITH_SLOT, &entry);
     *slot = error ? &dummy : srg_entry_slot(entry);
     return error;
 }

@@ -1,6 +1,6 @@
 /*
  * A gauge is one shared word, so every reading is a value that it really had. Its range, if asked
- * for, is the min, max and count of a bank.
+ * for, is the min, max and count of a cell.
  */
 #include <math.h>
 #include <string.h>
@@ -20,14 +20,14 @@ static void note_update(const struct statreg_entry *entry, int64_t word)
     bool real = srg_entry_kind(entry) == STATREG_REAL_GAUGE;
     statreg_gauge_mark_updated_(&state->words);
 
-    struct statreg_cell_ *cell = state->column ? srg_cell_of(state, false) : NULL;
+    struct statreg_cell_ *cell = entry->position ? srg_cell_of(entry) : NULL;
     if (!cell)
         return;
-    struct statreg_bank_ *bank = statreg_bank_at_(cell, srg_cell_enter(cell));
-    statreg_bank_add_(bank, 0);
+    uint64_t *words = srg_cell_enter(cell, false);
+    cell->count++;
     if (!real || !isnan(real_of(word)))
-        statreg_bank_widen_(bank, real ? srg_sortable(word) : word);
-    statreg_leave_(cell);
+        statreg_cell_widen_(cell, real ? srg_sortable(word) : word);
+    statreg_leave_(words);
 }
 
 void srg_record_gauge(const struct statreg_entry *entry, int64_t word, uint64_t index)

@@ -1,7 +1,3 @@
-/* Automatic buckets are at most 1/64 of their values wide, so a midpoint is within 0.8%. */
-#include <math.h>
-#include <sys/param.h>
-
 #include "kinds/kinds.h"
 #include "snapshot/buckets.h"
 
@@ -22,21 +18,22 @@ static const bool can_inline = true;
 
 void srg_record_histogram(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {
+    (void)index;
     if (value < 0) {
         srg_drop(entry->state->registry, SRG_DROP_NEGATIVE, 1);
         return;
     }
     const struct statreg_options *options = srg_entry_options(entry);
-    struct statreg_cell_ *cell = srg_cell_of(entry->state, options->bound_count || !can_inline);
-    index = srg_bucket_of(options, value);
-    if (!cell || !srg_cell_reserve_bin(entry->state, cell, index))
+    struct statreg_cell_ *cell = srg_cell_of(entry);
+    if (!cell)
         return;
-
-    uint64_t offset = srg_cell_enter(cell);
-    ++*statreg_bin_at_(statreg_pages_(cell)[index / STATREG_PAGE_BINS_], offset, index);
-    statreg_bank_add_(statreg_bank_at_(cell, offset), value);
-    statreg_bank_widen_(statreg_bank_at_(cell, offset), value);
-    statreg_leave_(cell);
+    uint64_t *words = srg_cell_enter(cell, can_inline && !options->bound_count);
+    bool recorded = options->bound_count
+                        ? srg_bins_record_in(cell, value, srg_bucket_of(options, value))
+                        : srg_bins_record_automatic(cell, value);
+    statreg_leave_(words);
+    if (!recorded)
+        srg_drop(entry->state->registry, SRG_DROP_NO_MEMORY, 1);
 }
 
 int statreg_histogram_open(statreg_histogram *histogram, statreg_registry *registry,

@@ -3,7 +3,7 @@
 #include <statreg/group.h>
 
 #include "kinds/kinds.h"
-#include "lane/lane.h"
+#include "lane/collect.h"
 #include "registry/registry.h"
 #include "snapshot/kinds.h"
 
@@ -14,11 +14,33 @@ static srg_recorder *const recorders[] = {
     [STATREG_HISTOGRAM] = srg_record_histogram, [STATREG_REGION] = srg_record_region,
 };
 
+uint64_t *srg_word_of(const struct statreg_entry *entry, size_t position)
+{
+    uint64_t *word = srg_own_word(position);
+    if (!word)
+        srg_drop(entry->state->registry, SRG_DROP_NO_MEMORY, 1);
+    return word;
+}
+
+struct statreg_cell_ *srg_cell_of(const struct statreg_entry *entry)
+{
+    const struct srg_state *state = entry->state;
+    struct statreg_cell_ *cell = (struct statreg_cell_ *)srg_word_of(entry, entry->position);
+    if (!cell || cell->carries ||
+        srg_cell_init(cell, state->registry, state->track.shape == SRG_BINNED_CELL))
+        return cell;
+    srg_drop(state->registry, SRG_DROP_NO_MEMORY, 1);
+    return NULL;
+}
+
 void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, uint64_t index,
                             intptr_t mirror_offset)
 {
     const struct statreg_entry *entry = handle->entry_;
-    if (mirror_offset && !srg_this_thread()->mirror)
+    struct srg_thread *thread = srg_this_thread();
+    if (thread->lane)
+        statreg_leave_(thread->view.arrays.words);
+    if (mirror_offset && !thread->mirror)
         srg_lane_mirror(mirror_offset);
     if (entry)
         recorders[srg_entry_kind(entry)](entry, value, index);
@@ -26,27 +48,25 @@ void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, 
 
 static int64_t counter_total(const struct statreg_entry *entry)
 {
-    struct srg_lane *lane = srg_this_lane();
-    if (!lane)
-        return -1;
     uint64_t total;
-    srg_epoch_begin(&lane->epoch);
+    srg_words_visit();
     srg_block_totals(entry->block, entry->position, 1, &total);
-    srg_epoch_end(&lane->epoch);
+    srg_words_end_visit();
+    if (srg_block_slots(entry->block))
+        total += (uint64_t)statreg_slot_load(srg_entry_slot(entry));
     return (int64_t)total;
 }
 
-SRG_READS_LIVE_WORDS int64_t statreg_probe_total_(const struct statreg_handle *handle)
+int64_t statreg_probe_total_(const struct statreg_handle *handle)
 {
     const struct statreg_entry *entry = handle->entry_;
     if (!entry)
         return -1;
     if (srg_entry_kind(entry) == STATREG_COUNTER)
         return counter_total(entry);
-    const volatile struct srg_state *state = entry->state;
     if (srg_kinds[srg_entry_kind(entry)].is_gauge)
-        return state->words.value;
-    return (int64_t)((uint64_t)state->total.sum + srg_column_peek_sum(state->column));
+        return __atomic_load_n(&entry->state->words.value, __ATOMIC_RELAXED);
+    return (int64_t)srg_peek_sum(&entry->state->track);
 }
 
 int64_t statreg_clock_stepped_back_(const struct statreg_handle *handle)

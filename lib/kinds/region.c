@@ -1,5 +1,5 @@
 /*
- * A region has no squares, so those words of a bank hold its work (128 bits) and its warm-ups. Its
+ * A region has no squares, so those words of a cell hold its work (128 bits) and its warm-ups. Its
  * state holds the warm-ups taken and their target: once they meet, writers only read them.
  */
 #include <math.h>
@@ -7,12 +7,12 @@
 
 #include "kinds/kinds.h"
 #include "registry/named.h"
-#include "trace/recorder.h"
 
 static bool take_warmup(struct srg_state *state)
 {
-    uint64_t taken = __atomic_load_n(&state->warmup.taken, __ATOMIC_RELAXED);
-    while (taken < __atomic_load_n(&state->warmup.target, __ATOMIC_RELAXED))
+    /* Acquire: pairs with srg_state_raise_warmup. */
+    uint64_t target = __atomic_load_n(&state->warmup.target, __ATOMIC_ACQUIRE);
+    for (uint64_t taken = __atomic_load_n(&state->warmup.taken, __ATOMIC_RELAXED); taken < target;)
         if (__atomic_compare_exchange_n(&state->warmup.taken, &taken, taken + 1, true,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
             return true;
@@ -21,8 +21,7 @@ static bool take_warmup(struct srg_state *state)
 
 static struct statreg_cell_ *cell_unless_paused(const struct statreg_entry *entry)
 {
-    return !entry || statreg_switches_() & STATREG_PAUSED_ ? NULL
-                                                           : srg_cell_of(entry->state, false);
+    return !entry || statreg_switches_() & STATREG_PAUSED_ ? NULL : srg_cell_of(entry);
 }
 
 void srg_record_region(const struct statreg_entry *entry, int64_t ns, uint64_t index)
@@ -36,14 +35,12 @@ void srg_record_region(const struct statreg_entry *entry, int64_t ns, uint64_t i
         return;
     }
     bool warming = take_warmup(entry->state);
-    struct statreg_bank_ *bank = statreg_bank_at_(cell, srg_cell_enter(cell));
-    if (warming) {
-        bank->squares[SRG_WARMUPS]++;
-    } else {
-        statreg_bank_add_(bank, ns);
-        statreg_bank_widen_(bank, ns);
-    }
-    statreg_leave_(cell);
+    uint64_t *words = srg_cell_enter(cell, false);
+    if (warming)
+        cell->carries->squares++;
+    else
+        statreg_cell_add_(cell, ns);
+    statreg_leave_(words);
 }
 
 void statreg_region_record(const statreg_region *region, int64_t ns)
@@ -57,24 +54,14 @@ void statreg_region_record_seconds(const statreg_region *region, double seconds)
     statreg_region_record(region, ns >= 0 && ns < 0x1p63 ? llround(ns) : -1);
 }
 
-void statreg_region_leave_(const struct statreg_visit_ *visit)
-{
-    const struct statreg_entry *entry = visit->region->handle.entry_;
-    if (!entry || statreg_switches_() & STATREG_PAUSED_)
-        return;
-    uint64_t ns = srg_between(entry->state->registry, visit->start, statreg_start_time_());
-    srg_record_region(entry, (int64_t)ns, 0);
-    srg_trace_span(srg_entry_text(entry), visit->start, ns);
-}
-
 void statreg_region_add_work(const statreg_region *region, uint64_t units)
 {
     struct statreg_cell_ *cell = cell_unless_paused(region->handle.entry_);
     if (!cell)
         return;
-    uint64_t *words = statreg_bank_at_(cell, srg_cell_enter(cell))->squares;
-    words[SRG_WORK_CARRY] += __builtin_add_overflow(words[SRG_WORK], units, &words[SRG_WORK]);
-    statreg_leave_(cell);
+    uint64_t *words = srg_cell_enter(cell, false), *work = &cell->squares[SRG_WORK];
+    cell->squares[SRG_WORK_CARRY] += __builtin_add_overflow(*work, units, work);
+    statreg_leave_(words);
 }
 
 int statreg_region_open(statreg_region *region, statreg_registry *registry, const char *name,

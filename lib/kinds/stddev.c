@@ -2,16 +2,15 @@
 
 void srg_record_stddev(const struct statreg_entry *entry, int64_t value, uint64_t index)
 {
-    struct statreg_cell_ *cell = srg_cell_of(entry->state, false);
+    struct statreg_cell_ *cell = srg_cell_of(entry);
     (void)index;
     if (!cell)
         return;
     srg_state_offer_first_sample(entry->state, value);
-    struct statreg_bank_ *bank = statreg_bank_at_(cell, srg_cell_enter(cell));
-    statreg_bank_add_(bank, value);
-    statreg_bank_square_(bank, value);
-    statreg_bank_widen_(bank, value);
-    statreg_leave_(cell);
+    uint64_t *words = srg_cell_enter(cell, true);
+    statreg_cell_add_(cell, value);
+    statreg_cell_square_(cell, value);
+    statreg_leave_(words);
 }
 
 int statreg_stddev_open(statreg_stddev *stddev, statreg_registry *registry, const char *name,

@@ -1,61 +1,53 @@
 #include "lane/block.h"
 
-#include <ck_pr.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lane/lane.h"
+#include "lane/words.h"
 
-static struct srg_block *spare_blocks;
-
-/* The first block's worth of positions is never given out: a zeroed handle writes to position 0. */
-static uint32_t next_position = SRG_BLOCK_SIZE;
-
-/* Both targets load each 8-byte element of an 8-byte-aligned vector atomically. */
-SRG_READS_LIVE_WORDS void srg_add_live_words(uint64_t *sums, const uint64_t *words, size_t count)
-{
-    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-    size_t whole = count - count % 4;
-    for (size_t i = 0; i < whole; i += 4) {
-        *(pair *)&sums[i] += *(const volatile pair *)&words[i];
-        *(pair *)&sums[i + 2] += *(const volatile pair *)&words[i + 2];
-    }
-    for (size_t i = whole; i < count; i++)
-        sums[i] += *(const volatile uint64_t *)&words[i];
-}
+static struct srg_block *spare_blocks, *made_blocks;
 
 void srg_block_totals(const struct srg_block *block, uint32_t position, size_t count,
                       uint64_t *totals)
 {
-    size_t index = position % SRG_BLOCK_SIZE;
     memset(totals, 0, count * sizeof *totals);
-    /* Acquire: pairs with srg_block_reserve_origins. */
-    const uint64_t *origins = __atomic_load_n(&block->origins, __ATOMIC_ACQUIRE);
-    if (origins)
-        srg_add_live_words(totals, &origins[index], count);
-    srg_add_live_words(totals, &block->slots[index].value, count);
+    srg_add_words(totals, &block->origins[position % SRG_BLOCK_SIZE], count);
     srg_lanes_sum(position, count, totals);
-}
-
-bool srg_block_reserve_origins(struct srg_block *block)
-{
-    /* Release: pairs with srg_block_totals. */
-    if (!block->origins)
-        __atomic_store_n(&block->origins, calloc(SRG_BLOCK_SIZE, sizeof *block->origins),
-                         __ATOMIC_RELEASE);
-    return block->origins;
 }
 
 void srg_block_zero(struct srg_block *block, uint32_t position, size_t count)
 {
-    uint64_t sums[SRG_BLOCK_SIZE];
-    size_t index = position % SRG_BLOCK_SIZE;
-    memset(sums, 0, count * sizeof *sums);
-    srg_lanes_sum(position, count, sums);
-    for (size_t i = 0; i < count; i++) {
-        ck_pr_store_64(&block->slots[index + i].value, 0);
-        ck_pr_store_64(&block->origins[index + i], -sums[i]);
+    static uint64_t totals[SRG_BLOCK_SIZE];
+    statreg_slot *slots = srg_block_slots(block);
+    srg_words_visit();
+    srg_block_totals(block, position, count, totals);
+    srg_words_end_visit();
+    for (uint32_t i = 0; i < count; i++) {
+        if (totals[i])
+            srg_block_add(block, position + i, -totals[i]);
+        if (slots)
+            __atomic_store_n(&slots[position % SRG_BLOCK_SIZE + i].value, 0, __ATOMIC_RELAXED);
     }
+}
+
+bool srg_block_make_slots(struct srg_block *block)
+{
+    statreg_slot *none = NULL;
+    statreg_slot *slots = srg_block_slots(block) ? NULL : calloc(SRG_BLOCK_SIZE, sizeof *slots);
+    /* Release: pairs with srg_block_slots. */
+    if (slots && !__atomic_compare_exchange_n(&block->slots, &none, slots, false, __ATOMIC_RELEASE,
+                                              __ATOMIC_RELAXED))
+        free(slots);
+    return srg_block_slots(block);
+}
+
+void srg_blocks_after_fork(void)
+{
+    for (const struct srg_block *block = made_blocks; block; block = block->next_made)
+        for (size_t i = 0; block->slots && i < SRG_BLOCK_SIZE; i++)
+            if (block->slots[i].ended != block->slots[i].begun)
+                block->slots[i].ended = block->slots[i].begun;
 }
 
 static struct srg_block *new_block(void)
@@ -63,16 +55,14 @@ static struct srg_block *new_block(void)
     struct srg_block *block = spare_blocks;
     if (block) {
         spare_blocks = block->next;
-    } else if (next_position != 0 && (block = calloc(1, sizeof *block))) {
-        block->position = next_position;
-        __atomic_store_n(&next_position, next_position + SRG_BLOCK_SIZE, __ATOMIC_RELAXED);
+        return block;
     }
-    return block;
-}
-
-uint32_t srg_blocks_end(void)
-{
-    return __atomic_load_n(&next_position, __ATOMIC_RELAXED);
+    if (!(block = calloc(1, sizeof *block)) || !(block->position = srg_take_block_position())) {
+        free(block);
+        return NULL;
+    }
+    block->next_made = made_blocks;
+    return made_blocks = block;
 }
 
 /* SRG_BLOCK_SIZE if the block is full. */
@@ -121,27 +111,10 @@ void srg_blocks_free(struct srg_blocks *blocks)
 {
     for (struct srg_block *block = blocks->first, *next; block; block = next) {
         next = block->next;
-        if (!srg_block_reserve_origins(block)) {
-            free(block); /* its positions are never used again */
-            continue;
-        }
+        free(block->slots);
+        block->slots = NULL;
         srg_block_zero(block, block->position, SRG_BLOCK_SIZE);
         block->next = spare_blocks;
         spare_blocks = block;
     }
-}
-
-int64_t statreg_slot_add(statreg_slot *slot, int64_t n)
-{
-    return (int64_t)(ck_pr_faa_64(&slot->value, (uint64_t)n) + (uint64_t)n);
-}
-
-int64_t statreg_slot_exchange(statreg_slot *slot, int64_t value)
-{
-    return (int64_t)ck_pr_fas_64(&slot->value, (uint64_t)value);
-}
-
-int64_t statreg_slot_load(const statreg_slot *slot)
-{
-    return (int64_t)ck_pr_load_64(&slot->value);
 }

@@ -6,24 +6,17 @@
 #ifndef SRG_BLOCK_H
 #define SRG_BLOCK_H
 
-#include <statreg/registry.h>
-
-enum {
-    SRG_BLOCK_SIZE = 256
-};
-
-struct statreg_slot {
-    uint64_t value;
-};
+#include "lane/positions.h"
+#include "lane/slot.h"
 
 struct srg_block {
     statreg_registry *registry;
-    struct srg_block *next, *next_with_room;
+    struct srg_block *next, *next_with_room, *next_made;
     uint32_t position;    /* of its first counter in a lane */
     uint32_t first_value; /* its first counter's index in a snapshot's values, and in baselines */
-    uint64_t *origins;    /* NULL while all are 0 */
+    statreg_slot *slots;  /* NULL until one is needed */
     uint64_t vacant[SRG_BLOCK_SIZE / 64];
-    struct statreg_slot slots[SRG_BLOCK_SIZE];
+    uint64_t origins[SRG_BLOCK_SIZE];
 };
 
 /* A registry's blocks, newest first. Blocks leave only when the registry is freed. */
@@ -32,9 +25,16 @@ struct srg_blocks {
     size_t value_count;
 };
 
-static inline statreg_slot *srg_block_slot(struct srg_block *block, uint32_t position)
+static inline statreg_slot *srg_block_slots(const struct srg_block *block)
 {
-    return &block->slots[position % SRG_BLOCK_SIZE];
+    /* Acquire: pairs with srg_block_make_slots. */
+    return __atomic_load_n(&block->slots, __ATOMIC_ACQUIRE);
+}
+
+/* Adds to a counter without a lane or a slot. Wait-free. */
+static inline void srg_block_add(struct srg_block *block, uint32_t position, uint64_t n)
+{
+    __atomic_fetch_add(&block->origins[position % SRG_BLOCK_SIZE], n, __ATOMIC_RELAXED);
 }
 
 static inline uint32_t srg_block_value_index(const struct srg_block *block, uint32_t position)
@@ -50,18 +50,16 @@ void srg_blocks_give_back(struct srg_blocks *blocks, struct srg_block *block, ui
 /* Leaves the blocks to other registries, under both locks. */
 void srg_blocks_free(struct srg_blocks *blocks);
 
-/* The position after the last block of any registry. Needs no lock, so it is only a hint. */
-uint32_t srg_blocks_end(void);
+/* Lock-free. False if out of memory. */
+bool srg_block_make_slots(struct srg_block *block);
 
-/* The totals of `count` counters from `position` on, under the publish lock or an epoch. */
+/* The totals of `count` counters from `position` on, without their slots, during a visit. */
 void srg_block_totals(const struct srg_block *block, uint32_t position, size_t count,
                       uint64_t *totals);
-/* Lets srg_block_zero work, under the publish lock. False if out of memory. */
-bool srg_block_reserve_origins(struct srg_block *block);
-/* Makes those totals 0, under the publish lock. */
+/* Makes those totals 0, and their slots too, under the publish lock. */
 void srg_block_zero(struct srg_block *block, uint32_t position, size_t count);
 
-/* sums[i] += words[i], while other threads may be storing to the words. */
-void srg_add_live_words(uint64_t *sums, const uint64_t *words, size_t count);
+/* Ends the exchanges that vanished threads had begun. */
+void srg_blocks_after_fork(void);
 
 #endif

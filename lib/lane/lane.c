@@ -1,24 +1,19 @@
 #include "lane/lane.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 
-#include "lane/block.h"
+#include "base/error.h"
+#include "lane/pool.h"
 #include "lane/stack.h"
-#include "registry/process.h"
+#include "lane/words.h"
 
-enum {
-    FIRST_CELL_LIMIT = 64,
-    CACHE_LINE = 64
-};
+_Static_assert(sizeof(struct srg_lane) <= 64 * sizeof(uint64_t), "it is a piece of the pool");
 
-static struct srg_array no_array;
+static uint64_t no_limit;
 
-#define NO_ARRAYS                      \
-    {                                  \
-        no_array.words, no_array.words \
+#define NO_ARRAYS                    \
+    {                                \
+        &no_limit + 1, &no_limit + 1 \
     }
 
 /* Inlined updates name this in assembly, where link-time optimisation does not see the use. */
@@ -43,7 +38,7 @@ __attribute__((noinline)) struct statreg_lane_view_ *statreg_find_lane_view_(voi
     return view;
 }
 
-static struct srg_lane *first_lane(void)
+struct srg_lane *srg_first_lane(void)
 {
     /* Acquire: pairs with the push in new_lane. */
     return __atomic_load_n(&all_lanes, __ATOMIC_ACQUIRE);
@@ -51,13 +46,15 @@ static struct srg_lane *first_lane(void)
 
 static struct srg_lane *new_lane(void)
 {
-    struct srg_lane *lane = aligned_alloc(_Alignof(struct srg_lane), sizeof *lane);
+    struct srg_lane *lane = srg_pool_take(SRG_64_WORDS);
     if (!lane)
         return NULL;
-    memset(lane, 0, sizeof *lane);
-    lane->counters = lane->cells = &no_array;
+    if (!srg_words_init(&lane->words)) {
+        srg_pool_give(SRG_64_WORDS, lane);
+        return NULL;
+    }
     srg_epoch_register(&lane->epoch);
-    /* Release: pairs with first_lane. */
+    /* Release: pairs with srg_first_lane. */
     while (!__atomic_compare_exchange_n(&all_lanes, &lane->next, lane, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
         continue;
@@ -67,8 +64,7 @@ static struct srg_lane *new_lane(void)
 /* Volatile, so that no inlined update's assembly is moved ahead of these stores. */
 static void show_in(volatile struct statreg_arrays_ *arrays, const struct srg_lane *lane)
 {
-    arrays->counters = (lane ? lane->counters : &no_array)->words;
-    arrays->cells = (lane ? lane->cells : &no_array)->words;
+    arrays->words = lane ? srg_words_array(&lane->words) : &no_limit + 1;
 }
 
 static void show_lane(struct srg_lane *lane)
@@ -105,90 +101,62 @@ static void leave_lane(void *lane)
 
 struct srg_lane *srg_lane_acquire(void)
 {
-    srg_start();
+    srg_lanes_start();
     ck_stack_entry_t *spare = srg_stack_pop(&spare_lanes);
     struct srg_lane *lane = spare ? lane_of(spare) : new_lane();
     if (!lane)
         return NULL;
+    /* First, since pthread_setspecific may call an allocator that records stats. */
+    show_lane(lane);
     /* Without the destructor the lane is still counted; it is only never used again. */
+    SRG_KEEP_ERRORS;
     if (have_exit_key)
         pthread_setspecific(exit_key, lane);
-    show_lane(lane);
     return lane;
 }
 
-/* Doubles, but stops at the positions that exist if that still grows the array by half. */
-static size_t next_limit(size_t old_limit, size_t position, size_t step, size_t existing)
+uint64_t *srg_reach_word(size_t position)
 {
-    size_t doubled = step;
-    while (doubled <= position)
-        doubled *= 2;
-    size_t enough = MAX(MAX(existing, position + 1), old_limit + old_limit / 2);
-    return MIN(doubled, roundup(enough, step));
-}
-
-static uint64_t *word_of(struct srg_lane *lane, struct srg_array **array, size_t position,
-                         size_t step, size_t existing)
-{
-    struct srg_array *old = *array;
-    if (position < old->limit)
-        return &old->words[position];
-
-    size_t limit = next_limit(old->limit, position, step, existing);
-    struct srg_array *grown = calloc(1, sizeof *grown + limit * sizeof(uint64_t) + CACHE_LINE);
-    if (!grown)
+    struct srg_lane *lane = srg_this_lane();
+    if (!lane)
         return NULL;
-    grown->limit = limit;
-    memcpy(grown->words, old->words, old->limit * sizeof(uint64_t));
-    /* Release: pairs with srg_lanes_sum. */
-    __atomic_store_n(array, grown, __ATOMIC_RELEASE);
-    show_lane(lane);
-    if (old->limit)
-        srg_retire_block(&old->retired);
-    return &grown->words[position];
-}
-
-uint64_t *srg_lane_counter(size_t position)
-{
-    struct srg_lane *lane = srg_this_lane();
-    return lane ? word_of(lane, &lane->counters, position, SRG_BLOCK_SIZE, srg_blocks_end()) : NULL;
-}
-
-uint64_t *srg_lane_cell(size_t position)
-{
-    struct srg_lane *lane = srg_this_lane();
-    return lane ? word_of(lane, &lane->cells, position, FIRST_CELL_LIMIT, UINT32_MAX) : NULL;
-}
-
-struct statreg_cell_ *srg_own_cell(size_t position)
-{
-    const uint64_t *cells = srg_this_thread()->view.arrays.cells;
-    return position < cells[-1] ? statreg_cell_in_(cells[position]) : NULL;
+    uint64_t *word = srg_words_reach(&lane->words, position);
+    if (srg_words_array(&lane->words) != srg_this_thread()->view.arrays.words)
+        show_lane(lane);
+    return word;
 }
 
 void srg_lanes_sum(size_t position, size_t count, uint64_t *sums)
 {
-    for (const struct srg_lane *lane = first_lane(); lane; lane = lane->next) {
-        /* Acquire: pairs with word_of, which filled the array first. */
-        const struct srg_array *counters = __atomic_load_n(&lane->counters, __ATOMIC_ACQUIRE);
-        if (position < counters->limit)
-            srg_add_live_words(sums, &counters->words[position], count);
+    for (const struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {
+        const struct srg_window window = srg_window_of(&lane->words);
+        const uint64_t *words = srg_window_word(&window, position);
+        if (words)
+            srg_add_words(sums, words, count);
     }
+}
+
+static void start_once(void)
+{
+    srg_epoch_start();
+    have_exit_key = pthread_key_create(&exit_key, leave_lane) == 0;
 }
 
 void srg_lanes_start(void)
 {
-    srg_epoch_start();
-    have_exit_key = pthread_key_create(&exit_key, leave_lane) == 0;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
 }
 
 void srg_lanes_after_fork(void)
 {
     srg_this_thread()->ring = NULL; /* its id has changed */
     spare_lanes.head = NULL;
-    for (struct srg_lane *lane = first_lane(); lane; lane = lane->next) {
+    srg_words_after_fork();
+    for (struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {
         if (lane == srg_this_thread()->lane)
             continue;
+        srg_journal_replay(&lane->journal);
         ck_pr_store_uint(&lane->epoch.active, 0);
         srg_stack_push(&spare_lanes, &lane->spare);
     }

@@ -1,6 +1,6 @@
 /*
- * A lane is what one thread writes: an array of counters and an array of pointers to cells, both
- * indexed by positions that are unique in the process. Lanes are never freed. An exiting thread
+ * A lane is what one thread writes: words, indexed by positions that are unique in the process.
+ * Lanes are never freed. An exiting thread
  * leaves its lane, values and all, to the next thread, so nothing is ever folded under a race.
  */
 #ifndef SRG_LANE_H
@@ -8,22 +8,21 @@
 
 #include <statreg/private/lane.h>
 
+#include "lane/array.h"
 #include "lane/epoch.h"
+#include "lane/packed.h"
 #include "snapshot/tally.h"
 
-/* The owner replaces this with a longer copy; others read it under the publish lock or an epoch. */
-struct srg_array {
-    ck_epoch_entry_t retired;
-    uint64_t padding[5]; /* keeps the words off the cache line of the allocation before */
-    uint64_t limit;
-    uint64_t words[];
+enum {
+    SRG_CACHE_LINE = 64
 };
 
 struct srg_lane {
     ck_epoch_record_t epoch;
     ck_stack_entry_t spare;
     struct srg_lane *next;
-    struct srg_array *counters, *cells;
+    struct srg_words words;
+    struct srg_journal journal;
     struct statreg_node_ *root; /* of its scopes */
     struct srg_ring *ring;
 };
@@ -62,19 +61,25 @@ static inline struct srg_lane *srg_this_lane(void)
     return STATREG_LIKELY_(lane) ? lane : srg_lane_acquire();
 }
 
-/* This thread's word at a position, or NULL if its lane cannot grow that far. */
-uint64_t *srg_lane_counter(size_t position);
-uint64_t *srg_lane_cell(size_t position);
+/* The newest, from which `next` leads to all others. */
+struct srg_lane *srg_first_lane(void);
 
-/* This thread's cell, or NULL before its first touch. */
-struct statreg_cell_ *srg_own_cell(size_t position);
+uint64_t *srg_reach_word(size_t position);
+
+/* This thread's word at a position, or NULL if out of memory. Other words may have moved. */
+static inline uint64_t *srg_own_word(size_t position)
+{
+    uint64_t *words = srg_this_thread()->view.arrays.words;
+    return position < words[STATREG_LIMIT_] ? &words[position] : srg_reach_word(position);
+}
 
 /* Keeps the mirror at that offset from the thread pointer up to date, until the lane is left. */
 void srg_lane_mirror(intptr_t offset);
 
-/* Adds every lane's counters from `position` on to `sums`. The range lies within one block. */
+/* Adds every lane's words from `position` on to `sums`, within one block and during a visit. */
 void srg_lanes_sum(size_t position, size_t count, uint64_t *sums);
 
+/* Idempotent. */
 void srg_lanes_start(void);
 void srg_lanes_after_fork(void);
 

@@ -1,6 +1,7 @@
 /*
- * A node hangs from its lane's cell, so the registry is the only table of paths. The chains merely
- * cache it, and each thread fills them anew: that is how a cell learns that its thread has changed.
+ * A node hangs from its lane's word, so the registry is the only table of paths. The chains merely
+ * cache it, and each thread fills them anew: that is how a timer learns that its thread has
+ * changed.
  */
 #include "profile/node.h"
 
@@ -20,17 +21,21 @@ enum {
     THREAD,
 };
 
+_Static_assert(sizeof(struct statreg_node_) == 192, "version 1.0 inlined where the name is");
+
 enum {
     LONGEST_CHAIN = 8
 };
 
 static struct statreg_node_ *new_node(const char *name, size_t length)
 {
-    struct statreg_node_ *node = calloc(1, sizeof *node + length + 1);
-    if (!node) {
+    struct srg_timer *timer =
+        srg_timer_new(statreg_global(), sizeof(struct statreg_node_) + length + 1);
+    if (!timer) {
         srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
         return NULL;
     }
+    struct statreg_node_ *node = (struct statreg_node_ *)(timer + 1);
     node->length = length;
     memcpy(node + 1, name, length);
     SRG_HAND_OVER(node + 1);
@@ -79,6 +84,24 @@ static void cache(struct statreg_node_ *parent, struct statreg_node_ *node)
     node->sibling = NULL;
 }
 
+static struct statreg_node_ *own_node(const struct statreg_entry *entry,
+                                      struct statreg_node_ *parent, const char *name)
+{
+    uint64_t *word = srg_word_of(entry, entry->position);
+    if (word && *word)
+        return (struct statreg_node_ *)((struct srg_timer *)*word + 1);
+    struct statreg_node_ *node = word ? new_node(name, strlen(name)) : NULL;
+    if (!node)
+        return NULL;
+    node->parent = parent;
+    node->reserved[ENTRY] = (uintptr_t)entry;
+    node->reserved[DEPTH] = parent->reserved[DEPTH] + 1;
+    /* Found anew, since the allocator may have recorded stats. Release: pairs with cell_in. */
+    __atomic_store_n(srg_own_word(entry->position), (uint64_t)statreg_timer_of_(node),
+                     __ATOMIC_RELEASE);
+    return node;
+}
+
 struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *name)
 {
     if (parent->reserved[DEPTH] == STATREG_MAX_SCOPE_DEPTH || srg_check_text(name) != 0)
@@ -88,21 +111,12 @@ struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *n
         return node;
 
     const struct statreg_entry *entry = open_path(parent, name);
-    struct statreg_cell_ *cell = entry ? srg_cell_of(entry->state, false) : NULL;
-    if (!cell || !(node = cell->node ? cell->node : new_node(name, strlen(name))))
+    if (!entry || !(node = own_node(entry, parent, name)))
         return NULL;
-    if (!cell->node) {
-        node->parent = parent;
-        node->cell = cell;
-        node->reserved[ENTRY] = (uintptr_t)entry;
-        node->reserved[DEPTH] = parent->reserved[DEPTH] + 1;
-        /* Release: a fork may copy the lane between any two steps. */
-        __atomic_store_n(&cell->node, node, __ATOMIC_RELEASE);
-    }
     if (node->reserved[THREAD] != srg_this_source()) {
         node->reserved[THREAD] = srg_this_source();
         memset(node->chains, 0, sizeof node->chains);
-        srg_cell_claim(cell, srg_this_source());
+        srg_timer_claim((struct srg_timer *)statreg_timer_of_(node));
     }
     cache(parent, node);
     return node;

@@ -9,7 +9,7 @@
 #include <statreg/scope.h>
 #include <string.h>
 
-#include "lane/bank.h"
+#include "lane/cut.h"
 #include "lane/lane.h"
 #include "profile/node.h"
 #include "profile/tangle.h"
@@ -26,7 +26,7 @@ static void count_mismatch(const char *cause, const char *name)
         srg_open(statreg_global(), STATREG_COUNTER, "statreg/scope_mismatches", &options,
                  SRG_PIN | (options.label_count == 1 ? SRG_OWN_STAT : 0), &entry);
     if (entry)
-        statreg_slot_add(srg_entry_slot(entry), 1);
+        srg_block_add(entry->block, entry->position, 1);
     else
         srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
 }
@@ -34,15 +34,18 @@ static void count_mismatch(const char *cause, const char *name)
 static int64_t close_innermost(struct srg_thread *thread)
 {
     const struct statreg_node_ *node = thread->view.scope;
-    struct statreg_cell_ *cell = node->cell;
-    uint64_t opened = __atomic_load_n(&cell->opened, __ATOMIC_RELAXED);
+    struct statreg_timer_ *timer = statreg_timer_of_(node);
+    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
     thread->view.scope = node->parent;
     if (!opened)
         return 0;
 
-    uint64_t offset = srg_cell_enter(cell);
+    uint64_t *words = srg_cell_enter(&timer->cell, true);
     int64_t ns = (int64_t)srg_between(statreg_global(), opened - 1, statreg_now());
-    statreg_close_node_(node, cell, offset, opened, ns);
+    /* A program's own clock may have recorded stats. */
+    if (thread->view.arrays.words != words || words[STATREG_BUSY_] != (uint64_t)&timer->cell)
+        words = srg_cell_enter(&timer->cell, true);
+    statreg_close_node_(words, node, opened, ns);
     return ns;
 }
 

@@ -24,10 +24,17 @@ static int append_missing(struct statreg_entry *entry, const char *const *names,
         return error;
     error =
         srg_check_flat_keys_in(entry->state->registry, key->text, key->kind, &extended->options);
+    /* What was added to an index before it had a name counts in the total alone. */
+    struct srg_track *track = &entry->state->track;
+    if (!error && !(error = srg_states_collect(&entry->state, 1, 0)) &&
+        !srg_track_reserve_details(track, extended->options.detail_count))
+        error = srg_no_memory();
     if (error) {
         srg_options_drop(extended);
         return error;
     }
+    /* Release: pairs with srg_parts_named. */
+    __atomic_store_n(&track->parts->named, extended->options.detail_count, __ATOMIC_RELEASE);
     extended->older = key->kept;
     SRG_HAND_OVER(extended);
     /* Release: pairs with srg_key_kept. */
@@ -40,11 +47,11 @@ int srg_add_details(struct statreg_entry *entry, const char *const *names, size_
 {
     if (compare_by_index(srg_entry_options(entry), names, count) == 0)
         return 0;
-    srg_lock_keys();
+    srg_lock_both();
     int result = by_index ? compare_by_index(srg_entry_options(entry), names, count) : 1;
     if (result > 0)
         result = append_missing(entry, names, count);
-    srg_unlock_keys();
+    srg_unlock_both();
     return result;
 }
 

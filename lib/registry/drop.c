@@ -55,7 +55,7 @@ int srg_drops_flush(statreg_registry *registry)
         /* Under the lock, so that no other publisher finds the count in neither place. */
         srg_lock_publish();
         uint64_t count = __atomic_exchange_n(&registry->drops[cause], 0, __ATOMIC_RELAXED);
-        statreg_slot_add(srg_entry_slot(entry), (int64_t)count);
+        srg_block_add(entry->block, entry->position, count);
         srg_unlock_publish();
     }
     return 0;

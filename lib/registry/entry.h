@@ -62,9 +62,10 @@ static inline statreg_registry *srg_entry_registry(const struct statreg_entry *e
                                                     : entry->state->registry;
 }
 
+/* For a counter that was opened with SRG_WITH_SLOT. */
 static inline statreg_slot *srg_entry_slot(const struct statreg_entry *entry)
 {
-    return srg_block_slot(entry->block, entry->position);
+    return &srg_block_slots(entry->block)[entry->position % SRG_BLOCK_SIZE];
 }
 
 static inline uint64_t srg_entry_released_at(const struct statreg_entry *entry)

@@ -53,7 +53,7 @@ static void count_lost_field(const struct opening *opening)
     struct statreg_entry *entry;
     if (srg_open(opening->registry, STATREG_COUNTER, "statreg/dropped/fields", &options,
                  SRG_PIN | SRG_OWN_STAT, &entry) == 0)
-        statreg_slot_add(srg_entry_slot(entry), 1);
+        srg_block_add(entry->block, entry->position, 1);
     else
         srg_drop(opening->registry, SRG_DROP_NO_MEMORY, 1);
 }

@@ -33,7 +33,8 @@ static int open_for(statreg_registry *registry, const struct statreg_stat *stat,
 {
     struct statreg_options options = *stat->options;
     options.detail_count = options.warmup = 0;
-    int error = srg_open(registry, stat->kind, stat->name, &options, SRG_PIN, &addition->entry);
+    int error = srg_open(registry, stat->kind, stat->name, &options, SRG_PIN | SRG_WITH_SLOT,
+                         &addition->entry);
     if (error || (error = check_match(addition->entry, *stat)))
         return error;
     addition->figures = srg_record_of(stat);
@@ -69,7 +70,7 @@ static void add(const struct addition *addition)
         statreg_slot_add(srg_entry_slot(entry), figures->word);
         return;
     }
-    srg_state_add(entry->state, &figures->tally);
+    srg_ledger_add(&entry->state->track.ledger, &figures->tally);
     if (srg_kinds[kind].is_gauge) {
         __atomic_store_n(&entry->state->words.value, figures->word, __ATOMIC_RELAXED);
         statreg_gauge_mark_updated_(&entry->state->words);
@@ -85,7 +86,8 @@ static int finish(struct addition *additions, size_t count, int error)
     srg_lock_publish();
     for (size_t i = 0; i < count && !error; i++)
         if (srg_entry_kind(additions[i].entry) != STATREG_COUNTER &&
-            !srg_state_reserve(additions[i].entry->state, &additions[i].figures.tally))
+            !srg_ledger_reserve(&additions[i].entry->state->track.ledger,
+                                &additions[i].figures.tally))
             error = srg_no_memory();
     for (size_t i = 0; i < count && !error; i++)
         add(&additions[i]);

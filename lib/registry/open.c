@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "lane/bank.h"
 #include "lane/lane.h"
 #include "registry/named.h"
 #include "snapshot/kinds.h"
@@ -73,23 +72,14 @@ static int find_without_lock(const struct request *request, struct statreg_entry
     return error;
 }
 
-static bool find_home(statreg_registry *registry, struct statreg_entry *entry)
+static bool find_home(const struct request *request, struct statreg_entry *entry)
 {
+    statreg_registry *registry = request->registry;
     if (srg_entry_kind(entry) == STATREG_COUNTER)
         return (entry->block = srg_blocks_take(&registry->blocks, registry, &entry->position));
-
-    const struct statreg_kind_info *kind = &srg_kinds[srg_entry_kind(entry)];
-    struct srg_state *state = entry->state = calloc(1, sizeof *state);
-    if (!state)
+    if (!srg_state_open(entry, registry))
         return false;
-    state->registry = registry;
-    state->handle.entry_ = entry;
-    if (kind->is_gauge && !srg_entry_options(entry)->range)
-        return true;
-    if (!(state->column = srg_column_take(
-              registry, kind->figures & (SRG_FIGURE(DETAILS) | SRG_FIGURE(BUCKETS)))))
-        return false;
-    state->handle.position_ = entry->position = state->column->position;
+    entry->state->warmup.target = request->key.options.warmup;
     return true;
 }
 
@@ -98,7 +88,7 @@ static void discard(statreg_registry *registry, struct statreg_entry *entry)
     if (srg_entry_kind(entry) == STATREG_COUNTER && entry->block)
         srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
     else if (entry->state)
-        srg_state_free(entry->state);
+        srg_state_free(entry->state, false);
     srg_key_drop(srg_entry_key(entry));
 }
 
@@ -140,7 +130,7 @@ static int create(const struct request *request, struct statreg_entry **created)
     entry->owners = first_owner(request->flags);
     if (!srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
                   sizeof(void *)) ||
-        !find_home(registry, entry) || !make_findable(request, entry)) {
+        !find_home(request, entry) || !make_findable(request, entry)) {
         discard(registry, entry);
         return srg_no_memory();
     }
@@ -150,12 +140,15 @@ static int create(const struct request *request, struct statreg_entry **created)
     return 0;
 }
 
-static void revive(const struct request *request, struct statreg_entry *entry)
+static int revive(const struct request *request, struct statreg_entry *entry)
 {
+    if (srg_entry_kind(entry) != STATREG_COUNTER && !srg_state_open(entry, request->registry))
+        return srg_no_memory();
     request->registry->released--;
     __atomic_store_n(&entry->released_at, 0, __ATOMIC_RELAXED);
     /* Release: pairs with join_owners. */
     __atomic_store_n(&entry->owners, first_owner(request->flags), __ATOMIC_RELEASE);
+    return 0;
 }
 
 static int open_under_lock(const struct request *request, struct statreg_entry **opened)
@@ -171,9 +164,7 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
         if (!exempt && registry->owned - registry->own_stats >= registry->key_limit)
             return srg_fail(-ENOSPC, "the registry holds as many keys as its limit allows");
         __atomic_fetch_add(&registry->version, 1, __ATOMIC_RELAXED);
-        if (entry)
-            revive(request, entry);
-        else if ((error = create(request, &entry)))
+        if ((error = entry ? revive(request, entry) : create(request, &entry)))
             return error;
         registry->owned++;
         registry->own_stats += exempt;
@@ -181,6 +172,18 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
     }
     *opened = entry;
     return 0;
+}
+
+/* What an open asks for beyond the key, which may have been made without it. */
+static int extend(const struct request *request, struct statreg_entry *entry)
+{
+    const struct statreg_options *options = &request->key.options;
+    if (options->detail_count)
+        return srg_add_details(entry, options->details, options->detail_count, true);
+    if (options->warmup)
+        return srg_state_raise_warmup(entry->state, options->warmup);
+    bool needs_slot = request->flags & SRG_WITH_SLOT && request->key.kind == STATREG_COUNTER;
+    return needs_slot && !srg_block_make_slots(entry->block) ? srg_no_memory() : 0;
 }
 
 static int open_checked(const struct request *request, struct statreg_entry **entry)
@@ -191,9 +194,7 @@ static int open_checked(const struct request *request, struct statreg_entry **en
         error = open_under_lock(request, entry);
         srg_unlock_keys();
     }
-    if (!error && request->key.options.detail_count &&
-        (error = srg_add_details(*entry, request->key.options.details,
-                                 request->key.options.detail_count, true))) {
+    if (!error && (error = extend(request, *entry))) {
         srg_disown(*entry);
         *entry = NULL;
     }
@@ -214,8 +215,6 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
         error = open_checked(&request, entry);
         srg_spelling_free(&request.key);
     }
-    if (!error && request.key.options.warmup)
-        srg_state_raise_warmup((*entry)->state, request.key.options.warmup);
     if ((error == -ENOSPC || error == -ENOMEM) && !(flags & SRG_OWN_STAT))
         srg_drop(registry, error == -ENOSPC ? SRG_DROP_KEY_LIMIT : SRG_DROP_NO_MEMORY, 1);
     return error;
@@ -231,9 +230,6 @@ int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
     *handle = (struct statreg_handle){.entry_ = entry};
     if (error)
         return error;
-    if (!srg_kinds[kind].is_gauge)
-        handle->position_ = entry->position;
-    else if (!entry->state->column)
-        handle->position_ = (uintptr_t)&entry->state->words;
+    handle->position_ = kind == STATREG_COUNTER ? entry->position : entry->state->handle.position_;
     return 0;
 }

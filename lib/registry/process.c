@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "lane/bank.h"
+#include "lane/cut.h"
 #include "lane/lane.h"
 #include "os/clock.h"
 #include "os/fork.h"
@@ -68,10 +68,16 @@ static void after_fork(void)
     pthread_mutex_unlock(&turnstile);
 }
 
+static void count_discarded(statreg_registry *registry, uint64_t samples)
+{
+    srg_drop(registry, SRG_DROP_FORK, samples);
+}
+
 static void after_fork_in_child(void)
 {
     srg_lanes_after_fork();
-    srg_banks_after_fork();
+    srg_cuts_after_fork(count_discarded);
+    srg_blocks_after_fork();
     srg_watches_after_fork();
     after_fork();
 }
@@ -82,6 +88,7 @@ static void start_once(void)
 {
     srg_clock_start();
     srg_lanes_start();
+    srg_cuts_start();
     srg_registry_init(statreg_global());
     srg_on_fork(SRG_FORK_REGISTRIES, &fork_hooks);
 }

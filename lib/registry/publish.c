@@ -4,53 +4,81 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "lane/bank.h"
+#include "lane/array.h"
 #include "registry/reader.h"
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
 
-static struct srg_tally *tally_for(struct srg_state *state, struct srg_interval *interval)
+static struct srg_account *account_for(struct srg_state *state, struct srg_interval *interval)
 {
-    return interval && interval->in_use ? &interval->tally : &state->total;
+    return interval && interval->in_use ? &interval->account : &state->track.ledger.total;
 }
 
-/* Counts, once until the reader resets it, a figure that the reader would see capped. */
-static bool counts_saturation(const statreg_reader *reader, struct srg_state *state)
+/* Counts, once until the reader resets it, work that the reader would see capped. */
+static bool counts_saturation(const struct srg_state *state, struct srg_tally *tally)
 {
-    if (!srg_kind_has(srg_entry_kind(state->handle.entry_), STATREG_FIGURE_WORK))
-        return false;
-    struct srg_tally *tally = tally_for(state, srg_interval_find(state, reader));
-    if (tally->saturation_counted || !tally->squares.words[SRG_WORK_CARRY])
+    if (!tally->squares.words[SRG_WORK_CARRY] || tally->saturation_counted ||
+        !srg_kind_has(srg_entry_kind(state->handle.entry_), STATREG_FIGURE_WORK))
         return false;
     tally->saturation_counted = true;
-    srg_drop(reader->registry, SRG_DROP_WORK, 1);
+    srg_drop(state->registry, SRG_DROP_WORK, 1);
     return true;
 }
 
 /* Gives -EAGAIN if it counted a drop, which belongs in this snapshot. */
+static int prepare_states(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
+{
+    bool dropped = false;
+    for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
+        struct srg_state *state = reader->view->states[i];
+        struct srg_ledger *ledger = &state->track.ledger;
+        struct srg_interval *interval = srg_interval_find(ledger, reader);
+        if (flags && !interval && !(interval = srg_interval_new(ledger, reader)))
+            return srg_no_memory();
+        struct srg_account *account = account_for(state, interval);
+        if (srg_account_is_in(account, &out->records[i]))
+            continue;
+        if (!srg_record_reserve(&out->records[i], srg_account_bin_count(account)))
+            return srg_no_memory();
+        dropped |= counts_saturation(state, &account->tally);
+    }
+    return dropped ? -EAGAIN : 0;
+}
+
+static bool reserve_baselines(statreg_reader *reader, const struct srg_inventory *inventory)
+{
+    size_t values = reader->view->catalog.value_count;
+    if (!srg_grow(&reader->baselines, &reader->baseline_count, values, sizeof(uint64_t)) ||
+        !srg_grow(&reader->slot_baselines, &reader->slot_baseline_count, values / SRG_BLOCK_SIZE,
+                  sizeof(void *)))
+        return false;
+    for (const struct srg_block *block = inventory->blocks.first; block; block = block->next) {
+        if (block->first_value >= values || !srg_block_slots(block))
+            continue;
+        struct srg_slot_baseline **own =
+            &reader->slot_baselines[block->first_value / SRG_BLOCK_SIZE];
+        if (!*own && !(*own = calloc(SRG_BLOCK_SIZE, sizeof **own)))
+            return false;
+    }
+    return true;
+}
+
 static int prepare(statreg_reader *reader, const struct srg_inventory *inventory,
                    statreg_snapshot *out, unsigned flags, struct srg_instant now)
 {
-    int error = srg_reader_refresh_view(reader, inventory);
-    if (error ||
-        (error = srg_banks_collect(reader->view->states, srg_listed_states(reader->view), now.ns)))
-        return error;
-
-    size_t values = reader->view->catalog.value_count;
-    bool has_baselines = flags & STATREG_RESET || reader->baselines, dropped = false;
-    if (!srg_snapshot_reserve(out, values, srg_listed_states(reader->view)) ||
-        !srg_grow(&reader->baselines, &reader->baseline_count, has_baselines ? values : 0,
-                  sizeof *reader->baselines))
-        return srg_no_memory();
-    for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
-        struct srg_state *state = reader->view->states[i];
-        /* No reader has a bin outside the total's. */
-        if ((flags && !srg_interval_make(state, reader)) ||
-            !srg_record_reserve(&out->records[i], state->total.bin_count))
-            return srg_no_memory();
-        dropped |= counts_saturation(reader, state);
+    if (__atomic_load_n(&reader->registry->closing_count, __ATOMIC_RELAXED) &&
+        srg_try_lock_keys()) {
+        srg_states_close_released(reader->registry);
+        srg_unlock_keys();
     }
-    return dropped ? -EAGAIN : 0;
+    int error = srg_reader_refresh_view(reader, inventory);
+    size_t states = srg_listed_states(reader->view);
+    if (error || (states && (error = srg_states_collect(reader->view->states, states, now.ns))))
+        return error;
+    if (!srg_snapshot_reserve(out, reader->view->catalog.value_count, states) ||
+        ((flags & STATREG_RESET || reader->baselines) && !reserve_baselines(reader, inventory)))
+        return srg_no_memory();
+    return prepare_states(reader, out, flags);
 }
 
 /* A gauge that a reader has zeroed shows again once it is updated. */
@@ -59,7 +87,8 @@ static int64_t read_gauge(struct srg_state *state, struct srg_interval *own, uns
     /* Acquire: pairs with statreg_gauge_mark_updated_. */
     if (__atomic_load_n(&state->words.updated, __ATOMIC_RELAXED) &&
         __atomic_exchange_n(&state->words.updated, 0, __ATOMIC_ACQUIRE))
-        for (struct srg_interval *interval = state->intervals; interval; interval = interval->next)
+        for (struct srg_interval *interval = state->track.ledger.intervals; interval;
+             interval = interval->next)
             interval->gauge_zeroed = false;
     bool zeroed = own && own->gauge_zeroed;
     if (own && flags & STATREG_RESET_GAUGES)
@@ -71,17 +100,17 @@ static void copy_state(const statreg_reader *reader, struct srg_state *state, un
                        struct srg_record *record)
 {
     const struct srg_key *key = srg_entry_key(state->handle.entry_);
-    struct srg_interval *interval = srg_interval_find(state, reader);
-    struct srg_tally tally = *tally_for(state, interval);
+    struct srg_interval *interval = srg_interval_find(&state->track.ledger, reader);
+    const struct srg_account *account = account_for(state, interval);
 
     record->kept = srg_key_kept(key);
     record->word = srg_kinds[key->kind].is_gauge
                        ? read_gauge(state, interval, flags)
                        : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
-    srg_tally_trim(&tally);
-    srg_record_set(record, &tally);
+    if (!srg_account_is_in(account, record))
+        srg_account_copy(account, record);
     if (interval && flags & STATREG_RESET) {
-        srg_tally_clear(&interval->tally);
+        srg_account_clear(&interval->account);
         interval->in_use = true;
     }
 }
@@ -94,8 +123,10 @@ static void copy_states(statreg_reader *reader, statreg_snapshot *out, unsigned 
     for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
         struct srg_state *state = reader->view->states[i];
         copy_state(reader, state, flags, &out->records[i]);
-        if (__atomic_load_n(&state->counts_interval, __ATOMIC_RELAXED))
+        if (__atomic_load_n(&state->counts_interval, __ATOMIC_RELAXED)) {
             out->records[i].tally.sum += profiled_ns;
+            out->records[i].stamp = 0;
+        }
     }
 }
 
@@ -117,11 +148,29 @@ static void subtract_baselines(uint64_t *restrict values, uint64_t *restrict bas
         baselines[__builtin_ctzll(shown)] += values[__builtin_ctzll(shown)];
 }
 
+/* A block whose slots came after its baselines were reserved has had none at this publish. */
+static void add_slots(statreg_reader *reader, const struct srg_block *block, const uint64_t *shown,
+                      uint64_t *values, bool reset)
+{
+    const statreg_slot *slots = srg_block_slots(block);
+    struct srg_slot_baseline none = {0}, *baselines = NULL;
+    if (!slots || (reader->baselines &&
+                   !(baselines = reader->slot_baselines[block->first_value / SRG_BLOCK_SIZE])))
+        return;
+    for (size_t word = 0; word < SRG_BLOCK_SIZE / 64; word++) {
+        for (uint64_t left = shown[word]; left; left &= left - 1) {
+            size_t i = word * 64 + (size_t)__builtin_ctzll(left);
+            values[i] += srg_slot_read(&slots[i], baselines ? &baselines[i] : &none, reset);
+        }
+    }
+}
+
 static void copy_counters(statreg_reader *reader, const struct srg_inventory *inventory,
                           statreg_snapshot *out, bool reset)
 {
     static const uint64_t none[SRG_BLOCK_SIZE / 64];
     const struct srg_listing *view = reader->view;
+    srg_words_visit();
     for (const struct srg_block *block = inventory->blocks.first; block; block = block->next) {
         if (block->first_value >= view->catalog.value_count)
             continue;
@@ -133,7 +182,9 @@ static void copy_counters(statreg_reader *reader, const struct srg_inventory *in
         for (size_t i = 0; reader->baselines && i < SRG_BLOCK_SIZE; i += 64)
             subtract_baselines(&values[i], &reader->baselines[block->first_value + i],
                                shown[i / 64], reset);
+        add_slots(reader, block, shown, values, reset);
     }
+    srg_words_end_visit();
 }
 
 static void end_interval(statreg_reader *reader, const struct srg_inventory *inventory,

@@ -20,12 +20,23 @@ static int copy_patterns(statreg_reader *reader, const char *const *patterns, si
     return 0;
 }
 
+void srg_reader_forget_baselines(statreg_reader *reader)
+{
+    for (size_t i = 0; i < reader->slot_baseline_count; i++)
+        free(reader->slot_baselines[i]);
+    free(reader->slot_baselines);
+    free(reader->baselines);
+    reader->slot_baselines = NULL;
+    reader->baselines = NULL;
+    reader->slot_baseline_count = reader->baseline_count = 0;
+}
+
 void srg_reader_destroy(statreg_reader *reader)
 {
     for (size_t i = 0; i < reader->pattern_count; i++)
         free(reader->patterns[i]);
     free(reader->patterns);
-    free(reader->baselines);
+    srg_reader_forget_baselines(reader);
     srg_listing_replace(&reader->view, NULL);
 }
 
@@ -69,7 +80,7 @@ void statreg_reader_free(statreg_reader *reader)
         before = before->next;
     before->next = reader->next;
     for (size_t i = 0; i < srg_listed_states(registry->listing); i++)
-        srg_interval_remove(registry->listing->states[i], reader);
+        srg_interval_remove(&registry->listing->states[i]->track.ledger, reader);
     srg_sweep(registry);
     srg_unlock_publish();
 

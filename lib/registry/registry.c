@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "lane/bank.h"
 #include "snapshot/kinds.h"
 
 static statreg_registry global;
@@ -37,7 +36,7 @@ statreg_registry *statreg_registry_new(void)
 static void abandon(struct statreg_entry *entry)
 {
     if (srg_entry_kind(entry) != STATREG_COUNTER)
-        srg_state_free(entry->state);
+        srg_state_free(entry->state, true);
     srg_key_drop(srg_entry_key(entry));
 }
 
@@ -145,12 +144,9 @@ int srg_take_inventory(statreg_registry *registry, struct srg_inventory *invento
     return 0;
 }
 
-static int forget_counts(statreg_registry *registry, const struct srg_inventory *inventory,
-                         struct srg_instant now)
+static void forget_counts(statreg_registry *registry, const struct srg_inventory *inventory,
+                          struct srg_instant now)
 {
-    for (struct srg_block *block = inventory->blocks.first; block; block = block->next)
-        if (!srg_block_reserve_origins(block))
-            return srg_no_memory();
     for (size_t i = 0; i < srg_listed_states(registry->listing); i++)
         srg_state_clear(registry->listing->states[i]);
     for (struct srg_block *block = inventory->blocks.first; block; block = block->next)
@@ -158,9 +154,7 @@ static int forget_counts(statreg_registry *registry, const struct srg_inventory 
     for (int cause = 0; cause < SRG_DROP_CAUSES; cause++)
         __atomic_store_n(&registry->drops[cause], 0, __ATOMIC_RELAXED);
     for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next) {
-        free(reader->baselines);
-        reader->baselines = NULL;
-        reader->baseline_count = 0;
+        srg_reader_forget_baselines(reader);
         reader->seen = reader->taken = inventory->releases;
         reader->start = now;
         if (reader->owner)
@@ -168,11 +162,10 @@ static int forget_counts(statreg_registry *registry, const struct srg_inventory 
     }
     registry->start = now;
     srg_sweep(registry);
-    return 0;
 }
 
-static int forget_profile(statreg_registry *registry, const struct srg_inventory *inventory,
-                          struct srg_instant now)
+static void forget_profile(statreg_registry *registry, const struct srg_inventory *inventory,
+                           struct srg_instant now)
 {
     (void)inventory;
     for (size_t i = 0; i < srg_listed_states(registry->listing); i++) {
@@ -181,12 +174,11 @@ static int forget_profile(statreg_registry *registry, const struct srg_inventory
             srg_state_clear(state);
     }
     registry->profile_start = now;
-    return 0;
 }
 
 static int collect_and(statreg_registry *registry,
-                       int (*forget)(statreg_registry *, const struct srg_inventory *,
-                                     struct srg_instant))
+                       void (*forget)(statreg_registry *, const struct srg_inventory *,
+                                      struct srg_instant))
 {
     if (!registry)
         return srg_no_registry();
@@ -195,10 +187,10 @@ static int collect_and(statreg_registry *registry,
     srg_lock_publish();
     int error = srg_take_inventory(registry, &inventory);
     if (!error)
-        error = srg_banks_collect(registry->listing->states, srg_listed_states(registry->listing),
-                                  now.ns);
+        error = srg_states_collect(registry->listing->states, srg_listed_states(registry->listing),
+                                   now.ns);
     if (!error)
-        error = forget(registry, &inventory, now);
+        forget(registry, &inventory, now);
     srg_unlock_publish();
     return error;
 }

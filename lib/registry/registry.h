@@ -31,6 +31,8 @@ struct statreg_reader {
     uint64_t view_version, view_taken;
     uint64_t *baselines; /* each counter's total at the last reset, by value index */
     size_t baseline_count;
+    struct srg_slot_baseline **slot_baselines; /* by block, for those that have slots */
+    size_t slot_baseline_count;
     struct srg_instant start;
 
     bool has_published, has_reset;
@@ -55,6 +57,8 @@ struct statreg_registry {
     struct statreg_entry **fresh; /* not yet in the listing */
     size_t fresh_count, fresh_room;
     size_t state_count;
+    LIST_HEAD(, srg_state) closing;
+    size_t closing_count; /* also read without the lock */
     struct srg_recent_options recent_options;
     char flat_key[SRG_FLAT_KEY_SIZE];
     statreg_watch *watches;
@@ -81,8 +85,9 @@ void srg_registry_init(statreg_registry *registry);
 int srg_take_inventory(statreg_registry *registry, struct srg_inventory *inventory);
 
 enum {
-    SRG_PIN = 1,      /* instead of counting an owner */
-    SRG_OWN_STAT = 2, /* exempt from the limit on keys */
+    SRG_PIN = 1,        /* instead of counting an owner */
+    SRG_OWN_STAT = 2,   /* exempt from the limit on keys */
+    SRG_WITH_SLOT = 64, /* a counter needs its slot */
 };
 
 /* Finds or creates a key and becomes its owner. `options` may be NULL. Outside the locks. */
@@ -109,6 +114,7 @@ int srg_add_details(struct statreg_entry *entry, const char *const *names, size_
 /* Removes the released keys that every reader is done with, under the publish lock. */
 void srg_sweep(statreg_registry *registry);
 
+void srg_reader_forget_baselines(statreg_reader *reader);
 void srg_reader_destroy(statreg_reader *reader);
 
 #endif

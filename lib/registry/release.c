@@ -8,6 +8,11 @@
 
 #include "registry/registry.h"
 
+/* Without a publisher, this many released keys keep their runs until they are closed together. */
+enum {
+    MOST_CLOSING = 1024
+};
+
 static void drop_retired(ck_epoch_entry_t *link)
 {
     srg_key_drop(srg_entry_key((struct statreg_entry *)link));
@@ -21,13 +26,10 @@ static void remove_entry(statreg_registry *registry, struct statreg_entry *entry
         for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
             if (index < reader->baseline_count)
                 reader->baselines[index] = 0;
-        /* Without memory the position stays taken, where no reader shows it. */
-        if (srg_block_reserve_origins(entry->block)) {
-            srg_block_zero(entry->block, entry->position, 1);
-            srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
-        }
+        srg_block_zero(entry->block, entry->position, 1);
+        srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
     } else {
-        srg_state_free(entry->state);
+        srg_state_free(entry->state, true);
         registry->state_count--;
     }
     registry->released--;
@@ -97,6 +99,7 @@ static size_t exceeded_limit(const statreg_registry *registry)
 static void evict(statreg_registry *registry)
 {
     srg_lock_both();
+    srg_states_close_released(registry);
     size_t limit = exceeded_limit(registry);
     srg_unlock_keys();
 
@@ -138,7 +141,9 @@ void srg_disown(struct statreg_entry *entry)
             __atomic_store_n(&entry->released_at, ++registry->releases, __ATOMIC_RELAXED);
             registry->owned--;
             registry->released++;
-            too_many = exceeded_limit(registry);
+            if (srg_entry_kind(entry) != STATREG_COUNTER)
+                srg_state_note_release(entry->state);
+            too_many = exceeded_limit(registry) || registry->closing_count > MOST_CLOSING;
         }
         srg_unlock_keys();
     }

@@ -33,7 +33,7 @@ int srg_sink_count_failures(struct srg_sink *sink, statreg_registry *registry)
     };
     struct statreg_entry *entry;
     int error = srg_open(registry, STATREG_COUNTER, "statreg/reporter/failures", &options,
-                         SRG_PIN | SRG_OWN_STAT, &entry);
+                         SRG_PIN | SRG_WITH_SLOT | SRG_OWN_STAT, &entry);
     if (!error)
         sink->failures = srg_entry_slot(entry);
     return error;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <statreg/figures.h>
-#include <statreg/handle.h>
 #include <sys/param.h>
 
 #include "snapshot/kinds.h"
@@ -12,8 +11,11 @@ size_t srg_bucket_of(const struct statreg_options *options, int64_t value)
 {
     if (options->bucket_count)
         return MIN((size_t)(value / options->bucket_width), options->bucket_count - 1);
-    if (options->bound_count == 0)
-        return statreg_bucket_of_(value, 63 - (uint64_t)__builtin_clzll((uint64_t)value | 64));
+    if (options->bound_count == 0) {
+        /* One for each value up to 128, then 64 for each power of two. Each ends on its bound. */
+        size_t shift = 57 - (size_t)__builtin_clzll((uint64_t)value | 64);
+        return shift * 64 + (size_t)((value - 1) >> shift) + 1;
+    }
     size_t low = 0;
     for (size_t high = options->bound_count; low < high;) {
         size_t middle = (low + high) / 2;

@@ -29,6 +29,9 @@ WRAP(void, calloc, (size_t count, size_t size), (count, size), true)
 WRAP(void, realloc, (void *old, size_t size), (old, size), !old)
 WRAP(void, aligned_alloc, (size_t alignment, size_t size), (alignment, size), true)
 WRAP(char, strdup, (const char *text), (text), true)
+/* Lanes are never freed, so their memory is no leak. */
+WRAP(void, srg_map, (size_t size), (size), false)
+WRAP(void, srg_pool_take, (unsigned size), (size), false)
 
 void __real_free(void *block);
 void __wrap_free(void *block);

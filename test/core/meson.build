@@ -6,6 +6,7 @@ foreach name : [
   'creation',
   'duration',
   'groups',
+  'lanes',
   'readers',
   'registry',
   'snapshot',
@@ -37,7 +38,7 @@ wrapped_allocator_dep = declare_dependency(
   include_directories: include_directories('.'),
   link_args: [
     '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc',
-    '-Wl,--wrap=strdup,--wrap=free',
+    '-Wl,--wrap=strdup,--wrap=free,--wrap=srg_map,--wrap=srg_pool_take',
   ],
   dependencies: test_static_deps,
 )

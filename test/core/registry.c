@@ -162,6 +162,26 @@ TEST(a_slot_adds_exchanges_and_loads)
     assert_int_equal(statreg_slot_load(slot), 1);
 }
 
+TEST(after_an_exchange_every_reader_counts_from_the_new_value)
+{
+    statreg_slot *slot;
+    statreg_reader *other = statreg_reader_new(registry, NULL);
+    assert_ok(statreg_slot_get(registry, "slot", &slot));
+    static const int64_t values[] = {95, 80, 80, 0, -3};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        statreg_slot_add(slot, 1000);
+        statreg_slot_exchange(slot, values[i]);
+        assert_ok(statreg_add(registry, "slot", 1));
+        publish(STATREG_RESET);
+        assert_flat("slot", values[i] + 1);
+        statreg_slot_add(slot, 2);
+        publish(STATREG_RESET);
+        assert_flat("slot", 2);
+        assert_ok(statreg_reader_publish(other, snapshot, STATREG_RESET));
+        assert_flat("slot", values[i] + 3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +194,7 @@ int main(void)
         WITH_FIXTURE(a_gauge_keeps_its_last_value_until_gauges_are_reset),
         WITH_FIXTURE(an_unnamed_index_counts_in_the_total_alone),
         WITH_FIXTURE(a_slot_adds_exchanges_and_loads),
+        WITH_FIXTURE(after_an_exchange_every_reader_counts_from_the_new_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

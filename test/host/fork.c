@@ -167,49 +167,50 @@ TEST(a_worker_keeps_the_figures_until_it_restarts)
 
 static pthread_barrier_t barrier;
 
+static statreg_stddev spread;
+
 /* Stops inside its fourth update, with the sum written and the count not yet. */
 static void *stall_in_an_update(void *unused)
 {
     for (int i = 0; i < 3; i++)
-        STAT_EVENT(stats, batch, 7);
-    struct statreg_cell_ *cell =
-        statreg_cell_in_(statreg_cell_word_(stats.batch.handle.position_, 0));
-    require(cell);
-    uint64_t offset = statreg_live_offset_(cell);
-    statreg_enter_(cell, offset);
-    statreg_bank_at_(cell, offset)->sum += 7;
+        statreg_stddev_record(&spread, 7);
+    uint64_t *words = statreg_view_address_()->arrays.words;
+    require(statreg_within_(words, spread.handle.position_, 0));
+    struct statreg_cell_ *cell = (struct statreg_cell_ *)&words[spread.handle.position_];
+    statreg_enter_(words, cell);
+    cell->sum += 7;
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);
-    statreg_bump_(&statreg_bank_at_(cell, offset)->count, 1);
-    statreg_leave_(cell);
+    cell->count++;
+    statreg_cell_square_(cell, 7);
+    statreg_leave_(words);
     return unused;
 }
 
-static void count_the_torn_bank(void)
+static void count_the_torn_cell(void)
 {
     require(statreg_publish(registry, snapshot, 0) == 0);
-    require(figure("g/batch/count") == 1 && figure("g/batch/sum") == 7);
+    require(figure("spread/count") == 1 && figure("spread/sum") == 7);
     require(figure("statreg/dropped/fork") == 3);
 }
 
 TEST(samples_beside_a_half_written_one_are_counted_as_dropped)
 {
     pthread_t thread;
-    sample_stats_open(&stats, "g");
-    STAT_EVENT(stats, batch, 7);
+    assert_ok(statreg_stddev_open(&spread, registry, "spread", NULL));
+    statreg_stddev_record(&spread, 7);
     assert_ok(pthread_barrier_init(&barrier, NULL, 2));
     assert_ok(pthread_create(&thread, NULL, stall_in_an_update, NULL));
     pthread_barrier_wait(&barrier);
-    in_child(count_the_torn_bank);
+    in_child(count_the_torn_cell);
     pthread_barrier_wait(&barrier);
     assert_ok(pthread_join(thread, NULL));
     pthread_barrier_destroy(&barrier);
 
     publish(0);
-    assert_flat("g/batch/count", 5);
-    assert_flat("g/batch/sum", 35);
+    assert_flat("spread/count", 5);
+    assert_flat("spread/sum", 35);
     assert_absent("statreg/dropped/fork");
-    sample_stats_release(&stats);
 }
 
 int main(void)

@@ -89,7 +89,6 @@ TEST(a_new_key_finds_a_reused_cell_empty)
     assert_ok(statreg_detailed_open(&detailed, registry, "detailed", NULL));
     assert_ok(statreg_set_details(&detailed, causes, 2));
     assert_int_equal(counter.handle.position_, word);
-    assert_int_equal(detailed.handle.position_, cell);
     assert_flat("old histogram/sum", 100);
     statreg_counter_add(&counter, 1);
     statreg_detailed_add(&detailed, 1, 1);

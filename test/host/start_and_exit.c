@@ -68,20 +68,20 @@ TEST(constructors_may_record_and_make_readers)
     assert_in_range(interval_ns, 0, statreg_snapshot_get_info(snapshot)->interval_ns);
 }
 
-static void *record_and_show_cell(void *unused)
+static void *record_and_show_lane(void *unused)
 {
     (void)unused;
     record();
-    return statreg_cell_in_(statreg_cell_word_(life.sizes.handle.position_, 0));
+    return statreg_view_address_()->arrays.words;
 }
 
 /* The library's destructor has given this thread's lane away. Two writers must not share it. */
 static void record_in_destructor(void *rounds_left)
 {
     pthread_t other;
-    void *own_cell = record_and_show_cell(NULL), *other_cell;
-    require(pthread_create(&other, NULL, record_and_show_cell, NULL) == 0);
-    require(pthread_join(other, &other_cell) == 0 && other_cell != own_cell);
+    void *own_lane = record_and_show_lane(NULL), *other_lane;
+    require(pthread_create(&other, NULL, record_and_show_lane, NULL) == 0);
+    require(pthread_join(other, &other_lane) == 0 && other_lane != own_lane);
     pthread_setspecific(thread_key, (void *)((uintptr_t)rounds_left - 1));
 }
 

@@ -1,13 +1,18 @@
-/* What one thread's part of a histogram takes from the heap. */
+/* What one thread's part of a histogram takes from the pool. */
 #include <sys/param.h>
 
-#include "heap.h"
+#include "lane/pool.h"
 #include "support.h"
 
-static size_t heap_bytes(void)
+static size_t pool_bytes;
+
+void *__real_srg_pool_take(enum srg_piece size);
+void *__wrap_srg_pool_take(enum srg_piece size);
+void *__wrap_srg_pool_take(enum srg_piece size)
 {
-    heap_take_peak();
-    return heap_take_peak();
+    static const size_t words[] = {[SRG_3_WORDS] = 3, 64, 128, 256};
+    pool_bytes += words[size] * sizeof(uint64_t);
+    return __real_srg_pool_take(size);
 }
 
 /* The key stays open, so that no later call is handed its cell. */
@@ -18,16 +23,17 @@ static size_t bytes_to_record(int64_t low, int64_t high)
     snprintf(name, sizeof name, "%lld-%lld", (long long)low, (long long)high);
     assert_ok(statreg_histogram_open(&histogram, registry, name, NULL));
 
-    size_t before = heap_bytes();
+    size_t before = pool_bytes;
     for (uint64_t sample = (uint64_t)low; sample < (uint64_t)high; sample += sample / 200 + 1)
         statreg_histogram_record(&histogram, (int64_t)sample);
     statreg_histogram_record(&histogram, high);
-    return heap_bytes() - before;
+    return pool_bytes - before;
 }
 
 /* Memory goes by powers of two, so the worst ranges start just below one. */
-TEST(any_three_decades_take_at_most_16_kib)
+TEST(any_three_decades_take_at_most_8_kib)
 {
+    bytes_to_record(0, 0); /* makes the lane */
     size_t most = bytes_to_record(0, 1000);
     for (int64_t power = 2; power <= INT64_MAX / 2000; power *= 2) {
         const int64_t lows[] = {power, power + 1, power + power / 2 + power / 4};
@@ -40,12 +46,12 @@ TEST(any_three_decades_take_at_most_16_kib)
     size_t one_value = bytes_to_record(1000000, 1000000);
     print_message("bytes: %zu for one value, at most %zu for three decades, %zu for all\n",
                   one_value, MAX(most, top), bytes_to_record(0, INT64_MAX));
-    assert_in_range(MAX(most, top), 1, 16 * 1024);
-    assert_in_range(one_value, 1, 2 * 1024);
+    assert_in_range(MAX(most, top), 1, 8 * 1024);
+    assert_in_range(one_value, 1, 600);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {WITH_FIXTURE(any_three_decades_take_at_most_16_kib)};
+    const struct CMUnitTest tests[] = {WITH_FIXTURE(any_three_decades_take_at_most_8_kib)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

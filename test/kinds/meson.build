@@ -3,7 +3,7 @@ foreach name, deps : {
   'filter': test_deps,
   'gauge': test_deps,
   'histogram': test_deps,
-  'histogram_memory': [metered_dep, declare_dependency(include_directories: '../host')],
+  'histogram_memory': [test_static_deps, declare_dependency(link_args: '-Wl,--wrap=srg_pool_take')],
   'watch': test_deps,
 }
   test(name, executable(name, name + '.c', dependencies: deps), suite: 'kinds', timeout: 120)

@@ -68,6 +68,20 @@ TEST(a_bad_label_gives_a_harmless_handle)
     assert_flat("counter", 1);
 }
 
+TEST(samples_from_before_a_warmup_was_raised_count_toward_it)
+{
+    statreg_region region = open_region("r", 0);
+    for (int i = 0; i < 10; i++)
+        statreg_region_record(&region, 1);
+    open_region("r", 3);
+    statreg_region_record(&region, 1);
+    open_region("r", 12);
+    statreg_region_record(&region, 100);
+    statreg_region_record(&region, 1);
+    publish(0);
+    assert_region("r", 1, 12, 12);
+}
+
 TEST(a_bad_time_is_counted_and_uses_no_warmup)
 {
     static const double bad[] = {-1e-12, NAN, INFINITY, -INFINITY, 1e10};
@@ -195,6 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(the_first_samples_are_only_counted),
         WITH_FIXTURE(opening_again_only_raises_the_target),
+        WITH_FIXTURE(samples_from_before_a_warmup_was_raised_count_toward_it),
         WITH_FIXTURE(a_bad_label_gives_a_harmless_handle),
         WITH_FIXTURE(a_bad_time_is_counted_and_uses_no_warmup),
         WITH_FIXTURE(work_saturates_and_is_counted_once),

@@ -145,6 +145,12 @@ static void thaw_for(long ns)
     assert_int_equal(write(thaw_pipe[1], &ns, sizeof ns), sizeof ns);
 }
 
+/* The other kinds only accumulate, and are never held back. */
+static bool has_cell(enum kind kind)
+{
+    return kind == STDDEV || kind == HISTOGRAM;
+}
+
 static uint64_t samples_before(uint64_t step, enum kind kind)
 {
     return (step + KINDS - 1 - kind) / KINDS;
@@ -197,7 +203,7 @@ static bool audit(struct account *account, uint64_t earlier_step, uint64_t step)
         uint64_t received = account->from_writer[kind] + count - own;
         uint64_t finished = samples_before(step, kind);
         bool under_way = kind == step % KINDS && !stopping;
-        uint64_t due = under_way && kind != COUNTER ? samples_before(earlier_step, kind) : finished;
+        uint64_t due = under_way && has_cell(kind) ? samples_before(earlier_step, kind) : finished;
         assert_in_range(received, due, finished + under_way);
         held_back |= received < finished;
 
@@ -220,8 +226,8 @@ static void record_as_bystander(void)
 
 static bool each_kind_was_held_back(const unsigned *holds)
 {
-    for (enum kind kind = AVG; kind < KINDS; kind++)
-        if (holds[kind] < HOLDS_OF_EACH_KIND)
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        if (has_cell(kind) && holds[kind] < HOLDS_OF_EACH_KIND)
             return false;
     return true;
 }
@@ -258,8 +264,8 @@ TEST(a_frozen_writer_holds_back_only_its_own_samples_of_one_stat)
 
     for (size_t i = 0; i < COUNT_OF(accounts); i++)
         audit(&accounts[i], finished_steps, finished_steps);
-    print_message("%u freezes held back avg %u times, stddev %u, detailed %u, histogram %u\n",
-                  freezes, holds[AVG], holds[STDDEV], holds[DETAILED], holds[HISTOGRAM]);
+    print_message("%u freezes held back stddev %u times, histogram %u\n", freezes, holds[STDDEV],
+                  holds[HISTOGRAM]);
     assert_ok(timer_delete(timer));
     every_kind_release(&stats);
 }

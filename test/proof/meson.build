@@ -26,7 +26,7 @@ foreach name, source : {'frozen': 'frozen.c', 'concurrency': '../core/concurrenc
     source,
     'refuse_membarrier.c',
     dependencies: [test_static_deps, seccomp_dep],
-    link_args: '-Wl,--wrap=statreg_reader_publish,--wrap=srg_columns_fence_all',
+    link_args: '-Wl,--wrap=statreg_reader_publish,--wrap=srg_fence_register,--wrap=srg_fence_all_threads',
   )
   test(name + '-refused-from-start', refused, args: '0', suite: 'proof', timeout: 120)
   test(name + '-refused-part-way', refused, args: '500', suite: 'proof', timeout: 120)

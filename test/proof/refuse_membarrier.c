@@ -10,8 +10,8 @@
 
 int __real_statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags);
 int __wrap_statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsigned flags);
-void __real_srg_columns_fence_all(void);
-void __wrap_srg_columns_fence_all(void);
+bool __real_srg_fence_register(void), __real_srg_fence_all_threads(void);
+bool __wrap_srg_fence_register(void), __wrap_srg_fence_all_threads(void);
 
 static long publishes_left;
 static bool refusing, fell_back;
@@ -59,9 +59,19 @@ int __wrap_statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out,
     return __real_statreg_reader_publish(reader, out, flags);
 }
 
-void __wrap_srg_columns_fence_all(void)
+static bool note(bool granted)
 {
-    require(refusing, "the library fell back before membarrier was refused");
-    fell_back = true;
-    __real_srg_columns_fence_all();
+    require(granted || refusing, "the library fell back before membarrier was refused");
+    fell_back |= !granted;
+    return granted;
+}
+
+bool __wrap_srg_fence_register(void)
+{
+    return note(__real_srg_fence_register());
+}
+
+bool __wrap_srg_fence_all_threads(void)
+{
+    return note(__real_srg_fence_all_threads());
 }

@@ -19,7 +19,14 @@ enum {
 
 static const char *const instances[WRITERS] = {"first", "second", "third"};
 
+/* Details are read one after another, so each holds a stretch of its own. The last is the rest. */
+struct part {
+    uint64_t next, replayed, shown;
+};
+
 struct replay {
+    struct part parts[DETAILS + 1];
+    uint64_t next_for_any_part;
     uint64_t next[FIELDS];
     struct expected expected[FIELDS];
 };
@@ -68,11 +75,36 @@ static void check_replay(struct race *race, size_t thread, struct replay *replay
 {
     struct statreg_stat stat = field_of(instances[thread], field);
     struct expected *expected = &replay->expected[field];
-    bool counted = field != TOTAL && field != PARTS;
+    bool counted = field != TOTAL;
     while (replay->next[field] < race->writers[thread].allowed &&
            (counted ? expected->count < stat.count : !!wrong_figure(&stat, field, expected)))
         expect(expected, field, sample_at(seed_of(thread), replay->next[field]++));
     assert_no_figure(wrong_figure(&stat, field, expected), &stat);
+}
+
+static void check_parts(struct race *race, size_t thread, struct replay *replay, bool interval)
+{
+    struct statreg_stat stat = field_of(instances[thread], PARTS);
+    uint64_t rest = (uint64_t)stat.value;
+    size_t unmet = 0;
+    for (size_t i = 0; i <= DETAILS; i++) {
+        struct part *part = &replay->parts[i];
+        uint64_t shown = i < DETAILS ? statreg_stat_bin(&stat, i) : rest;
+        rest -= shown;
+        part->shown = shown + (interval ? part->shown : 0);
+        unmet += part->shown != part->replayed;
+    }
+    for (uint64_t turn = replay->next_for_any_part; unmet; turn++) {
+        assert_true(turn < race->writers[thread].allowed);
+        struct sample sample = sample_at(seed_of(thread), turn);
+        struct part *part = &replay->parts[sample.detail < DETAILS ? sample.detail : DETAILS];
+        if (turn >= part->next && part->shown != part->replayed) {
+            part->next = turn + 1;
+            unmet -= (part->replayed += (uint64_t)sample.value) == part->shown;
+        }
+        if (turn == replay->next_for_any_part && (turn < part->next || sample.value == 0))
+            replay->next_for_any_part++;
+    }
 }
 
 static void check_snapshot(struct race *race, bool interval)
@@ -82,7 +114,10 @@ static void check_snapshot(struct race *race, bool interval)
             struct replay *replay = interval ? &race->writers[i].interval : &race->writers[i].total;
             if (interval && replay->expected[field].count)
                 memset(&replay->expected[field], 0, sizeof(struct expected));
-            check_replay(race, i, replay, field);
+            if (field == PARTS)
+                check_parts(race, i, replay, interval);
+            else
+                check_replay(race, i, replay, field);
         }
         struct statreg_stat stat = field_of("shared", field);
         assert_no_figure(impossible_figure(&stat, field), &stat);

@@ -1,6 +1,6 @@
 /*
  * Private, but ABI: the words that an inlined update touches. lib/lane/lane.c owns the lane, and
- * lib/lane/bank.c argues the bank protocol.
+ * lib/lane/cut.c argues how a publisher takes a cell's samples.
  */
 #ifndef STATREG_PRIVATE_LANE_H
 #define STATREG_PRIVATE_LANE_H
@@ -19,32 +19,36 @@ STATREG_BEGIN_
 
 struct statreg_node_;
 
-struct statreg_bank_ {
-    uint64_t count;
-    int64_t sum; /* the whole sum is sum_carry * 2^64 + sum */
+/*
+ * A packed word is count * STATREG_ONE_ + sum, so a sample is one add. It is full when that would
+ * set its top bit. An avg adds STATREG_BIAS_ to each sample, which keeps the sum from going below
+ * 0.
+ */
+#define STATREG_ONE_ (UINT64_C(1) << 53)
+#define STATREG_BIAS_ (UINT64_C(1) << 41)
+
+/* What seldom changes in a cell. */
+struct statreg_carries_ {
+    int64_t sum; /* the whole sum is this * 2^64 + the cell's */
+    uint64_t squares;
+};
+
+/* One thread's samples since the last publish, for a stat that has extremes. */
+struct statreg_cell_ {
+    uint64_t count; /* first, since zeroed handles add to the first word of a lane */
+    uint64_t state;
     int64_t min, max;
-    uint64_t squares[3];
-    int64_t sum_carry;
+    int64_t sum;
+    uint64_t squares[2];
+    struct statreg_carries_ *carries;
 };
 
 enum {
-    STATREG_PAGE_BINS_ = 64, /* a page holds this many bins for each bank */
-    STATREG_CELL_PAGES_ = 59,
-};
+    STATREG_FAST_ = 1, /* in a cell's state: an inlined update may write to it */
 
-/* One thread's part of a multi-word stat. Kinds with bins follow it with their page pointers. */
-struct statreg_cell_ {
-    uint64_t live; /* low half: the live bank's offset in the cell; high half: detour flags */
-    uint64_t busy; /* the offset of the bank being written, or 0 */
-    union {
-        uint64_t detail_count;
-        struct statreg_node_ *node; /* of a timer */
-    };
-    uint64_t opened; /* a timer: 1 more than the time at which its open scope began, or 0 */
-    /* The rest of this cache line is the library's own. */
-    struct statreg_cell_ *next;
-    uint64_t held, credited, source;
-    struct statreg_bank_ banks[2];
+    /* A histogram's cell is followed by a pointer to a page of packed words for each power of 2. */
+    STATREG_PAGES_ = 34,
+    STATREG_FIRST_PAGE_ZEROS_ = 24,
 };
 
 struct statreg_gauge_words_ {
@@ -53,21 +57,23 @@ struct statreg_gauge_words_ {
 };
 
 /*
- * A lane's arrays, indexed by a handle's position. The word before each is its length, which is 0
- * for a new thread. A word of `cells` is 0, or a cell's address plus an eighth of the offset of the
- * bank that the thread last found live: the bank's address then waits for no load from the cell.
+ * `words` is the thread's lane, indexed by a handle's position. A new thread's has a limit of 0.
+ * Code inlined by version 1.0 looks for its cells in `none`, and so always takes the slow path.
  */
 struct statreg_arrays_ {
-    uint64_t *counters;
-    uint64_t *cells;
+    uint64_t *words;
+    uint64_t *none;
 };
 
+/* The words before a lane's first. */
 enum {
-    STATREG_BANK_HINT_ = 63
+    STATREG_LIMIT_ = -1,
+    STATREG_BUSY_ = -2, /* the address of the cell being written, or 0 */
 };
 
 struct statreg_lane_view_ {
     struct statreg_arrays_ arrays;
+    void *no_scope;              /* where version 1.0 looks for the next member; always NULL */
     struct statreg_node_ *scope; /* the innermost; NULL sends begin and end to the slow path */
 };
 
@@ -161,67 +167,42 @@ STATREG_INLINE_ void statreg_bump_(uint64_t *word, uint64_t n)
 #endif
 }
 
-/* This thread's word of `cells`, or 0 before its first touch. */
-STATREG_INLINE_ uint64_t statreg_cell_word_(uint64_t position, uint64_t gate)
+STATREG_INLINE_ bool statreg_within_(const uint64_t *words, uint64_t position, uint64_t gate)
 {
-    uint64_t *cells;
-    STATREG_LOAD_ARRAY_(cells, cells);
-    return STATREG_LIKELY_((position | gate) < cells[-1]) ? cells[position] : 0;
+    return STATREG_LIKELY_((position | gate) < words[STATREG_LIMIT_]);
 }
 
-STATREG_INLINE_ struct statreg_cell_ *statreg_cell_in_(uint64_t word)
+STATREG_INLINE_ bool statreg_is_fast_(const struct statreg_cell_ *cell)
 {
-    return (struct statreg_cell_ *)(word & ~(uint64_t)STATREG_BANK_HINT_);
+    return STATREG_LIKELY_(__atomic_load_n(&cell->state, __ATOMIC_RELAXED) & STATREG_FAST_);
 }
 
-STATREG_INLINE_ uint64_t statreg_offset_in_(uint64_t word)
-{
-    return (word & STATREG_BANK_HINT_) * 8;
-}
-
-STATREG_INLINE_ uint64_t statreg_live_offset_(const struct statreg_cell_ *cell)
-{
-    return (uint32_t)__atomic_load_n(&cell->live, __ATOMIC_RELAXED);
-}
-
-/* Marks a bank busy. Fails if it is not live, or under a detour flag; the slow path retries. */
-STATREG_INLINE_ bool statreg_enter_(struct statreg_cell_ *cell, uint64_t offset)
+STATREG_INLINE_ void statreg_mark_(uint64_t *words, uint64_t mark)
 {
     /* Release: a publisher that reads this instead of statreg_leave_'s 0 sees as much. */
-    __atomic_store_n(&cell->busy, offset, __ATOMIC_RELEASE);
-    /* Orders the store before the load. The publisher's membarrier makes it a full fence. */
+    __atomic_store_n(&words[STATREG_BUSY_], mark, __ATOMIC_RELEASE);
+    /* Orders the store before later loads. The publisher's membarrier makes it a full fence. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    /* Acquire: pairs with the flip, which follows the emptying of this bank. */
-    return STATREG_LIKELY_(__atomic_load_n(&cell->live, __ATOMIC_ACQUIRE) == offset);
 }
 
-/* A stale hint must mark nothing: the mark would keep a held-back bank from its publisher. */
-STATREG_INLINE_ bool statreg_enter_at_hint_(struct statreg_cell_ *cell, uint64_t offset)
+/* W1 to W4 of cut.c. Even if it fails, the cell may stay marked until statreg_leave_. */
+STATREG_INLINE_ bool statreg_enter_(uint64_t *words, struct statreg_cell_ *cell)
 {
-    return STATREG_LIKELY_(__atomic_load_n(&cell->live, __ATOMIC_RELAXED) == offset) &&
-           statreg_enter_(cell, offset);
+    if (!statreg_is_fast_(cell))
+        return false;
+    statreg_mark_(words, (uint64_t)cell);
+    return statreg_is_fast_(cell);
 }
 
-STATREG_INLINE_ void statreg_leave_(struct statreg_cell_ *cell)
+STATREG_INLINE_ void statreg_leave_(uint64_t *words)
 {
-    /* Release: pairs with the publisher's load of `busy`, which precedes its reading the bank. */
-    __atomic_store_n(&cell->busy, 0, __ATOMIC_RELEASE);
-}
-
-STATREG_INLINE_ struct statreg_bank_ *statreg_bank_at_(struct statreg_cell_ *cell, uint64_t offset)
-{
-    return (struct statreg_bank_ *)((char *)cell + offset);
+    /* Release: pairs with the publisher's load of the mark, which precedes its reading the cell. */
+    __atomic_store_n(&words[STATREG_BUSY_], 0, __ATOMIC_RELEASE);
 }
 
 STATREG_INLINE_ uint64_t **statreg_pages_(struct statreg_cell_ *cell)
 {
     return (uint64_t **)(cell + 1);
-}
-
-/* The banks lie 64 and 128 bytes into a cell; their bins lie 0 and 64 words into a page. */
-STATREG_INLINE_ uint64_t *statreg_bin_at_(uint64_t *page, uint64_t offset, uint64_t bin)
-{
-    return page + (offset - STATREG_PAGE_BINS_) + bin % STATREG_PAGE_BINS_;
 }
 
 STATREG_END_

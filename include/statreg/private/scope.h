@@ -14,15 +14,26 @@ enum {
     STATREG_CHAINS_ = 16
 };
 
-/* A path as one lane knows it. Its name follows it. */
+/* One lane's part of a timer. */
+struct statreg_timer_ {
+    struct statreg_cell_ cell;
+    uint64_t opened;      /* 1 more than the time at which its open scope began, or 0 */
+    uint64_t reserved[7]; /* the library's own */
+};
+
+/* A path as one lane knows it. Its timer precedes it, and its name follows it. */
 struct statreg_node_ {
     struct statreg_node_ *parent;
     struct statreg_node_ *sibling; /* the next in its chain */
-    struct statreg_cell_ *cell;
     size_t length;
     struct statreg_node_ *chains[STATREG_CHAINS_]; /* a cache of its children */
-    uint64_t reserved[4];                          /* the library's own */
+    uint64_t reserved[5];                          /* the library's own */
 };
+
+STATREG_INLINE_ struct statreg_timer_ *statreg_timer_of_(const struct statreg_node_ *node)
+{
+    return (struct statreg_timer_ *)(uintptr_t)node - 1;
+}
 
 /* Returns NULL for a scope that is not recorded. */
 STATREG_API __attribute__((cold)) struct statreg_node_ *statreg_begin_slowly_(const char *name);
@@ -87,19 +98,19 @@ STATREG_INLINE_ void statreg_open_node_(struct statreg_lane_view_ *view, struct 
     view->scope = node;
     /* Release: a publisher that sees this scope also sees the sample of the one before. */
     if (STATREG_LIKELY_(!(statreg_switches_() & STATREG_PAUSED_)))
-        __atomic_store_n(&node->cell->opened, statreg_start_time_() + 1, __ATOMIC_RELEASE);
+        __atomic_store_n(&statreg_timer_of_(node)->opened, statreg_start_time_() + 1,
+                         __ATOMIC_RELEASE);
 }
 
-/* Ends what statreg_enter_ began. The clock is read in between, for credit_open_time in bank.c. */
-STATREG_INLINE_ void statreg_close_node_(const struct statreg_node_ *node,
-                                         struct statreg_cell_ *cell, uint64_t offset,
+/* Ends what statreg_enter_ began. The clock is read in between, for credit_open_time in cut.c. */
+STATREG_INLINE_ void statreg_close_node_(uint64_t *words, const struct statreg_node_ *node,
                                          uint64_t opened, int64_t ns)
 {
-    statreg_bank_add_(statreg_bank_at_(cell, offset), ns);
-    statreg_bank_widen_(statreg_bank_at_(cell, offset), ns);
+    struct statreg_timer_ *timer = statreg_timer_of_(node);
+    statreg_cell_add_(&timer->cell, ns);
     /* Release: as in statreg_open_node_. */
-    __atomic_store_n(&cell->opened, 0, __ATOMIC_RELEASE);
-    statreg_leave_(cell);
+    __atomic_store_n(&timer->opened, 0, __ATOMIC_RELEASE);
+    statreg_leave_(words);
     if (STATREG_UNLIKELY_(statreg_switches_() & STATREG_TRACING_SPANS_))
         statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
 }
@@ -108,17 +119,21 @@ STATREG_INLINE_ void statreg_close_node_(const struct statreg_node_ *node,
 STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
                                            const struct statreg_node_ *node)
 {
-    struct statreg_cell_ *cell = node->cell;
-    uint64_t opened = __atomic_load_n(&cell->opened, __ATOMIC_RELAXED);
-    uint64_t offset = statreg_live_offset_(cell);
+    struct statreg_timer_ *timer = statreg_timer_of_(node);
+    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
+    uint64_t *words = view->arrays.words;
+    /* Acquire: as in statreg_read_clock_. Any other clock is left to the slow path. */
+    uint64_t scale = __atomic_load_n(&statreg_clock_.scale, __ATOMIC_ACQUIRE);
+    uint64_t start = opened - 1 - __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
     int64_t ns;
-    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!statreg_enter_(cell, offset)))
+    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) ||
+        !statreg_enter_(words, &timer->cell))
         return -1;
-    ns = (int64_t)(statreg_end_time_() + 1 - opened);
+    ns = (int64_t)(statreg_scale_cycles_(statreg_cycles_(), scale) - start);
     if (STATREG_UNLIKELY_(ns < 0))
         return ns;
     view->scope = node->parent;
-    statreg_close_node_(node, cell, offset, opened, ns);
+    statreg_close_node_(words, node, opened, ns);
     return ns;
 }
 

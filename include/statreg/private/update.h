@@ -19,140 +19,141 @@ STATREG_API __attribute__((cold)) void statreg_record_slowly_(const struct statr
                                                               int64_t value, uint64_t index,
                                                               intptr_t mirror_offset);
 
-STATREG_INLINE_ void statreg_bank_add_(struct statreg_bank_ *bank, int64_t value)
+STATREG_INLINE_ void statreg_cell_sum_(struct statreg_cell_ *cell, int64_t value)
 {
     int64_t sum;
-    if (STATREG_UNLIKELY_(__builtin_add_overflow(bank->sum, value, &sum)))
-        bank->sum_carry += (value >> 63) | 1;
-    bank->sum = sum;
-    statreg_bump_(&bank->count, 1);
+    if (STATREG_UNLIKELY_(__builtin_add_overflow(cell->sum, value, &sum)))
+        cell->carries->sum += (value >> 63) | 1;
+    cell->sum = sum;
 }
 
-STATREG_INLINE_ void statreg_bank_widen_(struct statreg_bank_ *bank, int64_t value)
+STATREG_INLINE_ void statreg_cell_widen_(struct statreg_cell_ *cell, int64_t value)
 {
-    if (STATREG_UNLIKELY_(value < bank->min))
-        bank->min = value;
-    if (STATREG_UNLIKELY_(value > bank->max))
-        bank->max = value;
+    if (STATREG_UNLIKELY_(value < cell->min))
+        cell->min = value;
+    if (STATREG_UNLIKELY_(value > cell->max))
+        cell->max = value;
 }
 
-STATREG_INLINE_ void statreg_bank_square_(struct statreg_bank_ *bank, int64_t value)
+STATREG_INLINE_ void statreg_cell_add_(struct statreg_cell_ *cell, int64_t value)
+{
+    statreg_cell_sum_(cell, value);
+    statreg_bump_(&cell->count, 1);
+    statreg_cell_widen_(cell, value);
+}
+
+STATREG_INLINE_ void statreg_cell_square_(struct statreg_cell_ *cell, int64_t value)
 {
     __uint128_t square = (__uint128_t)((__int128_t)value * value);
-    bool carry;
-#if defined(__x86_64__)
-    __asm__("addq %3, %0\n\tadcq %4, %1"
-            : "+m"(bank->squares[0]), "+m"(bank->squares[1]), "=@ccc"(carry)
-            : "r"((uint64_t)square), "r"((uint64_t)(square >> 64)));
-#else
     uint64_t low;
     /* The square's high word is at most 2^62, so adding the carry to it cannot wrap. */
     uint64_t high =
-        (uint64_t)(square >> 64) + __builtin_add_overflow(bank->squares[0], (uint64_t)square, &low);
-    bank->squares[0] = low;
-    carry = __builtin_add_overflow(bank->squares[1], high, &bank->squares[1]);
-#endif
-    if (STATREG_UNLIKELY_(carry))
-        bank->squares[2]++;
+        (uint64_t)(square >> 64) + __builtin_add_overflow(cell->squares[0], (uint64_t)square, &low);
+    cell->squares[0] = low;
+    if (high &&
+        STATREG_UNLIKELY_(__builtin_add_overflow(cell->squares[1], high, &cell->squares[1])))
+        cell->carries->squares++;
 }
 
-/*
- * Automatic buckets: one for each value up to 128, then 64 for each power of two. A bucket ends
- * on its bound, as Prometheus's `le` does. `log2` is that of value | 64, rounded down.
- */
-STATREG_INLINE_ uint64_t statreg_bucket_of_(int64_t value, uint64_t log2)
+/* Fails, and changes nothing, if the word is full. */
+STATREG_INLINE_ bool statreg_pack_(uint64_t *word, uint64_t sample)
 {
-    uint64_t shift = log2 - 6;
-    return shift * 64 + (uint64_t)((value - 1) >> shift) + 1;
+    uint64_t packed = __atomic_load_n(word, __ATOMIC_RELAXED) + sample;
+    if (STATREG_UNLIKELY_((int64_t)packed < 0))
+        return false;
+    __atomic_store_n(word, packed, __ATOMIC_RELAXED);
+    return true;
 }
 
-/* On a processor without lzcnt every histogram's cell has a detour flag, so this is not reached. */
-STATREG_INLINE_ uint64_t statreg_log2_(uint64_t word)
+/* On a processor without lzcnt no histogram's cell is STATREG_FAST_, so this is not reached. */
+STATREG_INLINE_ uint64_t statreg_leading_zeros_(uint64_t word)
 {
 #if defined(__x86_64__)
-    __asm__("lzcntq %0, %0" : "+r"(word) : : "cc");
-    return word ^ 63;
+    __asm__ __volatile__("lzcntq %0, %0" : "+r"(word) : : "cc");
+    return word;
 #else
-    return (uint64_t)__builtin_clzll(word) ^ 63;
+    return (uint64_t)__builtin_clzll(word);
 #endif
 }
 
 STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, uint64_t gate,
                                           int64_t value, uint64_t index)
 {
-    uint64_t position = handle->position_, *counters;
+    uint64_t position = handle->position_, *words;
     (void)index;
-    STATREG_LOAD_ARRAY_(counters, counters);
-    if (STATREG_UNLIKELY_((position | gate) >= counters[-1]))
+    STATREG_LOAD_ARRAY_(words, words);
+    if (!statreg_within_(words, position, gate))
         return false;
-    statreg_bump_(&counters[position], (uint64_t)value);
+    statreg_bump_(&words[position], (uint64_t)value);
     return true;
 }
 
 STATREG_INLINE_ bool statreg_try_avg_(const struct statreg_handle *handle, uint64_t gate,
                                       int64_t value, uint64_t index)
 {
-    uint64_t word = statreg_cell_word_(handle->position_, gate);
-    struct statreg_cell_ *cell = statreg_cell_in_(word);
-    uint64_t offset = statreg_offset_in_(word);
+    uint64_t position = handle->position_, *words;
+    uint64_t sample = (uint64_t)value + STATREG_ONE_ + STATREG_BIAS_;
     (void)index;
-    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
+    STATREG_LOAD_ARRAY_(words, words);
+    return statreg_within_(words, position, gate) &&
+           STATREG_LIKELY_(sample / (2 * STATREG_BIAS_) == STATREG_ONE_ / (2 * STATREG_BIAS_)) &&
+           statreg_pack_(&words[position], sample);
+}
+
+/*
+ * The halves of this handle's position are where its words start and how many there are. The first
+ * is for the index SIZE_MAX, which stands for none.
+ */
+STATREG_INLINE_ bool statreg_try_detailed_(const struct statreg_handle *handle, uint64_t gate,
+                                           int64_t value, uint64_t index)
+{
+    uint64_t position = (uint32_t)handle->position_, *words;
+    STATREG_LOAD_ARRAY_(words, words);
+    if (!statreg_within_(words, position, gate) ||
+        STATREG_UNLIKELY_(index + 1 >= handle->position_ >> 32))
         return false;
-    statreg_bank_add_(statreg_bank_at_(cell, offset), value);
-    statreg_leave_(cell);
+    statreg_bump_(&words[position + index + 1], (uint64_t)value);
     return true;
 }
 
 STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, uint64_t gate,
                                          int64_t value, uint64_t index)
 {
-    uint64_t word = statreg_cell_word_(handle->position_, gate);
-    struct statreg_cell_ *cell = statreg_cell_in_(word);
-    uint64_t offset = statreg_offset_in_(word);
+    uint64_t position = handle->position_, *words;
+    struct statreg_cell_ *cell;
     (void)index;
-    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
+    STATREG_LOAD_ARRAY_(words, words);
+    if (!statreg_within_(words, position, gate) ||
+        !statreg_enter_(words, cell = (struct statreg_cell_ *)&words[position]))
         return false;
-    statreg_bank_add_(statreg_bank_at_(cell, offset), value);
-    statreg_bank_square_(statreg_bank_at_(cell, offset), value);
-    statreg_bank_widen_(statreg_bank_at_(cell, offset), value);
-    statreg_leave_(cell);
+    statreg_cell_add_(cell, value);
+    statreg_cell_square_(cell, value);
+    statreg_leave_(words);
     return true;
 }
 
+/*
+ * A bucket ends on its bound, as Prometheus's `le` does, so it goes by the value less 1. Then 0
+ * and 1 have the same word, whose sum tells them apart. A page is indexed by the top 7 bits.
+ */
 STATREG_INLINE_ bool statreg_try_histogram_(const struct statreg_handle *handle, uint64_t gate,
                                             int64_t value, uint64_t index)
 {
-    uint64_t word = statreg_cell_word_(handle->position_, gate);
-    struct statreg_cell_ *cell = statreg_cell_in_(word);
-    uint64_t offset = statreg_offset_in_(word), *page;
-    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(value < 0) ||
-        STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
+    uint64_t position = handle->position_, below = (uint64_t)value - 1 + ((uint64_t)value < 1);
+    uint64_t zeros, *words, *page;
+    struct statreg_cell_ *cell;
+    (void)index;
+    STATREG_LOAD_ARRAY_(words, words);
+    if (!statreg_within_(words, position, gate) ||
+        !statreg_enter_(words, cell = (struct statreg_cell_ *)&words[position]))
         return false;
-    index = statreg_bucket_of_(value, statreg_log2_((uint64_t)value | 64));
-    page = statreg_pages_(cell)[index / STATREG_PAGE_BINS_];
-    if (STATREG_UNLIKELY_(!page))
+    zeros = statreg_leading_zeros_(below | 64);
+    if (STATREG_UNLIKELY_(zeros < STATREG_FIRST_PAGE_ZEROS_) ||
+        STATREG_UNLIKELY_(!(page = statreg_pages_(cell)[zeros - STATREG_FIRST_PAGE_ZEROS_])) ||
+        !statreg_pack_(&page[below >> (57 - zeros)], (uint64_t)value + STATREG_ONE_))
         return false;
-    ++*statreg_bin_at_(page, offset, index);
-    statreg_bank_add_(statreg_bank_at_(cell, offset), value);
-    statreg_bank_widen_(statreg_bank_at_(cell, offset), value);
-    statreg_leave_(cell);
-    return true;
-}
-
-/* A cell has the pages for all of its detail_count details. */
-STATREG_INLINE_ bool statreg_try_detailed_(const struct statreg_handle *handle, uint64_t gate,
-                                           int64_t value, uint64_t index)
-{
-    uint64_t word = statreg_cell_word_(handle->position_, gate);
-    struct statreg_cell_ *cell = statreg_cell_in_(word);
-    uint64_t offset = statreg_offset_in_(word);
-    if (STATREG_UNLIKELY_(!word) || STATREG_UNLIKELY_(index >= cell->detail_count) ||
-        STATREG_UNLIKELY_(!statreg_enter_at_hint_(cell, offset)))
-        return false;
-    *statreg_bin_at_(statreg_pages_(cell)[index / STATREG_PAGE_BINS_], offset, index) +=
-        (uint64_t)value;
-    statreg_bank_add_(statreg_bank_at_(cell, offset), value);
-    statreg_leave_(cell);
+    statreg_cell_widen_(cell, value);
+    statreg_leave_(words);
     return true;
 }
 

@@ -1,0 +1,271 @@
+/*
+ * Automatic buckets up to 2^40 are packed words, so their count and sum come with the bins. When
+ * one is full, its sum moves to the cell, and it keeps the number of such spills in the bits that
+ * its sum cannot need: all its samples lie within one bucket's width of a known value.
+ *
+ * Other buckets, and spills that no longer fit, are plain counts in pages of their own.
+ */
+#include "lane/bins.h"
+
+#include <statreg/handle.h>
+#include <sys/param.h>
+
+#include "lane/pool.h"
+#include "lane/words.h"
+#include "snapshot/buckets.h"
+#include "snapshot/options.h"
+
+enum {
+    PAGE_BINS = 64,
+    PLAIN_PAGES = SRG_MAX_BINS / PAGE_BINS,
+    COUNT_BITS = 10,
+    SPILL_COUNT = 1 << COUNT_BITS,
+};
+
+_Static_assert(STATREG_ONE_ << COUNT_BITS == UINT64_C(1) << 63, "a word is full at its top bit");
+
+/* Acquire and release: a page was zeroed before a reader can find it. */
+#define LOAD(pointer) __atomic_load_n(&(pointer), __ATOMIC_ACQUIRE)
+#define STORE(pointer, value) __atomic_store_n(&(pointer), value, __ATOMIC_RELEASE)
+
+/* A histogram has no squares, so that word leads to its plain pages. */
+typedef uint64_t **plain_pages __attribute__((may_alias));
+#define PLAIN_OF(cell) (*(plain_pages *)(cell)->squares)
+
+/* Nor has it a count, so that word counts the spilled samples of 1, to tell them from those of 0.
+ */
+#define SPILLED_ONES(cell) ((cell)->count)
+
+static uint64_t below(int64_t sample)
+{
+    return sample > 0 ? (uint64_t)sample - 1 : 0;
+}
+
+/* The page for buckets that are 2^shift wide. */
+static size_t shift_of(int64_t sample)
+{
+    return 57 - (size_t)__builtin_clzll(below(sample) | 64);
+}
+
+static uint64_t **page_for(struct statreg_cell_ *cell, size_t shift)
+{
+    return &statreg_pages_(cell)[STATREG_PAGES_ - 1 - shift];
+}
+
+/* A page's indexes end at 128, and its pointer is to where index 0 would be. */
+static size_t first_index(size_t shift)
+{
+    return shift ? PAGE_BINS : 0;
+}
+
+static enum srg_piece piece_for(size_t shift)
+{
+    return shift ? SRG_64_WORDS : SRG_128_WORDS;
+}
+
+static uint64_t *reach_page(struct statreg_cell_ *cell, size_t shift)
+{
+    uint64_t **page = page_for(cell, shift), *piece;
+    if (!*page && (piece = srg_pool_take(piece_for(shift))))
+        STORE(*page, (uint64_t *)((uintptr_t)piece - first_index(shift) * sizeof *piece));
+    return *page;
+}
+
+static uint64_t *reach_plain(struct statreg_cell_ *cell, size_t bin)
+{
+    if (!PLAIN_OF(cell))
+        STORE(PLAIN_OF(cell), srg_pool_take(SRG_64_WORDS));
+    uint64_t **page = PLAIN_OF(cell) ? &PLAIN_OF(cell)[bin / PAGE_BINS] : NULL;
+    if (page && !*page)
+        STORE(*page, srg_pool_take(SRG_64_WORDS));
+    return page && *page ? &(*page)[bin % PAGE_BINS] : NULL;
+}
+
+struct unpacked {
+    uint64_t count, sum, spills;
+};
+
+static struct unpacked unpack(uint64_t word, size_t shift, size_t index)
+{
+    uint64_t count = word / STATREG_ONE_, least = count * (index << shift);
+    uint64_t spills = (word % STATREG_ONE_ - least) >> (shift + COUNT_BITS);
+    return (struct unpacked){count, word % STATREG_ONE_ - (spills << (shift + COUNT_BITS)), spills};
+}
+
+static bool spill(struct statreg_cell_ *cell, int64_t sample, size_t shift, size_t index)
+{
+    uint64_t *word = &(*page_for(cell, shift))[index];
+    struct unpacked full = unpack(*word, shift, index);
+    uint64_t spills = full.spills + 1, sum = full.sum + (uint64_t)sample;
+    if (spills << (shift + COUNT_BITS) >= STATREG_ONE_ / 2) {
+        uint64_t *plain = reach_plain(cell, shift * PAGE_BINS + index + 1);
+        if (!plain)
+            return false;
+        *plain += spills * SPILL_COUNT;
+        spills = 0;
+    }
+    SPILLED_ONES(cell) += index == 0 ? sum : 0;
+    statreg_cell_sum_(cell, (int64_t)sum);
+    *word = spills << (shift + COUNT_BITS);
+    return true;
+}
+
+bool srg_bins_record_in(struct statreg_cell_ *cell, int64_t sample, size_t bin)
+{
+    uint64_t *plain = reach_plain(cell, bin);
+    if (!plain)
+        return false;
+    ++*plain;
+    statreg_cell_sum_(cell, sample);
+    statreg_cell_widen_(cell, sample);
+    return true;
+}
+
+bool srg_bins_record_automatic(struct statreg_cell_ *cell, int64_t sample)
+{
+    size_t shift = shift_of(sample), index = below(sample) >> shift;
+    if (shift >= STATREG_PAGES_)
+        return srg_bins_record_in(cell, sample, srg_bucket_of(&srg_no_options, sample));
+    uint64_t *page = reach_page(cell, shift);
+    if (!page || (!statreg_pack_(&page[index], (uint64_t)sample + STATREG_ONE_) &&
+                  !spill(cell, sample, shift, index)))
+        return false;
+    statreg_cell_widen_(cell, sample);
+    return true;
+}
+
+/* The bins that a reading has changed. */
+struct extent {
+    size_t first, end;
+};
+
+static void extend(struct extent *extent, size_t first, size_t end)
+{
+    *extent = (struct extent){MIN(extent->first, first), MAX(extent->end, end)};
+}
+
+SRG_READS_LIVE_WORDS static void read_plain(struct statreg_cell_ *cell, struct srg_tally *tally,
+                                            uint64_t *bins, struct extent *extent)
+{
+    uint64_t **pages = LOAD(PLAIN_OF(cell));
+    for (size_t number = 0; pages && number < PLAIN_PAGES; number++) {
+        const volatile uint64_t *page = LOAD(pages[number]);
+        for (size_t i = 0; page && i < PAGE_BINS; i++) {
+            uint64_t count = page[i];
+            tally->count += count;
+            if (bins)
+                bins[number * PAGE_BINS + i] += count;
+        }
+        if (page)
+            extend(extent, number * PAGE_BINS, (number + 1) * PAGE_BINS);
+    }
+}
+
+SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t shift,
+                                             struct srg_tally *tally, uint64_t *bins,
+                                             struct extent *extent)
+{
+    const volatile uint64_t *page = LOAD(*page_for(cell, shift));
+    size_t first = MAX(first_index(shift), below(tally->min) >> shift);
+    size_t end = MIN(2 * (size_t)PAGE_BINS, (below(tally->max) >> shift) + 1);
+    size_t offset = shift * PAGE_BINS + 1;
+    if (!page || first >= end)
+        return;
+    uint64_t count = 0, sum = 0;
+    for (size_t index = first; index < end; index++) {
+        struct unpacked bin = unpack(page[index], shift, index);
+        sum += bin.sum;
+        count += bin.count += bin.spills * SPILL_COUNT;
+        if (bins)
+            bins[offset + index] += bin.count;
+    }
+    tally->count += count;
+    tally->sum += sum;
+    extend(extent, offset + first - 1, offset + end);
+    if (first == 0 && bins) {
+        uint64_t ones = unpack(page[0], 0, 0).sum + *(volatile uint64_t *)&SPILLED_ONES(cell);
+        bins[0] = bins[1] - ones;
+        bins[1] = ones;
+    }
+}
+
+void srg_bins_read(struct statreg_cell_ *cell, struct srg_tally *tally, uint64_t *bins)
+{
+    struct extent extent = {SRG_MAX_BINS, 0};
+    tally->count = 0;
+    tally->squares = (struct srg_wide){{0}};
+    read_plain(cell, tally, bins, &extent);
+    size_t last = MIN(shift_of(tally->max), STATREG_PAGES_ - 1);
+    for (size_t shift = shift_of(tally->min); shift <= last; shift++)
+        read_packed(cell, shift, tally, bins, &extent);
+    if (bins && extent.first < extent.end) {
+        tally->bins = &bins[extent.first];
+        tally->first_bin = (uint16_t)extent.first;
+        tally->bin_count = (uint16_t)(extent.end - extent.first);
+        srg_tally_trim(tally);
+    }
+}
+
+SRG_READS_LIVE_WORDS uint64_t srg_bins_peek_sum(struct statreg_cell_ *cell)
+{
+    struct srg_tally tally = {.max = INT64_MAX};
+    for (size_t shift = 0; shift < STATREG_PAGES_; shift++)
+        read_packed(cell, shift, &tally, NULL, &(struct extent){0});
+    return (uint64_t)tally.sum;
+}
+
+void srg_bins_clear(struct statreg_cell_ *cell)
+{
+    size_t last = MIN(shift_of(cell->max), STATREG_PAGES_ - 1);
+    for (size_t shift = shift_of(cell->min); shift <= last; shift++)
+        if (*page_for(cell, shift))
+            srg_zero_words(*page_for(cell, shift) + first_index(shift),
+                           2 * (size_t)PAGE_BINS - first_index(shift));
+    for (size_t number = 0; PLAIN_OF(cell) && number < PLAIN_PAGES; number++)
+        if (PLAIN_OF(cell)[number])
+            srg_zero_words(PLAIN_OF(cell)[number], PAGE_BINS);
+}
+
+size_t srg_bins_make_spares(struct statreg_cell_ *spare, struct statreg_cell_ *cell)
+{
+    size_t count = 0;
+    bool made = true;
+    for (size_t shift = 0; made && shift < STATREG_PAGES_; shift++) {
+        if (LOAD(*page_for(cell, shift))) {
+            made = reach_page(spare, shift);
+            count++;
+        }
+    }
+    uint64_t **plain = LOAD(PLAIN_OF(cell));
+    for (size_t number = 0; made && plain && number < PLAIN_PAGES; number++) {
+        if (LOAD(plain[number])) {
+            made = reach_plain(spare, number * PAGE_BINS);
+            count++;
+        }
+    }
+    if (!made)
+        srg_bins_free(spare);
+    return made ? count : SIZE_MAX;
+}
+
+void srg_bins_copy(struct statreg_cell_ *to, struct statreg_cell_ *from)
+{
+    for (size_t shift = 0; shift < STATREG_PAGES_; shift++)
+        STORE(*page_for(to, shift), *page_for(from, shift));
+    STORE(PLAIN_OF(to), PLAIN_OF(from));
+}
+
+void srg_bins_free(struct statreg_cell_ *cell)
+{
+    for (size_t shift = 0; shift < STATREG_PAGES_; shift++) {
+        if (*page_for(cell, shift))
+            srg_pool_give_zeroed(piece_for(shift), *page_for(cell, shift) + first_index(shift));
+        *page_for(cell, shift) = NULL;
+    }
+    for (size_t number = 0; PLAIN_OF(cell) && number < PLAIN_PAGES; number++)
+        if (PLAIN_OF(cell)[number])
+            srg_pool_give_zeroed(SRG_64_WORDS, PLAIN_OF(cell)[number]);
+    if (PLAIN_OF(cell))
+        srg_pool_give(SRG_64_WORDS, (void *)PLAIN_OF(cell));
+    PLAIN_OF(cell) = NULL;
+}

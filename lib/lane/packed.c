@@ -1,0 +1,79 @@
+/*
+ * The spill: how a full word moves into the totals while others read both.
+ *
+ * Assumes one writer. Guarantees that a reader gets whole samples, and never fewer than before.
+ *
+ *     writer                                   reader
+ *     S1  journal = the new totals             R1  count = spilled.count
+ *     S2  word = a mark with the new count     R2  word = word
+ *     S3  spilled.sum = journal.sum            R3  read the journal if that is a mark, else spilled
+ *     S4  spilled.count = journal.count        R4  start again if a mark has come or gone,
+ *     S5  word = 0                             R5  or if spilled.count has changed
+ *
+ * S2 commits. If R3 saw any store of a later spill, R4 sees that spill's mark, or else R5 sees its
+ * count. A reader starts again only when the writer has moved on, so a stalled one delays nobody.
+ * Every store is a release and every load an acquire, since each must follow the one before.
+ */
+#include "lane/packed.h"
+
+#include <statreg/handle.h>
+
+#define MARK (UINT64_C(1) << 63)
+#define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
+#define LOAD(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
+
+static struct srg_totals with_word(struct srg_totals totals, uint64_t word)
+{
+    uint64_t count = word / STATREG_ONE_;
+    return srg_totals_plus(totals, count,
+                           (__uint128_t)(int64_t)(word % STATREG_ONE_ - count * STATREG_BIAS_));
+}
+
+static void store_totals(struct srg_totals *to, struct srg_totals totals)
+{
+    STORE(to->sum_low, totals.sum_low);
+    STORE(to->sum_high, totals.sum_high);
+    STORE(to->count, totals.count);
+}
+
+static struct srg_totals load_totals(const struct srg_totals *from)
+{
+    return (struct srg_totals){LOAD(from->count), LOAD(from->sum_low), LOAD(from->sum_high)};
+}
+
+void srg_journal_replay(struct srg_journal *journal)
+{
+    struct srg_packed *packed = journal->target;
+    if (packed && packed->word & MARK) {
+        store_totals(&packed->spilled, journal->totals);
+        STORE(packed->word, 0);
+    }
+    STORE(journal->target, NULL);
+}
+
+void srg_packed_record(struct srg_packed *packed, struct srg_journal *journal, int64_t sample)
+{
+    uint64_t biased = (uint64_t)sample + STATREG_BIAS_;
+    if (biased < 2 * STATREG_BIAS_ && statreg_pack_(&packed->word, biased + STATREG_ONE_))
+        return;
+    struct srg_totals totals =
+        srg_totals_plus(with_word(packed->spilled, packed->word), 1, (__uint128_t)sample);
+    STORE(journal->target, packed);
+    store_totals(&journal->totals, totals);
+    STORE(packed->word, MARK | totals.count);
+    srg_journal_replay(journal);
+}
+
+struct srg_totals srg_packed_read(const struct srg_packed *packed,
+                                  const struct srg_journal *journal)
+{
+    for (;;) {
+        uint64_t count = LOAD(packed->spilled.count), word = LOAD(packed->word);
+        struct srg_totals totals = load_totals(word & MARK ? &journal->totals : &packed->spilled);
+        uint64_t again = LOAD(packed->word);
+        if (word & MARK && again == word)
+            return totals;
+        if (!((word | again) & MARK) && LOAD(packed->spilled.count) == count)
+            return with_word(totals, word);
+    }
+}

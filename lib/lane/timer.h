@@ -1,0 +1,37 @@
+/* One lane's part of a timer. Scopes point at it, so it never moves: the lane holds its address. */
+#ifndef SRG_TIMER_H
+#define SRG_TIMER_H
+
+#include <statreg/scope.h>
+
+#include "lane/cell.h"
+#include "lane/lane.h"
+
+/* What the library sees in a statreg_timer_. */
+struct srg_timer {
+    struct statreg_cell_ cell;
+    uint64_t opened;
+    uint64_t credited; /* the time of the open scope that readers have had already */
+    uint64_t source;
+    struct srg_lane *lane;
+    struct srg_timer *next;
+    struct srg_annex annex;
+} __attribute__((may_alias));
+
+/* Is followed by `extra` zeroed bytes, and never freed. NULL if out of memory. */
+struct srg_timer *srg_timer_new(statreg_registry *registry, size_t extra);
+/* Tells a timer that the calling thread writes it from now on. */
+void srg_timer_claim(struct srg_timer *timer);
+/* Who wrote the samples that a publisher is taking. */
+uint64_t srg_timer_take_source(struct srg_timer *timer);
+/* Other threads' open scopes will never end. */
+void srg_timers_after_fork(void);
+
+/* Whether it has samples that no publisher has taken. */
+static inline bool srg_timer_has_samples(const struct srg_timer *timer)
+{
+    /* Sequentially consistent: pairs with the end of srg_cell_enter. */
+    return __atomic_load_n(&timer->cell.state, __ATOMIC_SEQ_CST) != 0;
+}
+
+#endif
