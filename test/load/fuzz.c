@@ -4,6 +4,8 @@
 #include <statreg/statreg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void require(bool condition)
 {
@@ -13,9 +15,12 @@ static void require(bool condition)
     }
 }
 
+/* A regular file is read in blocks, unlike the stream that the steps come from. */
 static int load(const void *bytes, size_t size, statreg_snapshot *out)
 {
-    FILE *stream = fmemopen((void *)bytes, size, "r");
+    int fd = memfd_create("in", 0);
+    require(pwrite(fd, bytes, size, 0) == (ssize_t)size);
+    FILE *stream = fdopen(fd, "r");
     int error = statreg_load("in", stream, out, NULL);
     fclose(stream);
     return error;

@@ -139,16 +139,29 @@ TEST(our_own_files_come_back_the_same)
     free(text);
 }
 
-TEST(the_deepest_scopes_fit)
+static char deepest[STATREG_MAX_SCOPE_DEPTH * 64];
+
+static void *load_deepest(void *unused)
 {
-    char text[STATREG_MAX_SCOPE_DEPTH * 64], *end = text;
+    char *json = with_double_quotes(deepest);
+    FILE *stream = fmemopen(json, strlen(json), "r");
+
+    statreg_load("in", stream, snapshot, &warning);
+    fclose(stream);
+    free(json);
+    return unused;
+}
+
+TEST(the_deepest_scopes_fit_on_the_least_stack)
+{
+    char *end = deepest;
 
     for (int i = 0; i < STATREG_MAX_SCOPE_DEPTH; i++)
         end = stpcpy(end, "{" NODE ",'children':{'a':");
-    end = stpcpy(end, "{" NODE "}");
+    end = stpcpy(end, "{'total':-0.5,'count':1}");
     for (int i = 0; i < STATREG_MAX_SCOPE_DEPTH; i++)
         end = stpcpy(end, "}}");
-    assert_ok(load_quoted(text));
+    run_on_least_stack(load_deepest);
     assert_int_equal(statreg_snapshot_count(snapshot), STATREG_MAX_SCOPE_DEPTH + 1);
 }
 
@@ -194,7 +207,7 @@ int main(void)
         WITH_FIXTURE(a_long_command_line_costs_no_timer),
         WITH_FIXTURE(the_table_makes_up_no_extremes),
         WITH_FIXTURE(our_own_files_come_back_the_same),
-        WITH_FIXTURE(the_deepest_scopes_fit),
+        WITH_FIXTURE(the_deepest_scopes_fit_on_the_least_stack),
         WITH_FIXTURE(refusals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
