@@ -89,6 +89,12 @@ class Diff(CommandTest):
         self.runs(f"counter a {2**63 - 2}", f"counter a {2**63 - 1}")
         self.assertEqual(self.changes(), [f"! a value {2**63 - 2} {2**63 - 1} +1.1e-17%"])
 
+    def test_numbers_are_rounded_as_printf_does(self):
+        self.runs("counter a 16;counter b 16;real_gauge z -0",
+                  "counter a 17;counter b 13;real_gauge z 1")
+        self.assertEqual(self.changes(), [
+            "! a value 16 17 +6.2%", "! b value 16 13 -18.8%", "! z value -0 1 from 0"])
+
     def test_direction(self):
         self.runs("gauge down 10;gauge negative -10;gauge up 10",
                   "gauge down 5;gauge negative -5;gauge up 15")

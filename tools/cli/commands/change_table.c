@@ -42,7 +42,7 @@ static const char *spell_figure(char text[STATREG_FIGURE_SIZE], const struct cha
     if (isnan(value) && (unknown || !statreg_kind_get_info(stat->kind)->is_real))
         return "-";
     if ((total || !unit) && value == truncl(value) && fabsl(value) < 0x1p64L) {
-        snprintf(text, STATREG_FIGURE_SIZE, value < 0 ? "-%llu" : "%llu",
+        snprintf(text, STATREG_FIGURE_SIZE, signbit(value) ? "-%llu" : "%llu",
                  (unsigned long long)fabsl(value));
         return text;
     }
