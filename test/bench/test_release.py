@@ -1,4 +1,4 @@
-"""A second build as a contender. The benchmark stands in for it, since git history may be absent."""
+"""A second build as a contender. The benchmark stands in, since git history may be absent."""
 
 import json
 import os
