@@ -14,22 +14,51 @@ static pthread_mutex_t keys_lock = PTHREAD_MUTEX_INITIALIZER;
 /* Held while waiting for the publish lock, so that a publisher in a loop cannot starve others. */
 static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
 
+/*
+ * A fork needs both locks, and a mutex is not fair. So a fork closes this gate first, and waits
+ * only for those who are through it. That stops the churn of keys too, which would otherwise take
+ * the processors and the keys lock from the publisher that the fork waits for.
+ */
+static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+static bool gate_closed;
+static __thread bool holds_publish_lock __attribute__((tls_model("initial-exec")));
+
+static bool fork_waits(void)
+{
+    return __atomic_load_n(&gate_closed, __ATOMIC_RELAXED);
+}
+
+static void wait_for_fork(void)
+{
+    pthread_mutex_lock(&gate);
+    pthread_mutex_unlock(&gate);
+}
+
 void srg_lock_publish(void)
 {
     srg_start();
     pthread_mutex_lock(&turnstile);
     pthread_mutex_lock(&publish_lock);
+    if (fork_waits()) {
+        pthread_mutex_unlock(&publish_lock);
+        wait_for_fork();
+        pthread_mutex_lock(&publish_lock);
+    }
     pthread_mutex_unlock(&turnstile);
+    holds_publish_lock = true;
 }
 
 void srg_unlock_publish(void)
 {
+    holds_publish_lock = false;
     pthread_mutex_unlock(&publish_lock);
 }
 
 void srg_lock_keys(void)
 {
     srg_start();
+    if (fork_waits() && !holds_publish_lock)
+        wait_for_fork();
     pthread_mutex_lock(&keys_lock);
 }
 
@@ -57,15 +86,17 @@ void srg_unlock_both(void)
 
 static void before_fork(void)
 {
-    pthread_mutex_lock(&turnstile);
+    pthread_mutex_lock(&gate);
+    __atomic_store_n(&gate_closed, true, __ATOMIC_RELAXED);
     pthread_mutex_lock(&publish_lock);
     pthread_mutex_lock(&keys_lock);
 }
 
 static void after_fork(void)
 {
+    __atomic_store_n(&gate_closed, false, __ATOMIC_RELAXED);
     srg_unlock_both();
-    pthread_mutex_unlock(&turnstile);
+    pthread_mutex_unlock(&gate);
 }
 
 static void count_discarded(statreg_registry *registry, uint64_t samples)
@@ -79,6 +110,7 @@ static void after_fork_in_child(void)
     srg_cuts_after_fork(count_discarded);
     srg_blocks_after_fork();
     srg_watches_after_fork();
+    pthread_mutex_init(&turnstile, NULL); /* a vanished thread may have held it */
     after_fork();
 }
 

@@ -26,6 +26,7 @@ endforeach
 
 foreach name, deps : {
   'fork': test_deps,
+  'host_state': [wrapped_allocator_dep, math_dep],
   'key_churn': metered_dep,
   'key_limit': metered_dep,
   'libraries': [test_deps, declare_dependency(link_with: libraries)],
@@ -37,6 +38,12 @@ foreach name, deps : {
   program = executable(name, name + '.c', c_args: host_args, dependencies: deps)
   test(name, program, suite: 'host', timeout: 300)
 endforeach
+
+# A sanitizer's own locks put threads to sleep, and are held across a fork.
+if not sanitized
+  program = executable('fork_first', 'fork_first.c', dependencies: test_static_deps)
+  test('fork_first', program, suite: 'host')
+endif
 
 # A sanitizer enlarges both the frames and the stack.
 if not sanitized
