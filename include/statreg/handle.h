@@ -76,7 +76,10 @@ STATREG_API int statreg_gauge_open(statreg_gauge *gauge, statreg_registry *regis
 STATREG_API int statreg_real_gauge_open(statreg_real_gauge *gauge, statreg_registry *registry,
                                         const char *name, const struct statreg_options *options);
 
-/* Gives up a handle of any type and zeroes it: statreg_release(&counter.handle). */
+/*
+ * Gives up a handle of any type and zeroes it: statreg_release(&counter.handle). Copies of a handle
+ * are one owner, so release only one of them.
+ */
 STATREG_API void statreg_release(struct statreg_handle *handle);
 
 /*

@@ -16,7 +16,8 @@ STATREG_API int statreg_region_open(statreg_region *region, statreg_registry *re
 
 /*
  * Finds or creates a region, which then stays for the life of the registry. Lock-free once it
- * exists. Do not release the handle. It is never NULL: after a failure it is harmless.
+ * exists. Do not release the handle. It is never NULL. After a failure it is harmless, and
+ * statreg_last_error() explains.
  */
 STATREG_API const statreg_region *statreg_region_named(statreg_registry *registry,
                                                        const char *name);

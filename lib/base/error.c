@@ -10,6 +10,7 @@
 static _Thread_local struct {
     const char *reason;
     int code;
+    bool text_is_kept; /* by SRG_KEEP_ERRORS, which saves only a pointer to it */
     char text[256];
 } last;
 
@@ -21,6 +22,10 @@ void srg_explain(int error, const char *reason)
 
 void srg_explain_with(int error, const char *format, ...)
 {
+    if (last.text_is_kept) {
+        srg_explain(error, "an update failed");
+        return;
+    }
     char text[sizeof last.text]; /* an argument may be the last reason */
     va_list arguments;
     va_start(arguments, format);
@@ -43,12 +48,15 @@ void srg_explain_with(int error, const char *format, ...)
 
 struct srg_saved_errors srg_save_errors(void)
 {
-    return (struct srg_saved_errors){last.reason, last.code, errno};
+    struct srg_saved_errors saved = {last.reason, last.code, errno, last.text_is_kept};
+    last.text_is_kept = true;
+    return saved;
 }
 
 void srg_restore_errors(const struct srg_saved_errors *saved)
 {
     srg_explain(saved->code, saved->reason);
+    last.text_is_kept = saved->text_was_kept;
     errno = saved->system_code;
 }
 

@@ -2,6 +2,7 @@
 #define SRG_ERROR_H
 
 #include <errno.h>
+#include <stdbool.h>
 
 /* Keeps `reason`, a literal or a thread-local string, for statreg_last_error. */
 __attribute__((cold)) void srg_explain(int error, const char *reason);
@@ -32,6 +33,7 @@ static inline int srg_no_registry(void)
 struct srg_saved_errors {
     const char *reason;
     int code, system_code;
+    bool text_was_kept;
 };
 
 struct srg_saved_errors srg_save_errors(void);

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <statreg/region.h>
 
+#include "base/float_flags.h"
 #include "kinds/kinds.h"
 #include "registry/named.h"
 
@@ -50,7 +51,10 @@ void statreg_region_record(const statreg_region *region, int64_t ns)
 
 void statreg_region_record_seconds(const statreg_region *region, double seconds)
 {
-    double ns = seconds * 1e9;
+    SRG_KEEP_FLOAT_FLAGS;
+    /* These comparisons are quiet and prevent an overflow, so a host that traps either is safe. */
+    volatile double ns = seconds;
+    ns = isgreaterequal(ns, 0) && isless(ns, 1e10) ? ns * 1e9 : -1;
     statreg_region_record(region, ns >= 0 && ns < 0x1p63 ? llround(ns) : -1);
 }
 

@@ -9,6 +9,7 @@
 #include <statreg/scope.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "lane/cut.h"
 #include "lane/lane.h"
 #include "profile/node.h"
@@ -17,6 +18,7 @@
 
 static void count_mismatch(const char *cause, const char *name)
 {
+    SRG_KEEP_ERRORS;
     const struct statreg_label labels[] = {{"cause", cause}, {"scope", name ? name : ""}};
     struct statreg_options options = {.help = "Scopes that were not ended, or ended but not open",
                                       .labels = labels};
@@ -75,6 +77,7 @@ static void close_at_exit(struct srg_thread *thread)
 
 struct statreg_node_ *statreg_begin_slowly_(const char *name)
 {
+    SRG_KEEP_ERRORS;
     struct srg_thread *thread = srg_this_thread();
     if (!thread->view.scope && !thread->skipped_scopes && (thread->view.scope = srg_node_root()))
         thread->before_exit = close_at_exit;

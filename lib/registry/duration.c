@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/float_flags.h"
 #include "registry/registry.h"
 
 /* It is the key's unit that counts: the first creator's options stay. */
@@ -54,6 +55,13 @@ static uint64_t divide_and_carry(uint64_t ns, struct srg_time_unit *unit)
     return (ns + before % unit->ns) / unit->ns;
 }
 
+static int64_t real_bits_in(volatile int64_t ns, const struct srg_time_unit *unit)
+{
+    SRG_KEEP_FLOAT_FLAGS;
+    volatile double real = (double)ns / (double)unit->ns;
+    return statreg_real_bits_(real);
+}
+
 int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
                                   const struct statreg_handle *handle, int64_t ns)
 {
@@ -64,7 +72,7 @@ int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
     struct srg_time_unit *unit = &instance->units[handle - srg_group_handles(group)];
     enum statreg_kind kind = srg_entry_kind(entry);
     if (kind == STATREG_REAL_GAUGE)
-        return statreg_real_bits_((double)ns / (double)unit->ns);
+        return real_bits_in(ns, unit);
     if (unit->ns == 1)
         return ns;
     if (kind == STATREG_COUNTER || kind == STATREG_AVG)

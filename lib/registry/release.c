@@ -127,17 +127,19 @@ static bool leave_other_owners(struct statreg_entry *entry)
 
 void srg_disown(struct statreg_entry *entry)
 {
-    statreg_registry *registry = srg_entry_registry(entry);
+    statreg_registry *registry = NULL;
     bool released = false, too_many = false;
 
-    while (!released && !leave_other_owners(entry)) {
-        uint32_t last = 1;
+    /* With no owner left, a stale copy of a handle is being released. */
+    for (uint32_t last = 1; !released && last && !leave_other_owners(entry);) {
+        last = 1;
         srg_lock_keys();
         /* Acquire: pairs with leave_other_owners. It fails if a lookup has just joined. */
         released = __atomic_compare_exchange_n(&entry->owners, &last, 0, false, __ATOMIC_ACQUIRE,
                                                __ATOMIC_RELAXED);
         if (released) {
             SRG_TAKE_OVER(&entry->owners);
+            registry = srg_entry_registry(entry);
             __atomic_store_n(&entry->released_at, ++registry->releases, __ATOMIC_RELAXED);
             registry->owned--;
             registry->released++;

@@ -67,6 +67,7 @@ void statreg_trace_set_types(unsigned types)
 
 __attribute__((cold)) static struct srg_ring *find_ring(void)
 {
+    SRG_KEEP_ERRORS;
     struct srg_lane *lane = srg_this_lane();
     if (lane && !lane->ring) {
         srg_lock_keys();

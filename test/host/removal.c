@@ -181,11 +181,32 @@ TEST(no_count_is_lost_or_misplaced_while_keys_come_and_go)
     assert_int_equal(statreg_snapshot_count(snapshot), 0);
 }
 
+TEST(a_stale_copy_of_a_handle_is_released_in_vain)
+{
+    statreg_avg avg, copy, again;
+    assert_ok(statreg_avg_open(&avg, registry, "a", NULL));
+    statreg_avg_record(&avg, 3);
+    copy = avg;
+    statreg_release(&avg.handle);
+    statreg_release(&copy.handle);
+
+    assert_ok(statreg_avg_open(&again, registry, "a", NULL));
+    publish(STATREG_RESET);
+    assert_flat("a/sum", 3);
+    publish(STATREG_RESET);
+    assert_flat("a/sum", 0);
+    statreg_release(&again.handle);
+    publish(STATREG_RESET);
+    publish(0);
+    assert_int_equal(statreg_snapshot_count(snapshot), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_key_waits_for_its_last_owner_and_every_reader),
         WITH_FIXTURE(a_key_that_is_opened_again_before_it_goes_keeps_its_counts),
+        WITH_FIXTURE(a_stale_copy_of_a_handle_is_released_in_vain),
         WITH_FIXTURE(a_new_key_finds_a_reused_cell_empty),
         WITH_FIXTURE(keys_taken_from_a_reader_that_has_never_read_are_counted),
         WITH_FIXTURE(no_count_is_lost_or_misplaced_while_keys_come_and_go),
