@@ -1,14 +1,7 @@
 #include "lane/epoch.h"
 
-#include <stdlib.h>
-
-#include "lane/stack.h"
-
 static ck_epoch_t epoch;
 static ck_epoch_record_t reclaimer;
-
-/* ck_epoch_call must not overlap a poll, so retired objects wait here for srg_reclaim. */
-static SRG_STACK(retired);
 
 CK_STACK_CONTAINER(ck_epoch_entry_t, stack_entry, link_of)
 
@@ -25,28 +18,12 @@ void srg_epoch_register(ck_epoch_record_t *record)
 
 void srg_retire(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy)
 {
-    link->function = destroy;
-    srg_stack_push(&retired, &link->stack_entry);
-}
-
-static void free_block(ck_epoch_entry_t *link)
-{
-    free(link);
-}
-
-void srg_retire_block(ck_epoch_entry_t *link)
-{
-    srg_retire(link, free_block);
-}
-
-void srg_epoch_defer(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy)
-{
     /* The unlinking precedes the load of the epoch. Pairs with the fence in ck_epoch_begin. */
     ck_pr_fence_memory();
     ck_epoch_call(&reclaimer, link, destroy);
 }
 
-void srg_epoch_poll(void)
+void srg_reclaim(void)
 {
     if (reclaimer.n_pending == 0)
         return;
@@ -55,13 +32,4 @@ void srg_epoch_poll(void)
     SRG_TAKE_OVER(&epoch);
     for (ck_stack_entry_t *entry; (entry = ck_stack_pop_npsc(&unreachable));)
         link_of(entry)->function(link_of(entry));
-}
-
-void srg_reclaim(void)
-{
-    for (ck_stack_entry_t *entry = srg_stack_pop_all(&retired), *next; entry; entry = next) {
-        next = entry->next;
-        srg_epoch_defer(link_of(entry), link_of(entry)->function);
-    }
-    srg_epoch_poll();
 }

@@ -25,18 +25,11 @@ static inline void srg_epoch_end(ck_epoch_record_t *record)
     ck_epoch_end(record, NULL);
 }
 
-/* Has `destroy` called once no lookup can see the object, which is unlinked already. Lock-free. */
+/* Under the keys lock: has `destroy` called once no lookup can see the object, which is unlinked.
+ */
 void srg_retire(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy);
 
-/* The same for a block from malloc that starts with its link. */
-void srg_retire_block(ck_epoch_entry_t *link);
-
-/* Under the keys lock: the same as srg_retire, for an object that no publisher reads. */
-void srg_epoch_defer(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy);
-/* Under the keys lock: destroys what it can of those, without waiting. */
-void srg_epoch_poll(void);
-
-/* Destroys what it can, without waiting. Needs both locks, so either one also protects a reader. */
+/* Under the keys lock: destroys what it can, without waiting. */
 void srg_reclaim(void);
 
 #endif

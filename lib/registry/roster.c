@@ -7,7 +7,7 @@
 
 enum {
     FIRST_ROWS = 4,
-    MOST_FOR_EACH_ROW = 5, /* on average, so that few items are pushed to another row */
+    MANY_ROWS = 4096,
 };
 
 static bool is_full(uint64_t tags)
@@ -53,6 +53,12 @@ static size_t row_count(const struct srg_roster *roster)
     return roster ? roster->mask + 1 : 0;
 }
 
+/* A small roster is kept sparse, so that a guess seldom misses, and a large one dense. */
+static size_t room(size_t rows)
+{
+    return rows * (rows < MANY_ROWS ? 4 : 6);
+}
+
 /* If the kernel refuses, as it does for locked memory, the rows merely stay as they are. */
 static void give_pages_back(struct srg_roster *roster)
 {
@@ -86,7 +92,7 @@ static bool grow(struct srg_roster **holder, uint64_t (*hash_of)(const void *))
 
 bool srg_roster_add(struct srg_roster **holder, void *item, uint64_t (*hash_of)(const void *))
 {
-    bool has_room = *holder && (*holder)->count < row_count(*holder) * MOST_FOR_EACH_ROW;
+    bool has_room = *holder && (*holder)->count < room(row_count(*holder));
     if (!has_room && !grow(holder, hash_of))
         return false;
     uint64_t hash = hash_of(item);

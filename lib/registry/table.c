@@ -11,7 +11,7 @@
 
 enum {
     FIRST_CAPACITY = 64,
-    PUTS_FOR_EACH_POLL = 256,
+    PUTS_FOR_EACH_RECLAIM = 256,
 };
 
 static void *allocate_map(size_t size)
@@ -31,7 +31,7 @@ static void free_map(void *map, size_t size, bool defer)
     ck_epoch_entry_t *link = (ck_epoch_entry_t *)map - 1;
     (void)size;
     if (defer)
-        srg_epoch_defer(link, free_link);
+        srg_retire(link, free_link);
     else
         free(link);
 }
@@ -72,8 +72,8 @@ bool srg_table_put(struct srg_table *table, const char *key)
         __atomic_store_n(&table->ready, true, __ATOMIC_RELEASE);
     }
     /* So that outgrown maps go even if nothing is ever published. */
-    if (++table->puts % PUTS_FOR_EACH_POLL == 0)
-        srg_epoch_poll();
+    if (++table->puts % PUTS_FOR_EACH_RECLAIM == 0)
+        srg_reclaim();
     SRG_HAND_OVER(key);
     /* Pairs with a lookup's address dependency. libck stores the pointer with no fence. */
     ck_pr_fence_release();

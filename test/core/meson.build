@@ -49,6 +49,8 @@ test(
   suite: 'core',
 )
 
+test('roster', executable('roster', 'roster.c', dependencies: test_static_deps), suite: 'core')
+
 test(
   'colliding_hash',
   executable(

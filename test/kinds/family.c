@@ -58,6 +58,28 @@ TEST(values_that_run_together_stay_apart)
         assert_int_equal(stat_of(keys[i]).value, i + 1);
 }
 
+TEST(values_that_differ_in_one_byte_or_in_length_stay_apart)
+{
+    statreg_family *family = new_family(STATREG_COUNTER, "f", NULL);
+    size_t count = 0;
+    for (int round = 0; round < 2; round++) {
+        for (size_t length = 1; length <= 20; length++) {
+            for (size_t at = 0; at <= length; at++, count++) {
+                char value[32] = "";
+                memset(value, 'v', length);
+                value[at] = at < length ? 'w' : '\0';
+                statreg_counter_add(statreg_counter_in(family, TEXTS(value, "")), 1);
+            }
+        }
+    }
+    publish(0);
+    statreg_family_free(family);
+    assert_int_equal(statreg_snapshot_count(snapshot), count / 2);
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        assert_int_equal(stat.value, 2);
+}
+
 TEST(members_of_every_kind_get_the_options)
 {
     const struct statreg_label host = {"host", "h"};
@@ -235,6 +257,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(labels_in_any_order_name_one_stat),
         WITH_FIXTURE(values_that_run_together_stay_apart),
+        WITH_FIXTURE(values_that_differ_in_one_byte_or_in_length_stay_apart),
         WITH_FIXTURE(members_of_every_kind_get_the_options),
         WITH_FIXTURE(each_region_of_a_family_warms_up),
         WITH_FIXTURE(a_freed_family_delivers_its_last_counts),
