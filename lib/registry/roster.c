@@ -22,7 +22,8 @@ void *srg_roster_find(struct srg_roster *const *holder, uint64_t hash,
     for (; (roster = __atomic_load_n(holder, __ATOMIC_ACQUIRE)) != searched; searched = roster) {
         uint64_t at = hash, tags;
         do {
-            const struct srg_roster_row *row = &roster->rows[at++ & roster->mask];
+            const struct srg_roster_row *row = srg_roster_row(roster, at);
+            at += sizeof *row;
             tags = __atomic_load_n(&row->tags, __ATOMIC_ACQUIRE);
             for (uint64_t left = srg_roster_candidates(tags, hash); left; left &= left - 1) {
                 void *item = srg_roster_item(row, left);
@@ -36,10 +37,10 @@ void *srg_roster_find(struct srg_roster *const *holder, uint64_t hash,
 
 static void insert(struct srg_roster *roster, void *item, uint64_t hash)
 {
-    size_t at = hash & roster->mask, vacancy = 0;
-    while (is_full(roster->rows[at].tags))
-        at = (at + 1) & roster->mask;
-    struct srg_roster_row *row = &roster->rows[at];
+    struct srg_roster_row *row;
+    for (uint64_t at = hash; is_full((row = srg_roster_row(roster, at))->tags);)
+        at += sizeof *row;
+    size_t vacancy = 0;
     while (row->items[vacancy])
         vacancy++;
     __atomic_store_n(&row->items[vacancy], item, __ATOMIC_RELAXED);
@@ -50,7 +51,7 @@ static void insert(struct srg_roster *roster, void *item, uint64_t hash)
 
 static size_t row_count(const struct srg_roster *roster)
 {
-    return roster ? roster->mask + 1 : 0;
+    return roster ? roster->mask / sizeof *roster->rows + 1 : 0;
 }
 
 /* A small roster is kept sparse, so that a guess seldom misses, and a large one dense. */
@@ -79,7 +80,7 @@ static bool grow(struct srg_roster **holder, uint64_t (*hash_of)(const void *))
         return false;
     memset(grown, 0, size);
     grown->outgrown = old;
-    grown->mask = rows - 1;
+    grown->mask = (rows - 1) * sizeof *grown->rows;
     for (size_t at = 0; at < row_count(old); at++)
         for (size_t i = 0; i < SRG_ROW_ITEMS && old->rows[at].items[i]; i++)
             insert(grown, old->rows[at].items[i], hash_of(old->rows[at].items[i]));

@@ -29,7 +29,8 @@ struct srg_roster_row {
 /* NULL is empty. */
 struct srg_roster {
     struct srg_roster *outgrown;
-    size_t count, mask;
+    size_t count;
+    size_t mask; /* the offset of the last row, in bytes */
     struct srg_roster_row rows[];
 };
 
@@ -37,6 +38,12 @@ struct srg_roster {
 static inline uint64_t srg_roster_hash(const char *text, size_t length)
 {
     return XXH3_64bits(text, length);
+}
+
+/* Adding the size of a row to the hash gives the next one. */
+static inline struct srg_roster_row *srg_roster_row(const struct srg_roster *roster, uint64_t hash)
+{
+    return (struct srg_roster_row *)((const char *)roster->rows + (hash & roster->mask));
 }
 
 static inline uint64_t srg_roster_tag(uint64_t hash)
@@ -54,8 +61,9 @@ static inline uint64_t srg_roster_candidates(uint64_t tags, uint64_t hash)
 /* The first of the candidates, or NULL if the row has just been given back. */
 static inline void *srg_roster_item(const struct srg_roster_row *row, uint64_t candidates)
 {
-    void *item =
-        __atomic_load_n(&row->items[(unsigned)__builtin_ctzll(candidates) / 8], __ATOMIC_ACQUIRE);
+    /* An item's bit is 8 times its number plus 7, and its offset is 8 times its number. */
+    const char *at = (const char *)row->items + (unsigned)__builtin_ctzll(candidates) - 7;
+    void *item = __atomic_load_n((void *const *)at, __ATOMIC_ACQUIRE);
     SRG_TAKE_OVER(item);
     return item;
 }
@@ -67,7 +75,7 @@ static inline void *srg_roster_guess(struct srg_roster *const *holder, uint64_t 
     const struct srg_roster *roster = __atomic_load_n(holder, __ATOMIC_ACQUIRE);
     if (!roster)
         return NULL;
-    const struct srg_roster_row *row = &roster->rows[hash & roster->mask];
+    const struct srg_roster_row *row = srg_roster_row(roster, hash);
     uint64_t candidates =
         srg_roster_candidates(__atomic_load_n(&row->tags, __ATOMIC_ACQUIRE), hash);
     return candidates ? srg_roster_item(row, candidates) : NULL;

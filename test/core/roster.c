@@ -66,7 +66,7 @@ TEST(a_lookup_outlasts_the_pages_of_its_array)
     uint64_t random = 1;
     for (size_t i = 0; i < COUNT_OF(items); i++)
         items[i] = next_random(&random);
-    items[0] = items[1] = 1000; /* a row in the middle */
+    items[0] = items[1] = 1000 * sizeof(struct srg_roster_row); /* a row in the middle */
     add(0, HALF);
     const struct srg_roster *outgrown = roster;
     assert_ptr_equal(srg_roster_find(&roster, items[1], is_same_after_growth, &items[1]),
