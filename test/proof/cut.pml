@@ -8,7 +8,7 @@
  */
 #define UPDATES 3
 #define PUBLISHES 4
-#define SAMPLE(update) (update == 0 -> 2 : (update == 1 -> 4 : 1))
+#define SAMPLE (begun == 1 -> 2 : (begun == 2 -> 4 : 1))
 #define ALL_SAMPLES 7
 #define NO_SAMPLE 8 /* the min of an empty cell, whose max is 0 */
 #define LEAST(sum) (sum & 1 -> 1 : (sum & 2 -> 2 : (sum & 4 -> 4 : NO_SAMPLE)))
@@ -29,8 +29,11 @@
 #define FAST 1
 #define LIVE 2
 #define WANTED 4
-#define MOVING 8
+#define COPYING 8
 #define HAS_PARCEL 16
+
+/* A mark is the number of its update, from 1. One that is RENEWING is as good as 0. */
+#define RENEWING 0
 
 #define BUFFER_SIZE 6 /* a whole inlined update */
 
@@ -39,7 +42,10 @@ chan buffer = [BUFFER_SIZE] of { byte, byte };
 byte pending[WORDS], newest[WORDS]; /* the buffer by address, for the writer's own loads */
 
 bool writers_fence;
-byte taken;
+
+/* For the assertions alone. */
+byte taken, begun, begun_before_wanted;
+bool parcel_reused;
 
 #define LOAD(address) (pending[address] > 0 -> newest[address] : memory[address])
 #define DRAINED (len(buffer) == 0)
@@ -73,113 +79,138 @@ inline mark()
 #ifdef NO_BUSY
     skip
 #else
-    store(BUSY, 1)
+    store(BUSY, begun)
 #endif
 }
 
-inline empty_cell()
+#define swap_state(from, to) \
+    d_step { \
+        DRAINED; \
+        swapped = memory[STATE] == (from); \
+        memory[STATE] = (swapped -> to : memory[STATE]) \
+    }
+
+/* R1 to R3. */
+inline hand_over()
 {
-    store(SUM(CELL), 0);
+#ifdef NO_COPYING
+#define WHILE_COPYING (HAS_PARCEL | WANTED)
+#else
+#define WHILE_COPYING (HAS_PARCEL | COPYING)
+#endif
+    swap_state(HAS_PARCEL | WANTED, WHILE_COPYING);
+    if
+    :: swapped ->
+       store(SUM(PARCEL), LOAD(SUM(CELL)));
+       store(MIN(PARCEL), LOAD(MIN(CELL)));
+       store(MAX(PARCEL), LOAD(MAX(CELL)));
+       assert(!parcel_reused);
+#ifdef NO_SECOND_SWAP
+       store(STATE, HAS_PARCEL)
+#else
+       swap_state(WHILE_COPYING, HAS_PARCEL)
+#endif
+    :: else
+    fi
+}
+
+inline renew()
+{
+    store(BUSY, RENEWING);
+    if
+    :: state & WANTED -> hand_over()
+    :: else
+    fi;
+    store(SUM(CELL), 0); /* R4 */
 #ifdef NO_FRESH_EXTREMES
-    store(MIN(CELL), (updates == 0 -> NO_SAMPLE : LOAD(MIN(CELL))));
+    store(MIN(CELL), (begun == 1 -> NO_SAMPLE : LOAD(MIN(CELL))));
 #else
     store(MIN(CELL), NO_SAMPLE);
 #endif
-    store(MAX(CELL), 0)
+    store(MAX(CELL), 0);
+#ifndef NO_MARK_BEFORE_LIVE
+    mark();
+#endif
+    fenced = writers_fence;
+    d_step { DRAINED; memory[STATE] = memory[STATE] | LIVE | (inlined && !fenced -> FAST : 0) }
 }
 
-/* srg_cell_enter: W1 to W3. */
+/* srg_cell_enter. */
 inline enter()
 {
+    state = LOAD(STATE); /* W1 */
+    if
+    :: state & LIVE ->
 #ifdef NO_MARK_FIRST
-    fenced = writers_fence;
-    mark();
+       fenced = writers_fence;
+       mark();
 #else
-    mark();
-    fenced = writers_fence;
+       mark(); /* W2 */
+       fenced = writers_fence;
 #endif
 #ifndef NO_WRITER_FENCE
-    !fenced || DRAINED;
+       !fenced || DRAINED; /* W3 */
 #endif
-    state = LOAD(STATE);
-    if
-    :: state & WANTED ->
-       d_step {
-           DRAINED;
-#ifndef NO_WRITER_SWAP
-           state = memory[STATE];
-#endif
-#ifdef NO_MOVING
-           memory[STATE] = (state & WANTED -> HAS_PARCEL | LIVE : state)
-#else
-           memory[STATE] = (state & WANTED -> HAS_PARCEL | MOVING : state)
-#endif
-       }
+       state = LOAD(STATE) /* W4 */
     :: else
     fi;
     if
-    :: state & WANTED ->
-       store(SUM(PARCEL), LOAD(SUM(CELL)));
-       store(MIN(PARCEL), LOAD(MIN(CELL)));
-       store(MAX(PARCEL), LOAD(MAX(CELL)))
+    :: !(state & LIVE) -> renew()
     :: else
-    fi;
-    if
-    :: !(state & LIVE) ->
-       empty_cell();
-       store(STATE, (state & HAS_PARCEL) | LIVE | (inlined && !fenced -> FAST : 0))
-    :: else
-    fi;
-    d_step { state = 0; fenced = false }
+    fi
 }
 
 active proctype writer()
 {
-    byte updates, state;
-    bool inlined, fenced;
+    byte state;
+    bool inlined, fenced, swapped;
 
     if
-    :: inlined = true
     :: inlined = false
+    :: inlined = true
     fi;
     do
-    :: updates < UPDATES ->
-       if
+    :: begun < UPDATES ->
+       begun++;
+       if /* statreg_enter_ */
+#ifdef NO_FIRST_LOOK
        :: inlined ->
+#else
+       :: LOAD(STATE) & FAST ->
+#endif
           mark();
+#ifndef NO_SECOND_LOOK
           if
           :: LOAD(STATE) & FAST
-          :: else -> store(BUSY, 0); enter()
+          :: else -> store(BUSY, 0); goto slowly
           fi
-       :: else -> enter()
+#endif
+       :: else ->
+slowly:   enter()
        fi;
-       store(SUM(CELL), LOAD(SUM(CELL)) + SAMPLE(updates)); /* W4 */
+       atomic { state = 0; fenced = false; swapped = false }
+       store(SUM(CELL), LOAD(SUM(CELL)) + SAMPLE); /* W5 */
        if
-       :: SAMPLE(updates) < LOAD(MIN(CELL)) -> store(MIN(CELL), SAMPLE(updates))
+       :: SAMPLE < LOAD(MIN(CELL)) -> store(MIN(CELL), SAMPLE)
        :: else
        fi;
        if
-       :: SAMPLE(updates) > LOAD(MAX(CELL)) -> store(MAX(CELL), SAMPLE(updates))
+       :: SAMPLE > LOAD(MAX(CELL)) -> store(MAX(CELL), SAMPLE)
        :: else
        fi;
-       store(BUSY, 0); /* W5 */
-       store(FINISHED, LOAD(FINISHED) | SAMPLE(updates));
-       updates++
+       store(BUSY, 0); /* W6 */
+       store(FINISHED, LOAD(FINISHED) | SAMPLE)
     :: else -> break
     od
 }
 
 /* What srg_await_stores is assumed to do. */
-inline pause()
+inline sleep()
 {
+#ifdef NO_SLEEP
+    skip
+#else
     DRAINED
-}
-
-inline refuse()
-{
-    writers_fence = true;
-#ifndef NO_PAUSE
-    pause()
 #endif
 }
 
@@ -191,20 +222,22 @@ inline fence_writers()
 #ifndef NO_MEMBARRIER
        DRAINED
 #endif
-    :: !writers_fence -> refuse()
-#ifndef NO_LATER_PAUSE
-    :: writers_fence && was_inlined -> pause()
+    :: !writers_fence -> writers_fence = true; must_sleep = true
+#ifndef NO_LATER_SLEEP
+    :: writers_fence && was_inlined -> must_sleep = true
 #endif
     :: else
     fi
 }
 
-/* P4 or P5. If the writer comes first, `seen` is no longer the cell's state. */
+#define SOURCE (seen & (WANTED | COPYING) -> CELL : PARCEL)
+
+/* P4 and P5. */
 inline take()
 {
-    sum = memory[SUM((seen & LIVE -> PARCEL : CELL))];
-    min = memory[MIN((seen & LIVE -> PARCEL : CELL))];
-    max = memory[MAX((seen & LIVE -> PARCEL : CELL))];
+    sum = memory[SUM(SOURCE)];
+    min = memory[MIN(SOURCE)];
+    max = memory[MAX(SOURCE)];
     d_step {
         if
 #ifdef NO_PUBLISHER_SWAP
@@ -213,68 +246,85 @@ inline take()
         :: memory[STATE] == seen ->
 #endif
            memory[STATE] = seen & (LIVE | FAST);
+           parcel_reused = !(seen & COPYING);
            assert(min == LEAST(sum) && max == MOST(sum)); /* whole, with their own extremes */
            assert(!(taken & sum));                        /* none repeated */
-           taken = taken | sum
+           taken = taken | sum;
+           begun_before_wanted = 0;
+           done = true
         :: else
         fi;
-        sum = 0; min = 0; max = 0
+        seen = 0; sum = 0; min = 0; max = 0
     }
+}
+
+inline want()
+{
+    was_inlined = seen & FAST;
+#ifndef NO_PARCEL_FIRST
+    if
+    :: seen & HAS_PARCEL -> take()
+    :: else
+    fi;
+#endif
+    d_step { /* P1 */
+        memory[STATE] = HAS_PARCEL | WANTED;
+        begun_before_wanted = begun;
+        parcel_reused = false;
+        seen = 0; done = false;
+        memory[SUM(PARCEL)] = 0; memory[MIN(PARCEL)] = 0; memory[MAX(PARCEL)] = 0
+    }
+}
+
+inline take_unless_stalled()
+{
+    busy = memory[BUSY]; /* P3 */
+    do
+    :: !done ->
+       seen = memory[STATE];
+       if
+       :: !(seen & HAS_PARCEL) -> done = true
+       :: seen & WANTED && busy ->
+          if
+          :: busy = memory[BUSY]
+          :: assert(busy <= begun_before_wanted); held_back = true; done = true
+          fi
+       :: else -> take()
+       fi
+    :: else -> break
+    od
 }
 
 inline publish()
 {
     due = memory[FINISHED];
-    seen = memory[STATE];
-    if
-    :: seen & LIVE ->
-#ifndef NO_PARCEL_FIRST
+    do
+    :: seen = memory[STATE];
        if
-       :: seen & HAS_PARCEL -> take()
+       :: seen & LIVE -> want()
+       :: seen == 0 -> break
        :: else
        fi;
-#endif
-       d_step { /* P1 */
-           memory[STATE] = HAS_PARCEL | WANTED;
-           memory[SUM(PARCEL)] = 0; memory[MIN(PARCEL)] = NO_SAMPLE; memory[MAX(PARCEL)] = 0;
-           was_inlined = seen & FAST
-       }
-    :: else
-    fi;
-
-    if
-    :: seen ->
        fence_writers();
-       busy = memory[BUSY]; /* P3 */
-       do
-       :: seen = memory[STATE];
-          if
-          :: !(seen & HAS_PARCEL) -> break
-          :: seen & MOVING || (seen & WANTED && busy) ->
-             if
-             :: busy = memory[BUSY]
-             :: held_back = true; break
-             fi
-          :: else -> take()
-          fi
-       od
-    :: else
-    fi;
-
+       if
+       :: must_sleep -> sleep(); atomic { must_sleep = false; was_inlined = false }
+       :: else -> take_unless_stalled(); break
+       fi
+    od;
     atomic {
         assert(held_back || (taken & due) == due); /* none late */
         assert(!held_back || due != ALL_SAMPLES);  /* only a writer in mid-update holds any back */
-        due = 0; seen = 0; busy = false; was_inlined = false; held_back = false
+        due = 0; seen = 0; busy = 0; was_inlined = false; held_back = false; done = false
     }
 }
 
 active proctype publisher()
 {
-    byte publishes, due, seen, sum, min, max;
-    bool busy, was_inlined, held_back;
+    byte publishes, due, seen, busy, sum, min, max;
+    bool was_inlined, must_sleep, held_back, done;
 
     do
-    :: !writers_fence -> refuse() /* in a batch of other cells */
+    :: !writers_fence -> writers_fence = true; sleep() /* refused in another registry's publish */
     :: publishes < PUBLISHES ->
        publishes++;
        publishes < PUBLISHES || memory[FINISHED] == ALL_SAMPLES; /* the last one is the audit */

@@ -6,12 +6,9 @@ test(
   timeout: 300,
 )
 
-test(
-  'frozen',
-  executable('frozen', 'frozen.c', dependencies: test_deps),
-  suite: 'proof',
-  timeout: 120,
-)
+foreach name : ['frozen', 'races']
+  test(name, executable(name, name + '.c', dependencies: test_deps), suite: 'proof', timeout: 120)
+endforeach
 
 # qemu-user cannot install a seccomp filter, and musl runs no .preinit_array.
 if meson.is_cross_build() or cc.get_define('__GLIBC__', prefix: '#include <features.h>') == ''
