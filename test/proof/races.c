@@ -4,6 +4,13 @@
 
 #include "support.h"
 
+/* ThreadSanitizer makes a publish far slower, and needs no close race to find a fault. */
+#ifdef __SANITIZE_THREAD__
+#define PUBLISHES 200
+#else
+#define PUBLISHES 20000
+#endif
+
 static statreg_avg avg, other_avg;
 static statreg_stddev stddev;
 static statreg_histogram histogram;
@@ -61,7 +68,7 @@ static void record_stddev(int64_t sample)
 TEST(a_cut_takes_whole_samples_with_their_own_extremes)
 {
     assert_ok(statreg_stddev_open(&stddev, registry, "raced", NULL));
-    race(record_stddev, 0, 20000);
+    race(record_stddev, 0, PUBLISHES);
     statreg_release(&stddev.handle);
 }
 
@@ -73,7 +80,7 @@ static void record_histogram(int64_t sample)
 TEST(a_cut_takes_whole_pages)
 {
     assert_ok(statreg_histogram_open(&histogram, registry, "raced", NULL));
-    race(record_histogram, 0, 10000);
+    race(record_histogram, 0, PUBLISHES / 2);
     statreg_release(&histogram.handle);
 }
 
@@ -87,7 +94,7 @@ static void race_avgs(int64_t first)
 {
     assert_ok(statreg_avg_open(&avg, registry, "raced", NULL));
     assert_ok(statreg_avg_open(&other_avg, registry, "other", NULL));
-    race(record_avgs, first, 100000);
+    race(record_avgs, first, PUBLISHES * 5);
     statreg_release(&avg.handle);
     statreg_release(&other_avg.handle);
 }
