@@ -11,7 +11,7 @@
  *   released.
  * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
  *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
- *   reaches each run of 64 buckets, and a detailed stat when more details have been named.
+ *   reaches each run of 64 buckets. The manual's guarantees have the rarer exceptions.
  * - Members named `reserved` must be zero. Names that end in an underscore are private, and so is
  *   all else that only the headers in private/ name.
  */

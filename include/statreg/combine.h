@@ -19,7 +19,8 @@ STATREG_API int statreg_snapshot_copy(statreg_snapshot *into, const statreg_snap
  * sums and buckets add up, details are matched by name, a gauge takes the value in `from`, and a
  * timer that ran in both becomes parallel. The info becomes that of the time that both cover.
  *
- *   -EPROTOTYPE  a key is of another kind in each, or differs in its unit, buckets or `range`
+ *   -EPROTOTYPE  a key is of another kind in each, or differs in its unit, buckets or `range`.
+ *                Having no unit differs from having one.
  *   -EEXIST      flat keys would collide, as those of counter "x/sum" and avg "x" do
  */
 STATREG_API int statreg_snapshot_merge(statreg_snapshot *into, const statreg_snapshot *from);
@@ -46,7 +47,7 @@ STATREG_API int statreg_snapshot_filter(statreg_snapshot *snapshot, const char *
  */
 STATREG_API bool statreg_key_matches(const char *key, const char *const patterns[], size_t count);
 
-/* Gathers stats in any order. The cost of adding one does not depend on how many it holds. */
+/* Gathers any number of stats, in any order. The cost of adding one does not depend on that. */
 typedef struct statreg_builder statreg_builder;
 
 STATREG_API statreg_builder *statreg_builder_new(void);

@@ -48,7 +48,8 @@ struct statreg_options {
     /* Gauges: also report the least and greatest value, and the updates, of each interval. */
     bool range STATREG_OPTIONAL_;
 
-    /* Regions: how many of the first samples are only counted. A later open may raise it. */
+    /* Regions: how many of the first samples are only counted. A later open may raise it, and
+     * the samples so far then count toward it. */
     uint64_t warmup STATREG_OPTIONAL_;
 
     /* The STAT_GROUP and field that declared the stat, whose name is then <instance>/<field>. */

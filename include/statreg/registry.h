@@ -37,7 +37,8 @@ STATREG_API int statreg_add(statreg_registry *registry, const char *key, int64_t
 
 /*
  * The shared atomic part of a counter. Readers see the slot plus what threads added through
- * handles. Only the calls below and statreg_update change a slot; a reset does not.
+ * handles. Only the calls below and statreg_update change a slot; a reset does not. After an
+ * exchange, every reader counts the slot from its new value, whatever it had reset before.
  */
 typedef struct statreg_slot statreg_slot;
 

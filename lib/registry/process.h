@@ -8,7 +8,7 @@
 void srg_start(void);
 
 /*
- * The publish lock guards readers, catalogs, tallies and idle banks. The keys lock guards creating
+ * The publish lock guards readers, listings, ledgers and parcels. The keys lock guards creating
  * and releasing keys; it is the inner one, and a publisher holds it only briefly. Neither is ever
  * held across the user's code or I/O.
  */

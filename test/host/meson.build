@@ -92,3 +92,14 @@ if not sanitized and cc.has_function('swapcontext') and cc.has_link_argument('-f
     suite: ['host', 'slow'],
   )
 endif
+
+test(
+  'allocator',
+  executable(
+    'allocator',
+    'allocator.c',
+    dependencies: test_static_deps,
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc',
+  ),
+  suite: 'host',
+)
