@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/tsan.h"
+
 enum {
     LEAST_BITS = 6
 };
@@ -25,8 +27,10 @@ static statreg_id *probe(const struct srg_index_table *table, statreg_id id, siz
          *at = (*at + 1) & (size_of(table) - 1)) {
         /* Acquire: pairs with the store in `put`. */
         statreg_id *item = __atomic_load_n(&table->items[*at], __ATOMIC_ACQUIRE);
-        if (!item || *item == id)
+        if (!item || *item == id) {
+            SRG_TAKE_OVER(item);
             return item;
+        }
     }
 }
 
@@ -67,6 +71,7 @@ bool srg_index_make_room(struct srg_index *index, size_t more)
 
 void srg_index_add(struct srg_index *index, void *item)
 {
+    SRG_HAND_OVER(item);
     put(index->table, item);
     index->count++;
 }

@@ -15,6 +15,7 @@ static statreg_region region;
 static statreg_family *family;
 static statreg_pipeline *pipeline;
 static statreg_device *device;
+static statreg_timeline *timeline;
 
 static void scopes(const char *name)
 {
@@ -81,6 +82,20 @@ static bool device_span(const char *name)
     return statreg_device_span(device, name, 1, 2) != 0;
 }
 
+static bool entities(const char *name)
+{
+    for (int i = 0; i < 100; i++)
+        if (!statreg_timeline_named(timeline, name, "type"))
+            return true;
+    return false;
+}
+
+static int discard(void *context, const struct statreg_record *records, size_t count)
+{
+    (void)context, (void)records, (void)count;
+    return 0;
+}
+
 static bool misuse(const char *name)
 {
     (void)name;
@@ -96,7 +111,7 @@ static const struct update {
     {.silent = real_numbers},     {.silent = calls},
     {.explaining = add},          {.explaining = member},
     {.explaining = named_region}, {.explaining = device_span},
-    {.explaining = misuse},
+    {.explaining = misuse},       {.explaining = entities},
 };
 
 struct trial {
@@ -176,7 +191,11 @@ static void open_everything(statreg_avg *mine, statreg_counter *obstacle)
         statreg_family_new(registry, STATREG_COUNTER, "family", (const char *[]){"a"}, 1, NULL);
     pipeline = statreg_pipeline_new(registry, "pipeline", &options);
     device = statreg_device_new("device", 1000);
-    assert_true(family && pipeline && device);
+    timeline = statreg_timeline_new(&(struct statreg_timeline_options){
+        .sinks = &(struct statreg_timeline_sink){.commit = discard},
+        .sink_count = 1,
+        .trace = true});
+    assert_true(family && timeline && pipeline && device);
     assert_ok(statreg_device_calibrate(device, 1, statreg_now()));
     assert_ok(statreg_trace_start(64));
 }
@@ -195,6 +214,7 @@ TEST(updates_leave_the_thread_as_it_was)
         try_in_thread(&updates[i], name, SIZE_MAX);
         try_in_thread(&updates[i], invalid, SIZE_MAX);
     }
+    assert_ok(statreg_timeline_free(timeline));
     statreg_device_free(device);
     statreg_pipeline_free(pipeline);
     statreg_family_free(family);

@@ -45,6 +45,12 @@ if not sanitized
   test('fork_first', program, suite: 'host')
 endif
 
+# A sanitizer or an emulator has memory of its own, and the figure includes glibc's overhead.
+if not sanitized and not emulated and cc.get_define('__GLIBC__', prefix: '#include <stdio.h>') != ''
+  program = executable('counter_memory', 'counter_memory.c', dependencies: test_deps)
+  test('counter_memory', program, suite: 'host')
+endif
+
 # A sanitizer enlarges both the frames and the stack.
 if not sanitized
   program = executable(

@@ -19,6 +19,7 @@ STAT_GROUP(work, STAT_EXPORTED(runs), STAT_AVG_EXPORTED(size));
 static statreg_family *family;
 static statreg_detailed detailed;
 static statreg_snapshot *snapshots[THREADS];
+static statreg_timeline *timeline;
 static int unguarded;
 
 static void require(bool condition)
@@ -132,6 +133,22 @@ static void scopes(int thread, const char *name)
     }
 }
 
+static int read_labels(void *context, const struct statreg_record *records, size_t count)
+{
+    (void)context;
+    for (size_t i = 0; i < count; i++)
+        require(records[i].type != STATREG_RECORD_LABEL || records[i].text[0]);
+    return 0;
+}
+
+static void timelines(int thread, const char *name)
+{
+    if (thread == 0)
+        require(statreg_timeline_commit(timeline) == 0);
+    else
+        require(statreg_timeline_event(timeline, statreg_timeline_entity(timeline), name));
+}
+
 /* The one part that is wrong, to show that the sanitizer is awake. */
 static void race(int thread, const char *name)
 {
@@ -147,8 +164,9 @@ static void race(int thread, const char *name)
 static const struct part {
     const char *name;
     void (*step)(int thread, const char *name);
-} parts[] = {PART(by_name),  PART(regions), PART(members), PART(churn),  PART(groups),
-             PART(catalogs), PART(details), PART(events),  PART(scopes), PART(race)},
+} parts[] = {PART(by_name), PART(regions),   PART(members), PART(churn),
+             PART(groups),  PART(catalogs),  PART(details), PART(events),
+             PART(scopes),  PART(timelines), PART(race)},
   *part = parts;
 
 static void *run(void *number)
@@ -173,7 +191,10 @@ int main(int count, char **arguments)
         require(++part < parts + sizeof parts / sizeof *parts);
     family = statreg_family_new(statreg_global(), STATREG_COUNTER, "family",
                                 (const char *[]){"label"}, 1, NULL);
-    require(family && statreg_detailed_open(&detailed, statreg_global(), "detailed", NULL) == 0 &&
+    timeline = statreg_timeline_new(&(struct statreg_timeline_options){
+        .sinks = &(struct statreg_timeline_sink){.commit = read_labels}, .sink_count = 1});
+    require(family && timeline &&
+            statreg_detailed_open(&detailed, statreg_global(), "detailed", NULL) == 0 &&
             statreg_trace_start(64) == 0);
 
     pthread_t threads[THREADS];

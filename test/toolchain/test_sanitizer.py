@@ -4,7 +4,7 @@ import unittest
 from toolchain import HERE, LINK, ScratchTest, attempt, run, strict
 
 PARTS = ["by_name", "regions", "members", "churn", "groups", "catalogs", "details", "events",
-         "scopes"]
+         "scopes", "timelines"]
 
 
 class Sanitizer(ScratchTest):
