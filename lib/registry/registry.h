@@ -5,9 +5,9 @@
 
 #include "os/clock.h"
 #include "registry/drop.h"
-#include "registry/roster.h"
 #include "registry/listing.h"
 #include "registry/process.h"
+#include "registry/roster.h"
 #include "registry/table.h"
 #include "registry/watch.h"
 #include "snapshot/flat.h"

@@ -13,11 +13,11 @@ static size_t key_count;
 
 static size_t resident_bytes(void)
 {
-    size_t pages;
+    char line[128];
     FILE *file = fopen("/proc/self/statm", "r");
-    require(file && fscanf(file, "%*u %zu", &pages) == 1);
+    require(file && fgets(line, sizeof line, file));
     fclose(file);
-    return pages * (size_t)sysconf(_SC_PAGESIZE);
+    return strtoul(strchr(line, ' '), NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 static void add_to_each(void *by_name, size_t thread)

@@ -93,7 +93,7 @@ static void details(int thread, const char *name)
     static const char *names[ROUNDS];
     static size_t count;
     if (thread == 0) {
-        names[count] = strcpy(texts[count], name);
+        names[count] = memcpy(texts[count], name, strlen(name) + 1);
         require(statreg_set_details(&detailed, names, ++count) == 0);
     } else {
         require(statreg_set_details(&detailed, (const char *[]){"name0"}, 1) == 0);
