@@ -87,6 +87,26 @@ static void catalogs(int thread, const char *name)
     write_out(snapshots[thread]);
 }
 
+/* The snapshots share the keys of a registry that is gone, and the last to go frees them. */
+static void last_holder(int thread, const char *name)
+{
+    (void)name;
+    struct statreg_stat stat;
+    if (snapshots[thread])
+        require(statreg_snapshot_at(snapshots[thread], 0, &stat) == 0 && stat.key[0] == 'k');
+    statreg_snapshot_free(snapshots[thread]);
+    snapshots[thread] = NULL;
+}
+
+static void make_snapshots(void)
+{
+    statreg_registry *registry = statreg_registry_new();
+    require(statreg_add(registry, "key", 1) == 0);
+    for (int i = 0; i < THREADS; i++)
+        require(statreg_publish(registry, snapshots[i] = statreg_snapshot_new(), 0) == 0);
+    statreg_registry_free(registry);
+}
+
 static void details(int thread, const char *name)
 {
     static char texts[ROUNDS][16];
@@ -164,9 +184,9 @@ static void race(int thread, const char *name)
 static const struct part {
     const char *name;
     void (*step)(int thread, const char *name);
-} parts[] = {PART(by_name), PART(regions),   PART(members), PART(churn),
-             PART(groups),  PART(catalogs),  PART(details), PART(events),
-             PART(scopes),  PART(timelines), PART(race)},
+} parts[] = {PART(by_name), PART(regions),   PART(members),     PART(churn),
+             PART(groups),  PART(catalogs),  PART(details),     PART(events),
+             PART(scopes),  PART(timelines), PART(last_holder), PART(race)},
   *part = parts;
 
 static void *run(void *number)
@@ -198,10 +218,9 @@ int main(int count, char **arguments)
             statreg_trace_start(64) == 0);
 
     pthread_t threads[THREADS];
-    for (intptr_t i = 0; i < THREADS; i++) {
-        snapshots[i] = statreg_snapshot_new();
+    make_snapshots();
+    for (intptr_t i = 0; i < THREADS; i++)
         require(pthread_create(&threads[i], NULL, run, (void *)i) == 0);
-    }
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
 }

@@ -4,7 +4,7 @@ import unittest
 from toolchain import HERE, LINK, ScratchTest, attempt, run, strict
 
 PARTS = ["by_name", "regions", "members", "churn", "groups", "catalogs", "details", "events",
-         "scopes", "timelines"]
+         "scopes", "timelines", "last_holder"]
 
 
 class Sanitizer(ScratchTest):
