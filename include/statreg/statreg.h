@@ -11,6 +11,7 @@
 #include <statreg/format.h>
 #include <statreg/group.h>
 #include <statreg/handle.h>
+#include <statreg/live.h>
 #include <statreg/options.h>
 #include <statreg/pipeline.h>
 #include <statreg/reader.h>

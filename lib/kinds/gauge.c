@@ -18,30 +18,32 @@ static void note_update(const struct statreg_entry *entry, int64_t word)
 {
     struct srg_state *state = entry->state;
     bool real = srg_entry_kind(entry) == STATREG_REAL_GAUGE;
-    statreg_gauge_mark_updated_(&state->words);
+    statreg_gauge_mark_updated_(state->words);
 
     struct statreg_cell_ *cell = entry->position ? srg_cell_of(entry) : NULL;
     if (!cell)
         return;
     uint64_t *words = srg_cell_enter(cell, false);
-    cell->count++;
     if (!real || !isnan(real_of(word)))
-        statreg_cell_widen_(cell, real ? srg_sortable(word) : word);
-    statreg_leave_(words);
+        statreg_cell_widen_(words, cell, real ? srg_sortable(word) : word);
+    statreg_cell_count_(cell, cell->count + 1);
+    srg_cell_leave(words);
 }
 
 void srg_record_gauge(const struct statreg_entry *entry, int64_t word, uint64_t index)
 {
     (void)index;
-    __atomic_store_n(&entry->state->words.value, word, __ATOMIC_RELAXED);
+    srg_this_lane(); /* so that the next update is inlined, and a forked child has its file */
+    __atomic_store_n(&entry->state->words->value, word, __ATOMIC_RELAXED);
     note_update(entry, word);
 }
 
 void statreg_gauge_add(const statreg_gauge *gauge, int64_t n)
 {
     const struct statreg_entry *entry = gauge->handle.entry_;
+    srg_this_lane();
     if (entry)
-        note_update(entry, __atomic_add_fetch(&entry->state->words.value, n, __ATOMIC_RELAXED));
+        note_update(entry, __atomic_add_fetch(&entry->state->words->value, n, __ATOMIC_RELAXED));
 }
 
 void statreg_real_gauge_add(const statreg_real_gauge *gauge, double n)
@@ -49,7 +51,8 @@ void statreg_real_gauge_add(const statreg_real_gauge *gauge, double n)
     const struct statreg_entry *entry = gauge->handle.entry_;
     if (!entry)
         return;
-    int64_t *word = &entry->state->words.value, old = __atomic_load_n(word, __ATOMIC_RELAXED), sum;
+    srg_this_lane();
+    int64_t *word = &entry->state->words->value, old = __atomic_load_n(word, __ATOMIC_RELAXED), sum;
     do
         sum = statreg_real_bits_(real_of(old) + n);
     while (!__atomic_compare_exchange_n(word, &old, sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));

@@ -29,9 +29,9 @@ void srg_record_histogram(const struct statreg_entry *entry, int64_t value, uint
         return;
     uint64_t *words = srg_cell_enter(cell, can_inline && !options->bound_count);
     bool recorded = options->bound_count
-                        ? srg_bins_record_in(cell, value, srg_bucket_of(options, value))
-                        : srg_bins_record_automatic(cell, value);
-    statreg_leave_(words);
+                        ? srg_bins_record_in(words, cell, value, srg_bucket_of(options, value))
+                        : srg_bins_record_automatic(words, cell, value);
+    srg_cell_leave(words);
     if (!recorded)
         srg_drop(entry->state->registry, SRG_DROP_NO_MEMORY, 1);
 }

@@ -7,4 +7,5 @@ core_sources += files(
   'record.c',
   'region.c',
   'stddev.c',
+  'watch.c',
 )

@@ -65,7 +65,7 @@ int64_t statreg_probe_total_(const struct statreg_handle *handle)
     if (srg_entry_kind(entry) == STATREG_COUNTER)
         return counter_total(entry);
     if (srg_kinds[srg_entry_kind(entry)].is_gauge)
-        return __atomic_load_n(&entry->state->words.value, __ATOMIC_RELAXED);
+        return __atomic_load_n(&entry->state->words->value, __ATOMIC_RELAXED);
     return (int64_t)srg_peek_sum(&entry->state->track);
 }
 

@@ -40,8 +40,8 @@ void srg_record_region(const struct statreg_entry *entry, int64_t ns, uint64_t i
     if (warming)
         cell->carries->squares++;
     else
-        statreg_cell_add_(cell, ns);
-    statreg_leave_(words);
+        srg_cell_add(words, cell, ns, false);
+    srg_cell_leave(words);
 }
 
 void statreg_region_record(const statreg_region *region, int64_t ns)
@@ -65,7 +65,7 @@ void statreg_region_add_work(const statreg_region *region, uint64_t units)
         return;
     uint64_t *words = srg_cell_enter(cell, false), *work = &cell->squares[SRG_WORK];
     cell->squares[SRG_WORK_CARRY] += __builtin_add_overflow(*work, units, work);
-    statreg_leave_(words);
+    srg_cell_leave(words);
 }
 
 int statreg_region_open(statreg_region *region, statreg_registry *registry, const char *name,

@@ -8,9 +8,8 @@ void srg_record_stddev(const struct statreg_entry *entry, int64_t value, uint64_
         return;
     srg_state_offer_first_sample(entry->state, value);
     uint64_t *words = srg_cell_enter(cell, true);
-    statreg_cell_add_(cell, value);
-    statreg_cell_square_(cell, value);
-    statreg_leave_(words);
+    srg_cell_add(words, cell, value, true);
+    srg_cell_leave(words);
 }
 
 int statreg_stddev_open(statreg_stddev *stddev, statreg_registry *registry, const char *name,

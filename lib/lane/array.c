@@ -11,7 +11,7 @@
 #include "lane/pool.h"
 #include "lane/stack.h"
 #include "lane/words.h"
-#include "os/memory.h"
+#include "live/file.h"
 
 enum {
     GROWING = 1,
@@ -28,8 +28,8 @@ struct array {
     ck_stack_entry_t outgrown;
     struct srg_words *owner;
     size_t next_limit; /* the strays below this were copied with it */
-    uint64_t padding[3];
-    uint64_t busy, limit;
+    uint64_t padding[7];
+    uint64_t old_figures[4], busy, limit;
     uint64_t words[];
 };
 
@@ -43,7 +43,7 @@ static struct array *header_of(uint64_t *words)
 
 static struct array *new_array(struct srg_words *owner, size_t limit)
 {
-    struct array *array = srg_map(sizeof *array + limit * sizeof(uint64_t));
+    struct array *array = srg_live_map(sizeof *array + limit * sizeof(uint64_t));
     if (array) {
         array->owner = owner;
         array->limit = limit;
@@ -59,7 +59,7 @@ static void free_array(struct array *array)
         if (stray)
             srg_pool_give(SRG_256_WORDS, stray); /* nobody follows its branch again */
     }
-    srg_unmap(array, sizeof *array + array->limit * sizeof(uint64_t));
+    srg_live_unmap(array, sizeof *array + array->limit * sizeof(uint64_t));
 }
 
 /* A visitor counts itself before it loads an array, so one that is not counted loads the new one.
@@ -94,6 +94,8 @@ void srg_words_end_visit(void)
 void srg_words_after_fork(void)
 {
     visitors = 0;
+    if (srg_live)
+        outgrown.head = NULL;
 }
 
 void srg_words_pin(struct srg_words *words)
@@ -129,6 +131,28 @@ static size_t next_limit(size_t limit, size_t position)
     return MIN(doubled, roundup(enough, (size_t)SRG_BLOCK_SIZE));
 }
 
+/* A lane never leaves the live file, where its counts would vanish. */
+static struct array *longer_array(struct srg_words *words, const struct srg_window *old,
+                                  size_t position)
+{
+    struct array *array = words->unused ? header_of(words->unused) : NULL;
+    words->unused = NULL;
+    if (array && array->limit > position) {
+        for (size_t i = 0; i < array->limit; i++)
+            if (array->words[i])
+                array->words[i] = 0;
+        return array;
+    }
+    if (array)
+        free_array(array);
+    array = new_array(words, next_limit(old->limit, position));
+    if (array && srg_live_holds(old->array) && !srg_live_holds(array)) {
+        free_array(array);
+        return NULL;
+    }
+    return array;
+}
+
 static bool grow(struct srg_words *words, size_t position)
 {
     const struct srg_window old = srg_window_of(words);
@@ -138,7 +162,7 @@ static bool grow(struct srg_words *words, size_t position)
     if (found & PINNED || !__atomic_compare_exchange_n(&words->array, &found, mark, false,
                                                        __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
         return false;
-    struct array *grown = new_array(words, next_limit(old.limit, position));
+    struct array *grown = longer_array(words, &old, position);
     if (!grown)
         return false;
 
@@ -152,7 +176,7 @@ static bool grow(struct srg_words *words, size_t position)
     /* Sequentially consistent: see free_outgrown. It also releases the copy. */
     if (!__atomic_compare_exchange_n(&words->array, &mark, (uintptr_t)grown->words, false,
                                      __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
-        free_array(grown);
+        words->unused = grown->words;
         return false;
     }
     words->stray_count -= absorbed;

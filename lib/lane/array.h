@@ -18,7 +18,9 @@ struct srg_stray_tree {
 struct srg_words {
     uintptr_t array; /* its address, with GROWING or PINNED in the low bits */
     struct srg_stray_tree *strays;
-    size_t stray_count, stray_updates; /* the owner's */
+    /* The owner's own. */
+    size_t stray_count, stray_updates;
+    uint64_t *unused; /* a longer array from a growth that failed */
 };
 
 /* A lane's words as they were at one moment. */

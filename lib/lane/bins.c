@@ -3,21 +3,23 @@
  * one is full, its sum moves to the cell, and it keeps the number of such spills in the bits that
  * its sum cannot need: all its samples lie within one bucket's width of a known value.
  *
- * Other buckets, and spills that no longer fit, are plain counts in pages of their own.
+ * Other buckets, and spills that no longer fit, are plain bins in pages of their own. Each is what
+ * an avg has in a lane, so it too has whole samples at every instant.
  */
 #include "lane/bins.h"
 
 #include <statreg/handle.h>
 #include <sys/param.h>
 
+#include "lane/change.h"
 #include "lane/pool.h"
 #include "lane/words.h"
 #include "snapshot/buckets.h"
 #include "snapshot/options.h"
 
 enum {
-    PAGE_BINS = 64,
-    PLAIN_PAGES = SRG_MAX_BINS / PAGE_BINS,
+    PAGE_BINS = SRG_PAGE_BINS,
+    PLAIN_PAGES = SRG_PLAIN_PAGES,
     COUNT_BITS = 10,
     SPILL_COUNT = 1 << COUNT_BITS,
 };
@@ -29,7 +31,7 @@ _Static_assert(STATREG_ONE_ << COUNT_BITS == UINT64_C(1) << 63, "a word is full 
 #define STORE(pointer, value) __atomic_store_n(&(pointer), value, __ATOMIC_RELEASE)
 
 /* A histogram has no squares, so that word leads to its plain pages. */
-typedef uint64_t **plain_pages __attribute__((may_alias));
+typedef struct srg_plain_pages *plain_pages __attribute__((may_alias));
 #define PLAIN_OF(cell) (*(plain_pages *)(cell)->squares)
 
 /* Nor has it a count, so that word counts the spilled samples of 1, to tell them from those of 0.
@@ -71,13 +73,13 @@ static uint64_t *reach_page(struct statreg_cell_ *cell, size_t shift)
     return *page;
 }
 
-static uint64_t *reach_plain(struct statreg_cell_ *cell, size_t bin)
+static struct srg_packed *reach_plain(struct statreg_cell_ *cell, size_t bin)
 {
     if (!PLAIN_OF(cell))
-        STORE(PLAIN_OF(cell), srg_pool_take(SRG_64_WORDS));
-    uint64_t **page = PLAIN_OF(cell) ? &PLAIN_OF(cell)[bin / PAGE_BINS] : NULL;
+        STORE(PLAIN_OF(cell), srg_pool_take(SRG_PAGE_TABLE));
+    struct srg_packed **page = PLAIN_OF(cell) ? &PLAIN_OF(cell)->pages[bin / PAGE_BINS] : NULL;
     if (page && !*page)
-        STORE(*page, srg_pool_take(SRG_64_WORDS));
+        STORE(*page, srg_pool_take(SRG_256_WORDS));
     return page && *page ? &(*page)[bin % PAGE_BINS] : NULL;
 }
 
@@ -92,46 +94,50 @@ static struct unpacked unpack(uint64_t word, size_t shift, size_t index)
     return (struct unpacked){count, word % STATREG_ONE_ - (spills << (shift + COUNT_BITS)), spills};
 }
 
-static bool spill(struct statreg_cell_ *cell, int64_t sample, size_t shift, size_t index)
+static bool spill(uint64_t *words, struct statreg_cell_ *cell, int64_t sample, size_t shift,
+                  size_t index)
 {
     uint64_t *word = &(*page_for(cell, shift))[index];
     struct unpacked full = unpack(*word, shift, index);
     uint64_t spills = full.spills + 1, sum = full.sum + (uint64_t)sample;
-    if (spills << (shift + COUNT_BITS) >= STATREG_ONE_ / 2) {
-        uint64_t *plain = reach_plain(cell, shift * PAGE_BINS + index + 1);
-        if (!plain)
-            return false;
-        *plain += spills * SPILL_COUNT;
+    struct srg_packed *plain = NULL;
+    if (spills << (shift + COUNT_BITS) >= STATREG_ONE_ / 2 &&
+        !(plain = reach_plain(cell, shift * PAGE_BINS + index + 1)))
+        return false;
+    statreg_cell_widen_(words, cell, sample);
+    srg_cell_save(cell, word, plain ? plain->spilled.count : SRG_NO_PLAIN_COUNT);
+    if (plain) {
+        plain->spilled.count += spills * SPILL_COUNT;
         spills = 0;
     }
     SPILLED_ONES(cell) += index == 0 ? sum : 0;
-    statreg_cell_sum_(cell, (int64_t)sum);
+    srg_cell_add_to_sum(cell, (int64_t)sum);
     *word = spills << (shift + COUNT_BITS);
     return true;
 }
 
-bool srg_bins_record_in(struct statreg_cell_ *cell, int64_t sample, size_t bin)
+bool srg_bins_record_in(uint64_t *words, struct statreg_cell_ *cell, int64_t sample, size_t bin)
 {
-    uint64_t *plain = reach_plain(cell, bin);
+    struct srg_packed *plain = reach_plain(cell, bin);
     if (!plain)
         return false;
-    ++*plain;
-    statreg_cell_sum_(cell, sample);
-    statreg_cell_widen_(cell, sample);
+    statreg_cell_widen_(words, cell, sample);
+    srg_packed_record(plain, &srg_this_thread()->lane->journal, sample);
     return true;
 }
 
-bool srg_bins_record_automatic(struct statreg_cell_ *cell, int64_t sample)
+bool srg_bins_record_automatic(uint64_t *words, struct statreg_cell_ *cell, int64_t sample)
 {
     size_t shift = shift_of(sample), index = below(sample) >> shift;
     if (shift >= STATREG_PAGES_)
-        return srg_bins_record_in(cell, sample, srg_bucket_of(&srg_no_options, sample));
+        return srg_bins_record_in(words, cell, sample, srg_bucket_of(&srg_no_options, sample));
     uint64_t *page = reach_page(cell, shift);
-    if (!page || (!statreg_pack_(&page[index], (uint64_t)sample + STATREG_ONE_) &&
-                  !spill(cell, sample, shift, index)))
+    if (!page)
         return false;
-    statreg_cell_widen_(cell, sample);
-    return true;
+    if (page[index] / STATREG_ONE_ == SPILL_COUNT - 1)
+        return spill(words, cell, sample, shift, index);
+    statreg_cell_widen_(words, cell, sample);
+    return statreg_pack_(&page[index], (uint64_t)sample + STATREG_ONE_);
 }
 
 /* The bins that a reading has changed. */
@@ -147,14 +153,16 @@ static void extend(struct extent *extent, size_t first, size_t end)
 SRG_READS_LIVE_WORDS static void read_plain(struct statreg_cell_ *cell, struct srg_tally *tally,
                                             uint64_t *bins, struct extent *extent)
 {
-    uint64_t **pages = LOAD(PLAIN_OF(cell));
-    for (size_t number = 0; pages && number < PLAIN_PAGES; number++) {
-        const volatile uint64_t *page = LOAD(pages[number]);
+    static const struct srg_journal none; /* a reading that meets a spill is not used */
+    struct srg_plain_pages *plain = LOAD(PLAIN_OF(cell));
+    for (size_t number = 0; plain && number < PLAIN_PAGES; number++) {
+        const struct srg_packed *page = LOAD(plain->pages[number]);
         for (size_t i = 0; page && i < PAGE_BINS; i++) {
-            uint64_t count = page[i];
-            tally->count += count;
+            struct srg_totals totals = srg_packed_read(&page[i], &none);
+            tally->count += totals.count;
+            tally->sum = (__int128_t)((__uint128_t)tally->sum + srg_totals_sum(totals));
             if (bins)
-                bins[number * PAGE_BINS + i] += count;
+                bins[number * PAGE_BINS + i] += totals.count;
         }
         if (page)
             extend(extent, number * PAGE_BINS, (number + 1) * PAGE_BINS);
@@ -180,7 +188,7 @@ SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t 
             bins[offset + index] += bin.count;
     }
     tally->count += count;
-    tally->sum += sum;
+    tally->sum = (__int128_t)((__uint128_t)tally->sum + sum);
     extend(extent, offset + first - 1, offset + end);
     if (first == 0 && bins) {
         uint64_t ones = unpack(page[0], 0, 0).sum + *(volatile uint64_t *)&SPILLED_ONES(cell);
@@ -209,6 +217,7 @@ void srg_bins_read(struct statreg_cell_ *cell, struct srg_tally *tally, uint64_t
 SRG_READS_LIVE_WORDS uint64_t srg_bins_peek_sum(struct statreg_cell_ *cell)
 {
     struct srg_tally tally = {.max = INT64_MAX};
+    read_plain(cell, &tally, NULL, &(struct extent){0});
     for (size_t shift = 0; shift < STATREG_PAGES_; shift++)
         read_packed(cell, shift, &tally, NULL, &(struct extent){0});
     return (uint64_t)tally.sum;
@@ -222,8 +231,9 @@ void srg_bins_clear(struct statreg_cell_ *cell)
             srg_zero_words(*page_for(cell, shift) + first_index(shift),
                            2 * (size_t)PAGE_BINS - first_index(shift));
     for (size_t number = 0; PLAIN_OF(cell) && number < PLAIN_PAGES; number++)
-        if (PLAIN_OF(cell)[number])
-            srg_zero_words(PLAIN_OF(cell)[number], PAGE_BINS);
+        if (PLAIN_OF(cell)->pages[number])
+            srg_zero_words(PLAIN_OF(cell)->pages[number],
+                           PAGE_BINS * sizeof(struct srg_packed) / sizeof(uint64_t));
 }
 
 size_t srg_bins_make_spares(struct statreg_cell_ *spare, struct statreg_cell_ *cell)
@@ -236,9 +246,9 @@ size_t srg_bins_make_spares(struct statreg_cell_ *spare, struct statreg_cell_ *c
             count++;
         }
     }
-    uint64_t **plain = LOAD(PLAIN_OF(cell));
+    struct srg_plain_pages *plain = LOAD(PLAIN_OF(cell));
     for (size_t number = 0; made && plain && number < PLAIN_PAGES; number++) {
-        if (LOAD(plain[number])) {
+        if (LOAD(plain->pages[number])) {
             made = reach_plain(spare, number * PAGE_BINS);
             count++;
         }
@@ -263,9 +273,9 @@ void srg_bins_free(struct statreg_cell_ *cell)
         *page_for(cell, shift) = NULL;
     }
     for (size_t number = 0; PLAIN_OF(cell) && number < PLAIN_PAGES; number++)
-        if (PLAIN_OF(cell)[number])
-            srg_pool_give_zeroed(SRG_64_WORDS, PLAIN_OF(cell)[number]);
+        if (PLAIN_OF(cell)->pages[number])
+            srg_pool_give_zeroed(SRG_256_WORDS, PLAIN_OF(cell)->pages[number]);
     if (PLAIN_OF(cell))
-        srg_pool_give(SRG_64_WORDS, (void *)PLAIN_OF(cell));
+        srg_pool_give(SRG_PAGE_TABLE, PLAIN_OF(cell));
     PLAIN_OF(cell) = NULL;
 }

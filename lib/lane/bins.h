@@ -4,16 +4,29 @@
 
 #include <statreg/private/lane.h>
 
+#include "lane/packed.h"
+#include "snapshot/buckets.h"
 #include "snapshot/tally.h"
 
 enum {
     SRG_CELL_WORDS = sizeof(struct statreg_cell_) / sizeof(uint64_t),
     SRG_BINNED_CELL_WORDS = SRG_CELL_WORDS + STATREG_PAGES_,
+    SRG_PAGE_BINS = 64,
+    SRG_PLAIN_PAGES = SRG_MAX_BINS / SRG_PAGE_BINS,
+};
+
+/* In an srg_undo whose spill leaves the plain bins alone. */
+#define SRG_NO_PLAIN_COUNT UINT64_MAX
+
+/* The first word of a histogram's `squares` points here, or is 0. */
+struct srg_plain_pages {
+    uint64_t unused; /* the pool's, so that a stale reader finds only pages */
+    struct srg_packed *pages[SRG_PLAIN_PAGES];
 };
 
 /* These two record a whole sample in a cell that was entered. False if out of memory. */
-bool srg_bins_record_automatic(struct statreg_cell_ *cell, int64_t sample);
-bool srg_bins_record_in(struct statreg_cell_ *cell, int64_t sample, size_t bin);
+bool srg_bins_record_automatic(uint64_t *words, struct statreg_cell_ *cell, int64_t sample);
+bool srg_bins_record_in(uint64_t *words, struct statreg_cell_ *cell, int64_t sample, size_t bin);
 
 /*
  * Completes the tally of a cell, which its owner may be changing. Unless `bins` is NULL, it has

@@ -5,8 +5,13 @@
 
 #include "lane/lane.h"
 #include "lane/words.h"
+#include "live/card.h"
+#include "live/heap.h"
+#include "os/memory.h"
 
 static struct srg_block *spare_blocks, *made_blocks;
+static size_t made_count;
+static uint64_t (*totals_at_fork)[SRG_BLOCK_SIZE];
 
 void srg_block_totals(const struct srg_block *block, uint32_t position, size_t count,
                       uint64_t *totals)
@@ -14,6 +19,22 @@ void srg_block_totals(const struct srg_block *block, uint32_t position, size_t c
     memset(totals, 0, count * sizeof *totals);
     srg_add_words(totals, &block->origins[position % SRG_BLOCK_SIZE], count);
     srg_lanes_sum(position, count, totals);
+}
+
+/* The live file must not show it, so the value moves to the extras as in an exchange. */
+static void zero_slot(struct srg_live_block *live, statreg_slot *slots, size_t index)
+{
+    statreg_slot *slot = &slots[index];
+    if (!live) {
+        __atomic_store_n(&slot->value, 0, __ATOMIC_RELAXED);
+    } else if (__atomic_load_n(&slot->value, __ATOMIC_RELAXED) || slot->inherited.value) {
+        statreg_slot was = {.inherited = slot->inherited};
+        was.ended = __atomic_fetch_add(&slot->begun, 1, __ATOMIC_SEQ_CST);
+        was.value = __atomic_exchange_n(&slot->value, 0, __ATOMIC_SEQ_CST);
+        slot->inherited.value = 0;
+        __atomic_fetch_add(&live->extras[index], srg_slot_own_part(&was), __ATOMIC_SEQ_CST);
+        __atomic_fetch_add(&slot->ended, 1, __ATOMIC_SEQ_CST);
+    }
 }
 
 void srg_block_zero(struct srg_block *block, uint32_t position, size_t count)
@@ -25,29 +46,120 @@ void srg_block_zero(struct srg_block *block, uint32_t position, size_t count)
     srg_words_end_visit();
     for (uint32_t i = 0; i < count; i++) {
         if (totals[i])
-            srg_block_add(block, position + i, -totals[i]);
+            __atomic_fetch_sub(&block->origins[position % SRG_BLOCK_SIZE + i], totals[i],
+                               __ATOMIC_RELAXED);
         if (slots)
-            __atomic_store_n(&slots[position % SRG_BLOCK_SIZE + i].value, 0, __ATOMIC_RELAXED);
+            zero_slot(block->live, slots, position % SRG_BLOCK_SIZE + i);
     }
 }
 
 bool srg_block_make_slots(struct srg_block *block)
 {
-    statreg_slot *none = NULL;
-    statreg_slot *slots = srg_block_slots(block) ? NULL : calloc(SRG_BLOCK_SIZE, sizeof *slots);
-    /* Release: pairs with srg_block_slots. */
-    if (slots && !__atomic_compare_exchange_n(&block->slots, &none, slots, false, __ATOMIC_RELEASE,
-                                              __ATOMIC_RELAXED))
+    if (srg_block_slots(block))
+        return true;
+    const size_t size = SRG_BLOCK_SIZE * sizeof(statreg_slot);
+    struct srg_live_block *live = __atomic_load_n(&block->live, __ATOMIC_ACQUIRE);
+    statreg_slot *none = NULL, *slots = live ? srg_live_alloc(size) : NULL;
+    bool in_file = slots;
+    if (!slots && !(slots = calloc(1, size)))
+        return false;
+    /* The file's pointer comes first, and decides. Release: pairs with each load of either. */
+    if (live && !__atomic_compare_exchange_n(&live->slots, &none, slots, false, __ATOMIC_ACQ_REL,
+                                             __ATOMIC_ACQUIRE))
+        __atomic_store_n(&block->slots, none, __ATOMIC_RELEASE);
+    else if (__atomic_compare_exchange_n(&block->slots, &none, slots, false, __ATOMIC_RELEASE,
+                                         __ATOMIC_RELAXED) ||
+             none == slots)
+        return true;
+    if (in_file)
+        srg_live_free(slots, size);
+    else
         free(slots);
-    return srg_block_slots(block);
+    return true;
+}
+
+/* Moves a counter's card in or out of the lanes, which hold what earlier keys counted too. */
+static void move_card(struct srg_block *block, uint32_t position, bool attach)
+{
+    struct srg_card *card = block->cards[position % SRG_BLOCK_SIZE];
+    uint64_t held =
+        __atomic_load_n(&block->live->extras[position % SRG_BLOCK_SIZE], __ATOMIC_RELAXED);
+    srg_words_visit();
+    srg_lanes_sum(position, 1, &held);
+    srg_words_end_visit();
+    struct srg_card_figures *draft =
+        srg_card_draft(card, &(struct srg_tally){.sum = attach ? -held : held});
+    if (draft) {
+        draft->block = attach ? block->live : NULL;
+        draft->position = attach ? position : 0;
+    }
+    srg_card_commit(card, draft);
+}
+
+void srg_block_attach_card(struct srg_block *block, uint32_t position, struct srg_card *card)
+{
+    if (!card)
+        return;
+    if (!block->cards)
+        block->cards = calloc(SRG_BLOCK_SIZE, sizeof(void *));
+    /* Release: pairs with srg_block_add. Slots that were made without it cannot be shown. */
+    if (!block->live && !srg_block_slots(block))
+        __atomic_store_n(&block->live, srg_live_alloc(sizeof *block->live), __ATOMIC_RELEASE);
+    if (block->cards && block->live) {
+        block->cards[position % SRG_BLOCK_SIZE] = card;
+        move_card(block, position, true);
+    } else {
+        srg_card_free(card);
+        srg_live_fail(-ENOMEM);
+    }
+}
+
+struct srg_card *srg_block_detach_card(struct srg_block *block, uint32_t position)
+{
+    struct srg_card *card = block->cards ? block->cards[position % SRG_BLOCK_SIZE] : NULL;
+    if (card) {
+        move_card(block, position, false);
+        block->cards[position % SRG_BLOCK_SIZE] = NULL;
+    }
+    return card;
+}
+
+void srg_blocks_before_fork(void)
+{
+    uint64_t(*totals)[SRG_BLOCK_SIZE] = totals_at_fork =
+        made_count ? srg_map(made_count * sizeof *totals_at_fork) : NULL;
+    srg_words_visit();
+    for (const struct srg_block *block = made_blocks; totals && block; block = block->next_made)
+        srg_lanes_sum(block->position, SRG_BLOCK_SIZE, *totals++);
+    srg_words_end_visit();
+}
+
+void srg_blocks_in_parent(void)
+{
+    if (totals_at_fork)
+        srg_unmap(totals_at_fork, made_count * sizeof *totals_at_fork);
+    totals_at_fork = NULL;
 }
 
 void srg_blocks_after_fork(void)
 {
-    for (const struct srg_block *block = made_blocks; block; block = block->next_made)
-        for (size_t i = 0; block->slots && i < SRG_BLOCK_SIZE; i++)
-            if (block->slots[i].ended != block->slots[i].begun)
-                block->slots[i].ended = block->slots[i].begun;
+    uint64_t(*totals)[SRG_BLOCK_SIZE] = totals_at_fork;
+    for (struct srg_block *block = made_blocks; block; block = block->next_made) {
+        if (totals)
+            srg_add_words(block->origins, *totals++, SRG_BLOCK_SIZE);
+        if (block->live) {
+            memset(block->live->extras, 0, sizeof block->live->extras);
+            block->slots = block->live->slots;
+        }
+        for (size_t i = 0; block->slots && i < SRG_BLOCK_SIZE; i++) {
+            statreg_slot *slot = &block->slots[i];
+            if (slot->ended != slot->begun)
+                slot->ended = slot->begun;
+            if (block->live)
+                slot->inherited = (struct srg_slot_baseline){slot->value, slot->ended};
+        }
+    }
+    srg_blocks_in_parent();
 }
 
 static struct srg_block *new_block(void)
@@ -62,6 +174,7 @@ static struct srg_block *new_block(void)
         return NULL;
     }
     block->next_made = made_blocks;
+    made_count++;
     return made_blocks = block;
 }
 

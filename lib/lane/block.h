@@ -8,6 +8,7 @@
 
 #include "lane/positions.h"
 #include "lane/slot.h"
+#include "live/format.h"
 
 struct srg_block {
     statreg_registry *registry;
@@ -15,6 +16,8 @@ struct srg_block {
     uint32_t position;    /* of its first counter in a lane */
     uint32_t first_value; /* its first counter's index in a snapshot's values, and in baselines */
     statreg_slot *slots;  /* NULL until one is needed */
+    struct srg_live_block *live; /* these two are NULL unless it has keys in the live file */
+    struct srg_card **cards;
     uint64_t vacant[SRG_BLOCK_SIZE / 64];
     uint64_t origins[SRG_BLOCK_SIZE];
 };
@@ -35,6 +38,9 @@ static inline statreg_slot *srg_block_slots(const struct srg_block *block)
 static inline void srg_block_add(struct srg_block *block, uint32_t position, uint64_t n)
 {
     __atomic_fetch_add(&block->origins[position % SRG_BLOCK_SIZE], n, __ATOMIC_RELAXED);
+    struct srg_live_block *live = __atomic_load_n(&block->live, __ATOMIC_ACQUIRE);
+    if (live)
+        __atomic_fetch_add(&live->extras[position % SRG_BLOCK_SIZE], n, __ATOMIC_RELAXED);
 }
 
 static inline uint32_t srg_block_value_index(const struct srg_block *block, uint32_t position)
@@ -59,7 +65,15 @@ void srg_block_totals(const struct srg_block *block, uint32_t position, size_t c
 /* Makes those totals 0, and their slots too, under the publish lock. */
 void srg_block_zero(struct srg_block *block, uint32_t position, size_t count);
 
-/* Ends the exchanges that vanished threads had begun. */
+/* Under the keys lock: has a card, which may be NULL, count what is added from now on. */
+void srg_block_attach_card(struct srg_block *block, uint32_t position, struct srg_card *card);
+/* Under the keys lock: leaves the counter's total in its card, and gives that or NULL. */
+struct srg_card *srg_block_detach_card(struct srg_block *block, uint32_t position);
+
+/* With a live file, the child gets the lanes' totals as origins. */
+void srg_blocks_before_fork(void);
+void srg_blocks_in_parent(void);
+/* Also ends the exchanges that vanished threads had begun. */
 void srg_blocks_after_fork(void);
 
 #endif

@@ -13,6 +13,18 @@ enum {
     SRG_STATE_FLAGS = 63,
 };
 
+enum {
+    /* In a lane's mark: its cell holds nobody back, but a forked child must see to it. */
+    SRG_RENEWING = 1,
+    SRG_MARK_FLAGS = SRG_RENEWING | STATREG_LOWERING_ | STATREG_RAISING_,
+};
+
+/* Whether a lane's mark says that a sample is being added to the cell. */
+static inline bool srg_marks(uint64_t mark, const void *cell)
+{
+    return (mark & ~(uint64_t)(STATREG_LOWERING_ | STATREG_RAISING_)) == (uint64_t)cell;
+}
+
 /* Where a cell's `carries` point. */
 struct srg_annex {
     struct statreg_carries_ carries;

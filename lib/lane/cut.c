@@ -39,6 +39,8 @@
 #include "base/error.h"
 #include "lane/pool.h"
 #include "lane/words.h"
+#include "live/card.h"
+#include "live/file.h"
 #include "os/fence.h"
 #include "snapshot/buckets.h"
 
@@ -52,11 +54,6 @@ enum {
     /* These bound the memory of parcels, and keep a batch in the publisher's cache. */
     BATCH_CELLS = 1024,
     BATCH_PAGES = 512,
-};
-
-/* In a lane's mark: its cell holds nobody back, but a forked child must see to it. */
-enum {
-    RENEWING = 1
 };
 
 /* Once the system has refused P2, cells are no longer FAST, and W3 is a real fence. */
@@ -105,12 +102,21 @@ static void hand_over(struct statreg_cell_ *cell, uint64_t wanted)
     srg_pool_give(SRG_64_WORDS, parcel);
 }
 
+static void save_figures(uint64_t *words, const struct statreg_cell_ *cell)
+{
+    statreg_save_(words, STATREG_OLD_COUNT_, cell->count);
+    statreg_save_(words, STATREG_OLD_SUM_, (uint64_t)cell->sum);
+    statreg_save_(words, STATREG_OLD_SQUARES_, cell->squares[0]);
+    statreg_save_(words, STATREG_OLD_SQUARES_ + 1, cell->squares[1]);
+}
+
 uint64_t *srg_cell_enter(struct statreg_cell_ *cell, bool inlined)
 {
     uint64_t *words = srg_this_thread()->view.arrays.words;
     /* Acquire, twice: as in swap_state. */
     uint64_t state = __atomic_load_n(&cell->state, __ATOMIC_ACQUIRE);
     if (state & SRG_LIVE) {
+        save_figures(words, cell);
         statreg_mark_(words, (uint64_t)cell);
         /* Read after W2, so that the publisher's sleep covers an update that finds it false. */
         if (__atomic_load_n(&writers_fence, __ATOMIC_RELAXED))
@@ -118,10 +124,11 @@ uint64_t *srg_cell_enter(struct statreg_cell_ *cell, bool inlined)
         if ((state = __atomic_load_n(&cell->state, __ATOMIC_SEQ_CST)) & SRG_LIVE)
             return words;
     }
-    statreg_mark_(words, (uint64_t)cell | RENEWING);
+    statreg_mark_(words, (uint64_t)cell | SRG_RENEWING);
     if (state & SRG_WANTED)
         hand_over(cell, state);
     srg_cell_empty(cell, state & SRG_BINNED);
+    save_figures(words, cell);
     statreg_mark_(words, (uint64_t)cell);
     bool fast = inlined && !__atomic_load_n(&writers_fence, __ATOMIC_RELAXED);
     /* A publisher that sees LIVE sees the mark, so this needs no W4. For credit_open_time, a fence.
@@ -167,11 +174,18 @@ static bool take(struct srg_cut *cut, struct item *item, uint64_t state)
     if (binned && !srg_ledger_reserve(item->ledger, &tally))
         cut->error = srg_no_memory();
 
+    struct srg_card *card = cut->error ? NULL : item->ledger->card;
+    if (card) {
+        tally.source = item->timer ? srg_timer_source(item->timer) : 0;
+        srg_card_propose(card, srg_card_draft(card, &tally), &item->cell->state, state);
+    }
     /* Release: the reads above precede the writer's emptying of the cell. */
     bool taken =
         !cut->error && __atomic_compare_exchange_n(&item->cell->state, &state,
                                                    state & (full ? SRG_STATE_FLAGS : SRG_BINNED),
                                                    false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    if (card)
+        srg_card_settle(card, taken);
     if (taken && item->timer && tally.count) {
         tally.sum -= MIN(tally.sum, (__int128_t)item->timer->credited);
         item->timer->credited = 0;
@@ -195,7 +209,7 @@ static void take_unless_stalled(struct srg_cut *cut, struct item *item, uint64_t
 {
     cut->patience = MAX(cut->patience, LEAST_PATIENCE);
     for (uint64_t state; !cut->error && srg_parcel_in(state = state_of(item->cell));) {
-        bool in_cell = state & SRG_WANTED && *busy == (uint64_t)item->cell;
+        bool in_cell = state & SRG_WANTED && srg_marks(*busy, item->cell);
         if (in_cell ? cut->patience == 0 : take(cut, item, state))
             return;
         if (in_cell) {
@@ -320,12 +334,15 @@ void srg_cuts_after_fork(void (*discarded)(statreg_registry *registry, uint64_t 
     for (struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {
         uint64_t *words = srg_words_array(&lane->words);
         uint64_t mark = words[STATREG_BUSY_];
-        struct statreg_cell_ *cell = (struct statreg_cell_ *)(mark & ~(uint64_t)RENEWING);
-        if (mark & RENEWING)
+        struct statreg_cell_ *cell = (struct statreg_cell_ *)(mark & ~(uint64_t)SRG_MARK_FLAGS);
+        if (mark & SRG_RENEWING)
             abandon_renewal(cell);
         else if (cell)
             discarded(((struct srg_annex *)cell->carries)->registry, discard(cell));
         statreg_leave_(words);
+        lane->undo.cell = NULL;
     }
+    for (size_t i = 0; srg_live && i < BATCH_CELLS; i++)
+        batch[i].spare = NULL;
     srg_timers_after_fork();
 }

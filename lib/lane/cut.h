@@ -2,6 +2,7 @@
 #ifndef SRG_CUT_H
 #define SRG_CUT_H
 
+#include "lane/change.h"
 #include "lane/ledger.h"
 #include "lane/timer.h"
 
@@ -10,7 +11,7 @@ void srg_cuts_start(void);
 
 /*
  * statreg_enter_ that cannot fail, for a cell of this thread's. With `inlined`, later updates may
- * be. Returns what statreg_leave_ takes.
+ * be. Returns the lane's words. End with srg_cell_leave.
  */
 uint64_t *srg_cell_enter(struct statreg_cell_ *cell, bool inlined);
 

@@ -16,6 +16,11 @@ void srg_epoch_register(ck_epoch_record_t *record)
     ck_epoch_register(&epoch, record, NULL);
 }
 
+void srg_epoch_forget_threads(void)
+{
+    epoch.records.head = &reclaimer.record_next; /* it was the first, and so is the last */
+}
+
 void srg_retire(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy)
 {
     /* The unlinking precedes the load of the epoch. Pairs with the fence in ck_epoch_begin. */

@@ -8,6 +8,8 @@
 
 void srg_epoch_start(void);
 void srg_epoch_register(ck_epoch_record_t *record);
+/* In a forked child that has lost their records. */
+void srg_epoch_forget_threads(void);
 
 static inline void srg_epoch_begin(ck_epoch_record_t *record)
 {

@@ -1,11 +1,16 @@
 #include "lane/lane.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "lane/pool.h"
 #include "lane/stack.h"
+#include "lane/timer.h"
 #include "lane/words.h"
+#include "live/file.h"
+#include "os/clock.h"
 
 _Static_assert(sizeof(struct srg_lane) <= 64 * sizeof(uint64_t), "it is a piece of the pool");
 
@@ -54,6 +59,8 @@ static struct srg_lane *new_lane(void)
         return NULL;
     }
     srg_epoch_register(&lane->epoch);
+    if (srg_live)
+        srg_live_list(&srg_live->lanes, &lane->link);
     /* Release: pairs with srg_first_lane. */
     while (!__atomic_compare_exchange_n(&all_lanes, &lane->next, lane, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
@@ -102,12 +109,23 @@ static void leave_lane(void *lane)
 struct srg_lane *srg_lane_acquire(void)
 {
     srg_lanes_start();
+    srg_live_wake();
     ck_stack_entry_t *spare = srg_stack_pop(&spare_lanes);
     struct srg_lane *lane = spare ? lane_of(spare) : new_lane();
     if (!lane)
         return NULL;
     /* First, since pthread_setspecific may call an allocator that records stats. */
     show_lane(lane);
+    struct srg_thread *thread = srg_this_thread();
+    if (srg_live) {
+        lane->thread_id = (uint64_t)syscall(SYS_gettid);
+        lane->thread_name = thread->name;
+    }
+    if (thread->inherited_root) {
+        lane->root = thread->inherited_root;
+        srg_timers_adopt(thread->inherited_timers);
+        thread->inherited_root = NULL;
+    }
     /* Without the destructor the lane is still counted; it is only never used again. */
     SRG_KEEP_ERRORS;
     if (have_exit_key)
@@ -138,6 +156,8 @@ void srg_lanes_sum(size_t position, size_t count, uint64_t *sums)
 
 static void start_once(void)
 {
+    srg_clock_start();
+    srg_live_start();
     srg_epoch_start();
     have_exit_key = pthread_key_create(&exit_key, leave_lane) == 0;
 }
@@ -148,8 +168,35 @@ void srg_lanes_start(void)
     pthread_once(&once, start_once);
 }
 
+void srg_lanes_before_fork(void)
+{
+    struct srg_thread *thread = srg_this_thread();
+    if (thread->lane && thread->lane->root) {
+        thread->inherited_root = thread->lane->root;
+        thread->inherited_timers = thread->lane->timers;
+    }
+}
+
+void srg_lanes_in_parent(void)
+{
+    if (srg_this_thread()->lane)
+        srg_this_thread()->inherited_root = NULL;
+}
+
+static void forget_lanes(void)
+{
+    all_lanes = NULL;
+    show_lane(NULL);
+    if (have_exit_key)
+        pthread_setspecific(exit_key, NULL);
+    srg_epoch_forget_threads();
+    srg_pool_forget();
+}
+
 void srg_lanes_after_fork(void)
 {
+    if (srg_live)
+        forget_lanes();
     srg_this_thread()->ring = NULL; /* its id has changed */
     spare_lanes.head = NULL;
     srg_words_after_fork();

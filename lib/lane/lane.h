@@ -1,7 +1,7 @@
 /*
  * A lane is what one thread writes: words, indexed by positions that are unique in the process.
- * Lanes are never freed. An exiting thread
- * leaves its lane, values and all, to the next thread, so nothing is ever folded under a race.
+ * Lanes are never freed. An exiting thread leaves its lane, values and all, to the next thread, so
+ * nothing is ever folded under a race.
  */
 #ifndef SRG_LANE_H
 #define SRG_LANE_H
@@ -11,20 +11,36 @@
 #include "lane/array.h"
 #include "lane/epoch.h"
 #include "lane/packed.h"
+#include "live/format.h"
 #include "snapshot/tally.h"
 
 enum {
     SRG_CACHE_LINE = 64
 };
 
+/* What a slow update is changing beyond the words that every update saves. */
+struct srg_undo {
+    const struct statreg_cell_ *cell; /* NULL unless the rest applies */
+    struct statreg_carries_ carries;
+    const uint64_t *bin; /* a packed word that is being spilled, or NULL */
+    uint64_t packed, plain_count;
+};
+
 struct srg_lane {
-    ck_epoch_record_t epoch;
-    ck_stack_entry_t spare;
-    struct srg_lane *next;
+    /* The live file's format has these. */
+    struct srg_live_link link;
     struct srg_words words;
     struct srg_journal journal;
+    struct srg_undo undo;
+    struct srg_timer *timers;
+    uint64_t thread_id; /* of its latest owner */
+    const char *thread_name;
+
+    struct srg_lane *next;
+    ck_stack_entry_t spare;
     struct statreg_node_ *root; /* of its scopes */
     struct srg_ring *ring;
+    ck_epoch_record_t epoch;
 };
 
 struct srg_thread {
@@ -37,6 +53,9 @@ struct srg_thread {
     const char *name;
     uint64_t skipped_scopes;
     struct statreg_node_ *scope_before_skipped;
+    /* A forked child's scopes, until it has a lane for them. */
+    struct srg_timer *inherited_timers;
+    struct statreg_node_ *inherited_root;
     void (*before_exit)(struct srg_thread *thread); /* runs while it still has its lane */
 };
 
@@ -81,6 +100,9 @@ void srg_lanes_sum(size_t position, size_t count, uint64_t *sums);
 
 /* Idempotent. */
 void srg_lanes_start(void);
+/* With a live file, the child starts with no lane at all. */
+void srg_lanes_before_fork(void);
+void srg_lanes_in_parent(void);
 void srg_lanes_after_fork(void);
 
 #endif

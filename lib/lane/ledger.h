@@ -23,6 +23,7 @@ struct srg_interval {
 struct srg_ledger {
     struct srg_interval *intervals;
     struct srg_account total;
+    struct srg_card *card; /* NULL unless the key is in the live file */
 };
 
 /* Makes room for the bins of `more` in every account. It changes no figure. */

@@ -4,7 +4,7 @@
 
 #include "lane/stack.h"
 #include "lane/words.h"
-#include "os/memory.h"
+#include "live/file.h"
 
 /* A chunk is an eighth of all before it, within these sizes. */
 enum {
@@ -17,12 +17,13 @@ struct chunk {
     _Alignas(64) char pieces[];
 };
 
-static const size_t word_counts[] = {3, 64, 128, 256};
+static const size_t word_counts[] = {3, 64, 128, 256, 64};
 
 static struct pool {
     _Alignas(64) ck_stack_t given;
     struct chunk *chunk;
 } pools[] = {{.given = SRG_EMPTY_STACK},
+             {.given = SRG_EMPTY_STACK},
              {.given = SRG_EMPTY_STACK},
              {.given = SRG_EMPTY_STACK},
              {.given = SRG_EMPTY_STACK}};
@@ -32,7 +33,7 @@ static bool replace_chunk(struct pool *pool, struct chunk *full)
 {
     size_t before = full ? full->mapped_so_far : 0;
     size_t size = MIN(roundup(before / 8 + 1, (size_t)LEAST_CHUNK), MOST_CHUNK);
-    struct chunk *chunk = srg_map(size);
+    struct chunk *chunk = srg_live_map(size);
     if (!chunk)
         return false;
     chunk->room = size - sizeof *chunk;
@@ -41,7 +42,7 @@ static bool replace_chunk(struct pool *pool, struct chunk *full)
     /* Release: pairs with carve. */
     if (!__atomic_compare_exchange_n(&pool->chunk, &full, chunk, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
-        srg_unmap(chunk, size);
+        srg_live_unmap(chunk, size);
     return true;
 }
 
@@ -76,4 +77,10 @@ void srg_pool_give(enum srg_piece size, void *piece)
 {
     srg_zero_words(piece, word_counts[size]);
     srg_pool_give_zeroed(size, piece);
+}
+
+void srg_pool_forget(void)
+{
+    for (size_t i = 0; i < sizeof pools / sizeof *pools; i++)
+        pools[i] = (struct pool){.given = SRG_EMPTY_STACK};
 }

@@ -10,6 +10,7 @@ enum srg_piece {
     SRG_64_WORDS,
     SRG_128_WORDS,
     SRG_256_WORDS,
+    SRG_PAGE_TABLE, /* 64 words that are never anything but pointers to pieces of 256 */
 };
 
 /* Zeroed. NULL if out of memory. */
@@ -17,5 +18,8 @@ void *srg_pool_take(enum srg_piece size);
 /* Takes a piece whose words are all 0. */
 void srg_pool_give_zeroed(enum srg_piece size, void *piece);
 void srg_pool_give(enum srg_piece size, void *piece);
+
+/* In a forked child that has lost its parent's pieces. */
+void srg_pool_forget(void);
 
 #endif

@@ -13,16 +13,22 @@ struct srg_timer {
     uint64_t opened;
     uint64_t credited; /* the time of the open scope that readers have had already */
     uint64_t source;
-    struct srg_lane *lane;
-    struct srg_timer *next;
+    uint64_t position;         /* 0 for the root of a lane's scopes */
+    struct srg_timer *sibling; /* the lane's next */
+    struct srg_timer *older;   /* of all lanes, so that a leak checker finds each */
     struct srg_annex annex;
 } __attribute__((may_alias));
 
 /* Is followed by `extra` zeroed bytes, and never freed. NULL if out of memory. */
 struct srg_timer *srg_timer_new(statreg_registry *registry, size_t extra);
+/* Puts a timer in this thread's lane, whose word at that position it has touched before. */
+void srg_timer_install(struct srg_timer *timer, size_t position);
+/* The same for the timers that a forked child has inherited. */
+void srg_timers_adopt(struct srg_timer *timers);
 /* Tells a timer that the calling thread writes it from now on. */
 void srg_timer_claim(struct srg_timer *timer);
-/* Who wrote the samples that a publisher is taking. */
+/* Who wrote its samples, and the same for a publisher that is taking them. */
+uint64_t srg_timer_source(const struct srg_timer *timer);
 uint64_t srg_timer_take_source(struct srg_timer *timer);
 /* Other threads' open scopes will never end. */
 void srg_timers_after_fork(void);

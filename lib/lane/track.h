@@ -42,6 +42,10 @@ struct srg_track {
 bool srg_track_open(struct srg_track *track, enum srg_shape shape, size_t detail_count);
 /* Makes room for that many details, under both locks. False if out of memory. */
 bool srg_track_reserve_details(struct srg_track *track, size_t count);
+/* Under both locks, just after a collection: the key has more details. */
+void srg_track_name_details(struct srg_track *track, struct srg_key *key);
+/* In a forked child whose lanes start empty. */
+void srg_track_forget_lanes(struct srg_track *track);
 /* Gives back the runs and all they hold, but keeps the ledger. Needs both locks, and no writer. */
 void srg_track_close(struct srg_track *track);
 /* Needs the keys lock, and the publish lock too if anyone has had a handle. */

@@ -53,6 +53,8 @@ static uint64_t (*user_clock)(void *);
 static void *user_context;
 static struct srg_instant replaced;
 
+static uint64_t *shown_scale, *shown_offset, *shown_lead;
+
 static uint64_t read_ns(clockid_t clock)
 {
     struct timespec now;
@@ -127,6 +129,30 @@ void srg_clock_start(void)
     begin_calibration();
 }
 
+static void show_terms(uint64_t scale, uint64_t offset, int64_t lead)
+{
+    if (!shown_scale)
+        return;
+    __atomic_store_n(shown_lead, (uint64_t)lead, __ATOMIC_RELAXED);
+    __atomic_store_n(shown_offset, offset, __ATOMIC_RELAXED);
+    /* Release: pairs with a reader's load of it. */
+    __atomic_store_n(shown_scale, scale, __ATOMIC_RELEASE);
+}
+
+void srg_clock_show_terms(uint64_t *scale, uint64_t *offset, uint64_t *raw_lead)
+{
+    shown_scale = scale;
+    shown_offset = offset;
+    shown_lead = raw_lead;
+    show_terms(0, 0, (int64_t)(read_ns(CLOCK_MONOTONIC) - read_ns(CLOCK_MONOTONIC_RAW)));
+}
+
+uint64_t srg_clock_by_terms(uint64_t scale, uint64_t offset, uint64_t raw_lead)
+{
+    return scale ? statreg_scale_cycles_(ordered_cycles(), scale) + offset
+                 : read_ns(CLOCK_MONOTONIC_RAW) + raw_lead;
+}
+
 static void note_agreement(struct reading now, uint64_t scale, int64_t lead)
 {
     /* Processors' counters may differ a little. */
@@ -154,6 +180,7 @@ static void calibrate(void)
                          now.ns + (uint64_t)lead - statreg_scale_cycles_(now.cycles, scale),
                          __ATOMIC_RELAXED);
         note_agreement(now, scale, lead);
+        show_terms(scale, statreg_clock_.offset, lead);
         /* Release: pairs with statreg_read_clock_. */
         __atomic_store_n(&statreg_clock_.scale, scale, __ATOMIC_RELEASE);
     } else {
@@ -168,6 +195,7 @@ static void fall_back_to_raw_clock(uint64_t scale, int64_t lead)
     while (old < lead && !__atomic_compare_exchange_n(&raw_offset, &old, lead, true,
                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
+    show_terms(0, 0, MAX(old, lead));
     /* Release: pairs with every load of the scale. Acquire: the last calibration is over. */
     if (__atomic_compare_exchange_n(&statreg_clock_.scale, &scale, 0, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_RELAXED))

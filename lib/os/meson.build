@@ -1,7 +1,9 @@
 core_sources += files(
+  'bus.c',
   'clock.c',
   'descriptor.c',
   'fence.c',
   'fork.c',
+  'growing_file.c',
   'memory.c',
 )

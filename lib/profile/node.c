@@ -96,9 +96,7 @@ static struct statreg_node_ *own_node(const struct statreg_entry *entry,
     node->parent = parent;
     node->reserved[ENTRY] = (uintptr_t)entry;
     node->reserved[DEPTH] = parent->reserved[DEPTH] + 1;
-    /* Found anew, since the allocator may have recorded stats. Release: pairs with cell_in. */
-    __atomic_store_n(srg_own_word(entry->position), (uint64_t)statreg_timer_of_(node),
-                     __ATOMIC_RELEASE);
+    srg_timer_install((struct srg_timer *)statreg_timer_of_(node), entry->position);
     return node;
 }
 

@@ -39,15 +39,21 @@ static int64_t close_innermost(struct srg_thread *thread)
     struct statreg_timer_ *timer = statreg_timer_of_(node);
     uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
     thread->view.scope = node->parent;
-    if (!opened)
+    if (!opened || !srg_this_lane())
         return 0;
 
+    statreg_leave_(thread->view.arrays.words);
     uint64_t *words = srg_cell_enter(&timer->cell, true);
     int64_t ns = (int64_t)srg_between(statreg_global(), opened - 1, statreg_now());
     /* A program's own clock may have recorded stats. */
     if (thread->view.arrays.words != words || words[STATREG_BUSY_] != (uint64_t)&timer->cell)
         words = srg_cell_enter(&timer->cell, true);
-    statreg_close_node_(words, node, opened, ns);
+    srg_cell_add(words, &timer->cell, ns, false);
+    /* Release: as in statreg_open_node_. */
+    __atomic_store_n(&timer->opened, 0, __ATOMIC_RELEASE);
+    srg_cell_leave(words);
+    if (statreg_switches_() & STATREG_TRACING_SPANS_)
+        statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
     return ns;
 }
 

@@ -33,19 +33,19 @@ static int append_missing(struct statreg_entry *entry, const char *const *names,
         srg_options_drop(extended);
         return error;
     }
-    /* Release: pairs with srg_parts_named. */
-    __atomic_store_n(&track->parts->named, extended->options.detail_count, __ATOMIC_RELEASE);
     extended->older = key->kept;
     SRG_HAND_OVER(extended);
     /* Release: pairs with srg_key_kept. */
     __atomic_store_n(&key->kept, extended, __ATOMIC_RELEASE);
+    srg_track_name_details(track, key);
     return 0;
 }
 
 int srg_add_details(struct statreg_entry *entry, const char *const *names, size_t count,
                     bool by_index)
 {
-    if (compare_by_index(srg_entry_options(entry), names, count) == 0)
+    if (srg_parts_named(entry->state->track.parts) >= count &&
+        compare_by_index(srg_entry_options(entry), names, count) == 0)
         return 0;
     srg_lock_both();
     int result = by_index ? compare_by_index(srg_entry_options(entry), names, count) : 1;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "live/card.h"
 #include "registry/registry.h"
 #include "snapshot/check.h"
 #include "snapshot/details.h"
@@ -71,9 +72,11 @@ static void add(const struct addition *addition)
         return;
     }
     srg_ledger_add(&entry->state->track.ledger, &figures->tally);
+    struct srg_card *card = entry->state->track.ledger.card;
+    srg_card_commit(card, srg_card_draft(card, &figures->tally));
     if (srg_kinds[kind].is_gauge) {
-        __atomic_store_n(&entry->state->words.value, figures->word, __ATOMIC_RELAXED);
-        statreg_gauge_mark_updated_(&entry->state->words);
+        __atomic_store_n(&entry->state->words->value, figures->word, __ATOMIC_RELAXED);
+        statreg_gauge_mark_updated_(entry->state->words);
     } else if (srg_kind_has(kind, STATREG_FIGURE_OFFSET) &&
                (figures->tally.count || figures->word)) {
         srg_state_offer_first_sample(entry->state, figures->word);

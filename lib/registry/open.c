@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "lane/lane.h"
+#include "registry/live.h"
 #include "registry/named.h"
 #include "snapshot/kinds.h"
 
@@ -75,8 +76,12 @@ static int find_without_lock(const struct request *request, struct statreg_entry
 static bool find_home(const struct request *request, struct statreg_entry *entry)
 {
     statreg_registry *registry = request->registry;
-    if (srg_entry_kind(entry) == STATREG_COUNTER)
-        return (entry->block = srg_blocks_take(&registry->blocks, registry, &entry->position));
+    if (srg_entry_kind(entry) == STATREG_COUNTER) {
+        if ((entry->block = srg_blocks_take(&registry->blocks, registry, &entry->position)))
+            srg_block_attach_card(entry->block, entry->position,
+                                  srg_card_for(registry, srg_entry_key(entry)));
+        return entry->block;
+    }
     if (!srg_state_open(entry, registry))
         return false;
     entry->state->warmup.target = request->key.options.warmup;
@@ -85,10 +90,12 @@ static bool find_home(const struct request *request, struct statreg_entry *entry
 
 static void discard(statreg_registry *registry, struct statreg_entry *entry)
 {
-    if (srg_entry_kind(entry) == STATREG_COUNTER && entry->block)
+    if (srg_entry_kind(entry) == STATREG_COUNTER && entry->block) {
+        srg_retire_card(registry, srg_block_detach_card(entry->block, entry->position));
         srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
-    else if (entry->state)
+    } else if (entry->state) {
         srg_state_free(entry->state, false);
+    }
     srg_key_drop(srg_entry_key(entry));
 }
 

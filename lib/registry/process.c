@@ -1,12 +1,16 @@
 #include "registry/process.h"
 
 #include <pthread.h>
+#include <statreg/live.h>
+#include <string.h>
 
+#include "base/error.h"
 #include "lane/cut.h"
 #include "lane/lane.h"
-#include "os/clock.h"
+#include "live/card.h"
+#include "live/file.h"
 #include "os/fork.h"
-#include "registry/registry.h"
+#include "registry/live.h"
 
 static pthread_mutex_t publish_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t keys_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -37,6 +41,7 @@ static void wait_for_fork(void)
 void srg_lock_publish(void)
 {
     srg_start();
+    srg_live_wake();
     pthread_mutex_lock(&turnstile);
     pthread_mutex_lock(&publish_lock);
     if (fork_waits()) {
@@ -57,6 +62,7 @@ void srg_unlock_publish(void)
 void srg_lock_keys(void)
 {
     srg_start();
+    srg_live_wake();
     if (fork_waits() && !holds_publish_lock)
         wait_for_fork();
     pthread_mutex_lock(&keys_lock);
@@ -84,12 +90,31 @@ void srg_unlock_both(void)
     srg_unlock_publish();
 }
 
+static void collect(struct srg_state *const *states, size_t count)
+{
+    (void)srg_states_collect(states, count, 0);
+}
+
+static void forget_lanes(struct srg_state *const *states, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        srg_track_forget_lanes(&states[i]->track);
+}
+
+/* A child cannot have a copy of lanes that are shared and changing, so it gets their totals. */
 static void before_fork(void)
 {
     pthread_mutex_lock(&gate);
     __atomic_store_n(&gate_closed, true, __ATOMIC_RELAXED);
     pthread_mutex_lock(&publish_lock);
     pthread_mutex_lock(&keys_lock);
+    if (srg_live) {
+        SRG_KEEP_ERRORS;
+        srg_each_state(collect);
+        srg_blocks_before_fork();
+        srg_lanes_before_fork();
+        srg_live_before_fork();
+    }
 }
 
 static void after_fork(void)
@@ -99,6 +124,16 @@ static void after_fork(void)
     pthread_mutex_unlock(&gate);
 }
 
+static void after_fork_in_parent(void)
+{
+    if (srg_live) {
+        srg_live_in_parent();
+        srg_lanes_in_parent();
+        srg_blocks_in_parent();
+    }
+    after_fork();
+}
+
 static void count_discarded(statreg_registry *registry, uint64_t samples)
 {
     srg_drop(registry, SRG_DROP_FORK, samples);
@@ -106,19 +141,26 @@ static void count_discarded(statreg_registry *registry, uint64_t samples)
 
 static void after_fork_in_child(void)
 {
+    if (srg_live)
+        srg_live_in_child();
     srg_lanes_after_fork();
     srg_cuts_after_fork(count_discarded);
     srg_blocks_after_fork();
     srg_watches_after_fork();
+    if (srg_live) {
+        srg_each_state(forget_lanes);
+        srg_forget_retired_cards();
+        srg_cards_forget_figures();
+    }
     pthread_mutex_init(&turnstile, NULL); /* a vanished thread may have held it */
     after_fork();
 }
 
-static const struct srg_fork_hooks fork_hooks = {before_fork, after_fork, after_fork_in_child};
+static const struct srg_fork_hooks fork_hooks = {before_fork, after_fork_in_parent,
+                                                 after_fork_in_child};
 
 static void start_once(void)
 {
-    srg_clock_start();
     srg_lanes_start();
     srg_cuts_start();
     srg_registry_init(statreg_global());
@@ -129,4 +171,14 @@ __attribute__((constructor(101))) void srg_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_once);
+}
+
+int statreg_live_status(void)
+{
+    srg_start();
+    srg_live_wake();
+    int state = srg_live_state();
+    return state < 0 ? SRG_FAIL_WITH(state, "the live file could not be made or grown: %s",
+                                     strerror(-state))
+                     : state;
 }

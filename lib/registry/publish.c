@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "lane/array.h"
+#include "lane/lane.h"
 #include "registry/reader.h"
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
@@ -85,15 +85,15 @@ static int prepare(statreg_reader *reader, const struct srg_inventory *inventory
 static int64_t read_gauge(struct srg_state *state, struct srg_interval *own, unsigned flags)
 {
     /* Acquire: pairs with statreg_gauge_mark_updated_. */
-    if (__atomic_load_n(&state->words.updated, __ATOMIC_RELAXED) &&
-        __atomic_exchange_n(&state->words.updated, 0, __ATOMIC_ACQUIRE))
+    if (__atomic_load_n(&state->words->updated, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&state->words->updated, 0, __ATOMIC_ACQUIRE))
         for (struct srg_interval *interval = state->track.ledger.intervals; interval;
              interval = interval->next)
             interval->gauge_zeroed = false;
     bool zeroed = own && own->gauge_zeroed;
     if (own && flags & STATREG_RESET_GAUGES)
         own->gauge_zeroed = true;
-    return zeroed ? 0 : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+    return zeroed ? 0 : __atomic_load_n(&state->words->value, __ATOMIC_RELAXED);
 }
 
 static void copy_state(const statreg_reader *reader, struct srg_state *state, unsigned flags,
@@ -106,7 +106,7 @@ static void copy_state(const statreg_reader *reader, struct srg_state *state, un
     record->kept = srg_key_kept(key);
     record->word = srg_kinds[key->kind].is_gauge
                        ? read_gauge(state, interval, flags)
-                       : __atomic_load_n(&state->words.value, __ATOMIC_RELAXED);
+                       : __atomic_load_n(&state->words->value, __ATOMIC_RELAXED);
     if (!srg_account_is_in(account, record))
         srg_account_copy(account, record);
     if (interval && flags & STATREG_RESET) {
@@ -237,6 +237,8 @@ int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsign
         return srg_fail(-EINVAL, "unknown flags for publish");
     if (flags & STATREG_RESET && reader->cumulative)
         return srg_fail(-EINVAL, "a cumulative reader cannot reset");
+    if (srg_this_thread()->inherited_root)
+        srg_this_lane(); /* so that a forked child's open scopes are found */
     srg_watches_run(reader->registry);
     int error;
     while ((error = try_publish(reader, out, flags)) == -EAGAIN)

@@ -8,6 +8,7 @@
 #include "snapshot/kinds.h"
 
 static statreg_registry global;
+static LIST_HEAD(, statreg_registry) others; /* under the keys lock */
 
 statreg_registry *statreg_global(void)
 {
@@ -26,11 +27,27 @@ statreg_registry *statreg_registry_new(void)
 {
     srg_start();
     statreg_registry *registry = calloc(1, sizeof *registry);
-    if (registry)
-        srg_registry_init(registry);
-    else
+    if (!registry) {
         srg_no_memory();
+        return NULL;
+    }
+    srg_registry_init(registry);
+    srg_lock_keys();
+    LIST_INSERT_HEAD(&others, registry, link);
+    srg_unlock_keys();
     return registry;
+}
+
+void srg_each_state(void (*visit)(struct srg_state *const *states, size_t count))
+{
+    for (const statreg_registry *registry = &global; registry;
+         registry = registry == &global ? LIST_FIRST(&others) : LIST_NEXT(registry, link)) {
+        if (registry->listing)
+            visit(registry->listing->states, srg_listed_states(registry->listing));
+        for (size_t i = 0; i < registry->fresh_count; i++)
+            if (srg_entry_kind(registry->fresh[i]) != STATREG_COUNTER)
+                visit(&registry->fresh[i]->state, 1);
+    }
 }
 
 static void abandon(struct statreg_entry *entry)
@@ -50,6 +67,7 @@ void statreg_registry_free(statreg_registry *registry)
     srg_watches_free(registry);
 
     srg_lock_both();
+    LIST_REMOVE(registry, link);
     for (size_t i = 0; i < registry->fresh_count; i++)
         abandon(registry->fresh[i]);
     for (size_t i = 0; i < srg_listed_keys(registry->listing); i++)

@@ -61,6 +61,7 @@ struct statreg_registry {
     size_t closing_count; /* also read without the lock */
     struct srg_recent_options recent_options;
     char flat_key[SRG_FLAT_KEY_SIZE];
+    LIST_ENTRY(statreg_registry) link;
     statreg_watch *watches;
     bool had_watches;                   /* also read without the lock */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
@@ -80,6 +81,9 @@ struct statreg_registry {
 };
 
 void srg_registry_init(statreg_registry *registry);
+
+/* Under both locks: visits every state of every registry. */
+void srg_each_state(void (*visit)(struct srg_state *const *states, size_t count));
 
 /* Brings the listing up to date, under the publish lock. */
 int srg_take_inventory(statreg_registry *registry, struct srg_inventory *inventory);

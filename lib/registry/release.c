@@ -6,7 +6,7 @@
  */
 #include <sys/param.h>
 
-#include "registry/registry.h"
+#include "registry/live.h"
 
 /* Without a publisher, this many released keys keep their runs until they are closed together. */
 enum {
@@ -26,6 +26,7 @@ static void remove_entry(statreg_registry *registry, struct statreg_entry *entry
         for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
             if (index < reader->baseline_count)
                 reader->baselines[index] = 0;
+        srg_retire_card(registry, srg_block_detach_card(entry->block, entry->position));
         srg_block_zero(entry->block, entry->position, 1);
         srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
     } else {
@@ -50,6 +51,7 @@ static void remove_released(statreg_registry *registry, uint64_t releases, uint6
         return;
 
     srg_lock_keys();
+    srg_states_close_released(registry);
     for (size_t i = 0; i < srg_listed_keys(old); i++) {
         struct statreg_entry *entry = srg_listed_entry(old, i);
         if (!srg_entry_released_by(entry, releases)) {

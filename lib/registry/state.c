@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "lane/collect.h"
-#include "registry/registry.h"
+#include "registry/live.h"
 #include "snapshot/kinds.h"
 
 static enum srg_shape shape_of(const struct srg_key *key)
@@ -34,6 +34,9 @@ bool srg_state_open(struct statreg_entry *entry, statreg_registry *registry)
             return false;
         entry->state->registry = registry;
         entry->state->handle.entry_ = entry;
+        struct srg_card *card = srg_card_for(registry, srg_entry_key(entry));
+        entry->state->track.ledger.card = card;
+        entry->state->words = card ? &card->words : &entry->state->own_words;
     }
     struct srg_state *state = entry->state;
     struct srg_track *track = &state->track;
@@ -42,7 +45,7 @@ bool srg_state_open(struct statreg_entry *entry, statreg_registry *registry)
     stop_closing(state);
     state->handle.position_ = entry->position = track->position;
     if (srg_kinds[key->kind].is_gauge)
-        state->handle.position_ = track->position ? 0 : (uintptr_t)&state->words;
+        state->handle.position_ = track->position ? 0 : (uintptr_t)state->words;
     else if (track->shape == SRG_PARTS)
         state->handle.position_ |= (uintptr_t)track->length << 32;
     return true;
@@ -60,6 +63,7 @@ void srg_state_free(struct srg_state *state, bool had_handles)
 {
     stop_closing(state);
     srg_track_free(&state->track, had_handles);
+    srg_retire_card(state->registry, state->track.ledger.card);
     free(state);
 }
 
@@ -115,9 +119,9 @@ int srg_state_raise_warmup(struct srg_state *state, uint64_t target)
 void srg_state_offer_first_sample(struct srg_state *state, int64_t sample)
 {
     int64_t none = 0;
-    if (__atomic_load_n(&state->words.updated, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&state->words->updated, __ATOMIC_RELAXED))
         return;
-    __atomic_compare_exchange_n(&state->words.value, &none, sample, false, __ATOMIC_RELAXED,
+    __atomic_compare_exchange_n(&state->words->value, &none, sample, false, __ATOMIC_RELAXED,
                                 __ATOMIC_RELAXED);
-    __atomic_store_n(&state->words.updated, 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&state->words->updated, 1, __ATOMIC_RELAXED);
 }

@@ -8,19 +8,8 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "live/file.h"
 #include "registry/registry.h"
-
-struct statreg_watch {
-    statreg_watch *next, **link;
-    union {
-        statreg_gauge gauge;
-        statreg_real_gauge real_gauge;
-    };
-    int64_t (*read)(void *);
-    double (*read_real)(void *);
-    void *context;
-    bool freed;
-};
 
 /* One thread's pass over a registry's watches. It lives on that thread's stack. */
 struct run {
@@ -48,9 +37,8 @@ static bool runs_elsewhere(const statreg_watch *watch, const struct run *own)
     return false;
 }
 
-static statreg_watch *add_watch(statreg_registry *registry, enum statreg_kind kind,
-                                const char *name, const struct statreg_options *options,
-                                statreg_watch pattern)
+statreg_watch *srg_watch_add(statreg_registry *registry, enum statreg_kind kind, const char *name,
+                             const struct statreg_options *options, statreg_watch pattern)
 {
     if (!pattern.read && !pattern.read_real) {
         srg_fail(-EFAULT, "the callback is NULL");
@@ -63,6 +51,11 @@ static statreg_watch *add_watch(statreg_registry *registry, enum statreg_kind ki
         return NULL;
     }
     *watch = pattern;
+    struct srg_card *card = watch->gauge.handle.entry_->state->track.ledger.card;
+    if (card) {
+        __atomic_store_n(&card->called_ns, -1, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&srg_live->key_changes, 1, __ATOMIC_RELEASE);
+    }
     srg_lock_keys();
     if ((watch->next = registry->watches))
         watch->next->link = &watch->next;
@@ -70,22 +63,6 @@ static statreg_watch *add_watch(statreg_registry *registry, enum statreg_kind ki
     __atomic_store_n(&registry->had_watches, true, __ATOMIC_RELAXED);
     srg_unlock_keys();
     return watch;
-}
-
-statreg_watch *statreg_watch_new(statreg_registry *registry, const char *name,
-                                 const struct statreg_options *options,
-                                 int64_t (*read)(void *context), void *context)
-{
-    return add_watch(registry, STATREG_GAUGE, name, options,
-                     (statreg_watch){.read = read, .context = context});
-}
-
-statreg_watch *statreg_watch_new_real(statreg_registry *registry, const char *name,
-                                      const struct statreg_options *options,
-                                      double (*read)(void *context), void *context)
-{
-    return add_watch(registry, STATREG_REAL_GAUGE, name, options,
-                     (statreg_watch){.read_real = read, .context = context});
 }
 
 static void unlink_watch(statreg_watch *watch)
@@ -135,14 +112,6 @@ static statreg_watch *first_alive(statreg_watch *watch)
     return watch;
 }
 
-static void set_gauge(const statreg_watch *watch)
-{
-    if (watch->read)
-        statreg_gauge_set(&watch->gauge, watch->read(watch->context));
-    else
-        statreg_real_gauge_set(&watch->real_gauge, watch->read_real(watch->context));
-}
-
 void srg_watches_run(statreg_registry *registry)
 {
     if (!__atomic_load_n(&registry->had_watches, __ATOMIC_RELAXED))
@@ -156,7 +125,7 @@ void srg_watches_run(statreg_registry *registry)
     runs = &run;
     for (statreg_watch *watch; (watch = run.watch);) {
         srg_unlock_keys();
-        set_gauge(watch);
+        watch->set_gauge(watch);
         srg_lock_keys();
         run.watch = first_alive(watch->next);
         if (run.must_destroy) {

@@ -21,6 +21,7 @@ void statreg_capture_free(statreg_capture *capture)
         return;
     free(capture->events);
     free(capture->cursors);
+    free(capture->foreign);
     free(capture);
 }
 
@@ -44,14 +45,17 @@ static int take(statreg_capture *capture, bool keep)
     if (!prepare(capture, newest, keep ? capture->count : 0))
         return srg_no_memory();
 
-    if (!keep)
+    if (!keep) {
         capture->count = capture->lost = 0;
+        free(capture->foreign);
+        capture->foreign = NULL;
+    }
     for (const struct srg_ring *ring = newest; ring; ring = ring->older) {
         struct srg_cursor *cursor = &capture->cursors[ring->number];
         if (cursor->next == cursor->end)
             continue;
-        size_t kept =
-            srg_ring_copy(ring, cursor->next, cursor->end, &capture->events[capture->count]);
+        size_t kept = srg_ring_copy(ring, ring->size, cursor->next, cursor->end,
+                                    &capture->events[capture->count]);
         capture->count += kept;
         capture->lost += cursor->end - cursor->next - kept;
         cursor->next = cursor->end;

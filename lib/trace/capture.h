@@ -8,7 +8,14 @@ struct srg_cursor {
     uint64_t next, end;
 };
 
+/* Another process whose events a capture holds. */
+struct srg_foreign_process {
+    uint32_t pid;
+    char texts[]; /* its command, and then the events' names */
+};
+
 struct statreg_capture {
+    struct srg_foreign_process *foreign; /* NULL for this process */
     struct statreg_event *events;
     size_t count, room;
     uint64_t lost;

@@ -32,6 +32,7 @@ struct flow_end {
 };
 
 struct writer {
+    const struct srg_foreign_process *foreign;
     struct srg_output out;
     uint32_t pid, tid, devices;
     uint64_t origin_ns; /* taken off every time, so that a double keeps the nanoseconds */
@@ -116,7 +117,7 @@ static void put_async_span(struct writer *writer, const struct statreg_event *sp
     writer->last_id++;
     begin_event(writer, "\"ph\":\"b\"", span->name, span->time_ns);
     put_last_id(writer);
-    if (execution && describe) {
+    if (execution && describe && !writer->foreign) {
         srg_put(&writer->out, ",\"args\":{");
         describe(&writer->out, span->id);
         srg_put_char(&writer->out, '}');
@@ -296,7 +297,8 @@ static void put_trace(struct writer *writer, const struct item *items, size_t co
     srg_put(out, ",\"args\":{\"labels\":\"");
     srg_put_uint(out, lost);
     srg_put(out, " events lost\"}}");
-    put_name(writer, "process_name", program_invocation_short_name);
+    put_name(writer, "process_name",
+             writer->foreign ? writer->foreign->texts : program_invocation_short_name);
 
     for (const struct item *item = items; item < items + count && !out->error;)
         item = put_track(writer, item, items + count);
@@ -319,7 +321,8 @@ int statreg_capture_write(const statreg_capture *capture, FILE *stream)
         return srg_no_memory();
 
     struct writer writer = {.origin_ns = count ? UINT64_MAX : 0};
-    writer.pid = writer.tid = (uint32_t)getpid();
+    writer.foreign = capture->foreign;
+    writer.pid = writer.tid = writer.foreign ? writer.foreign->pid : (uint32_t)getpid();
     for (size_t i = 0; i < count; i++) {
         const struct statreg_event *event = &capture->events[i];
         items[i] = (struct item){track_of(event), event};

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "live/heap.h"
 #include "registry/registry.h"
 #include "trace/recorder.h"
 
@@ -30,9 +31,13 @@ static int add_name(const char *name, const char **lasting)
         return 0;
     if (names && names->count == STATREG_MAX_EVENT_NAMES)
         return srg_fail(-ENOSPC, "the recorder holds 65536 names already");
-    char *copy = strdup(name);
+    char *in_file = srg_live_alloc(strlen(name) + 1);
+    char *copy = in_file ? memcpy(in_file, name, strlen(name) + 1) : strdup(name);
     if (!copy || !srg_roster_add(&names, copy, hash_of)) {
-        free(copy);
+        if (in_file)
+            srg_live_free(in_file, strlen(name) + 1);
+        else
+            free(copy);
         return srg_no_memory();
     }
     *lasting = copy;

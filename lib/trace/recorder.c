@@ -146,7 +146,12 @@ void statreg_trace_counter(const char *name, double value)
 
 int statreg_trace_name_thread(const char *name)
 {
-    return srg_intern(name, &srg_this_thread()->name);
+    struct srg_thread *thread = srg_this_thread();
+    int error = srg_intern(name, &thread->name);
+    /* Release: pairs with a reader in another process. */
+    if (thread->lane)
+        __atomic_store_n(&thread->lane->thread_name, thread->name, __ATOMIC_RELEASE);
+    return error;
 }
 
 static statreg_token new_token(enum statreg_event_type type, const char *name)

@@ -5,8 +5,26 @@
 #include <sys/param.h>
 
 #include "base/tsan.h"
+#include "live/file.h"
+#include "os/fork.h"
 
 static struct srg_ring *newest;
+static size_t ring_count, lost_rings;
+
+/* Rings in the live file are the parent's. Their numbers are not used again. */
+static void after_fork_in_child(void)
+{
+    if (srg_live) {
+        lost_rings = __atomic_load_n(&ring_count, __ATOMIC_RELAXED);
+        newest = NULL;
+    }
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    static const struct srg_fork_hooks hooks = {.in_child = after_fork_in_child};
+    srg_on_fork(SRG_FORK_RINGS, &hooks);
+}
 
 struct srg_ring *srg_newest_ring(void)
 {
@@ -16,39 +34,43 @@ struct srg_ring *srg_newest_ring(void)
 
 struct srg_ring *srg_ring_new(size_t size)
 {
-    struct srg_ring *ring = calloc(1, sizeof *ring + size * sizeof *ring->events);
-    if (!ring)
+    size_t bytes = sizeof(struct srg_ring) + size * sizeof(struct statreg_event);
+    struct srg_ring *ring = srg_live_take(bytes);
+    if (!ring && !(ring = calloc(1, bytes)))
         return NULL;
     ring->size = size;
+    __atomic_fetch_add(&ring_count, 1, __ATOMIC_RELAXED);
+    if (srg_live)
+        srg_live_list(&srg_live->rings, &ring->link);
     struct srg_ring *older;
     /* Release: pairs with srg_newest_ring. */
     do {
         ring->older = older = srg_newest_ring();
-        ring->number = older ? older->number + 1 : 0;
+        ring->number = older ? older->number + 1 : lost_rings;
     } while (!__atomic_compare_exchange_n(&newest, &older, ring, true, __ATOMIC_RELEASE,
                                           __ATOMIC_RELAXED));
     return ring;
 }
 
 /* The number of the oldest event that the first `count` have left in the ring. */
-static uint64_t oldest_after(const struct srg_ring *ring, uint64_t count)
+static uint64_t oldest_after(uint64_t size, uint64_t count)
 {
-    return count - MIN(count, ring->size);
+    return count - MIN(count, size);
 }
 
-size_t srg_ring_copy(const struct srg_ring *ring, uint64_t first, uint64_t end,
+size_t srg_ring_copy(const struct srg_ring *ring, uint64_t size, uint64_t first, uint64_t end,
                      struct statreg_event *out)
 {
-    first = MAX(first, oldest_after(ring, end));
+    first = MAX(first, oldest_after(size, end));
     for (uint64_t n = first; n < end; n++) {
-        const struct statreg_event *from = &ring->events[n & (ring->size - 1)];
+        const struct statreg_event *from = &ring->events[n & (size - 1)];
 #define LOAD(member) out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
         SRG_EVENT_MEMBERS(LOAD)
         /* Each name was handed over once, when it was copied, so that a writer pays nothing. */
         SRG_TAKE_OVER(out[n - first].name);
         SRG_TAKE_OVER(out[n - first].track);
     }
-    uint64_t whole = oldest_after(ring, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
+    uint64_t whole = oldest_after(size, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
     whole = MIN(MAX(whole, first), end);
     if (whole > first)
         memmove(out, &out[whole - first], (end - whole) * sizeof *out);

@@ -14,11 +14,14 @@
 
 #include <statreg/trace.h>
 
+#include "live/format.h"
+
 /* Copied one by one, so that a writer's event goes from registers to the ring. */
 #define SRG_EVENT_MEMBERS(X) X(type) X(thread) X(time_ns) X(duration_ns) X(id) X(name) X(track)
 
 /* Rings, like lanes, are never freed. */
 struct srg_ring {
+    struct srg_live_link link;
     uint64_t begun, finished;
     uint64_t size;
     uint64_t last_id; /* the writer's own */
@@ -51,9 +54,9 @@ static inline uint64_t srg_ring_end(const struct srg_ring *ring)
 
 /*
  * Copies what is left of events `first` to `end` - 1, and returns how many that is. `out` has room
- * for all of them or for the ring's size, whichever is less.
+ * for all of them or for `size`, which is the ring's, whichever is less.
  */
-size_t srg_ring_copy(const struct srg_ring *ring, uint64_t first, uint64_t end,
+size_t srg_ring_copy(const struct srg_ring *ring, uint64_t size, uint64_t first, uint64_t end,
                      struct statreg_event *out);
 
 #endif

@@ -1,4 +1,5 @@
-/* An allocator records every kind of stat inside its own calls, on a thread that has no lane yet. */
+/* An allocator records every kind of stat inside its own calls, on a thread that has no lane yet.
+ */
 #include <pthread.h>
 
 #include "support.h"

@@ -182,7 +182,7 @@ static void *stall_in_an_update(void *unused)
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);
     cell->count++;
-    statreg_cell_square_(cell, 7);
+    cell->squares[0] += 49;
     statreg_leave_(words);
     return unused;
 }

@@ -52,8 +52,8 @@ void run_threads(size_t count, void (*work)(void *context, size_t thread),
                  void (*watch)(void *context), void *context);
 
 /*
- * Runs `body` in a thread with the least stack, some of it taken. That size is meanwhile the default
- * for new threads. Sanitizers enlarge it.
+ * Runs `body` in a thread with the least stack, some of it taken. That size is meanwhile the
+ * default for new threads. Sanitizers enlarge it.
  */
 void run_on_least_stack(void *(*body)(void *));
 

@@ -69,6 +69,16 @@ struct statreg_arrays_ {
 enum {
     STATREG_LIMIT_ = -1,
     STATREG_BUSY_ = -2, /* the address of the cell being written, or 0 */
+    /* What that cell held before, for a reader that finds this thread stopped or dead. */
+    STATREG_OLD_COUNT_ = -6,
+    STATREG_OLD_SUM_,
+    STATREG_OLD_SQUARES_,
+};
+
+/* Added to the busy mark while an extreme may be that of a sample that is not yet counted. */
+enum {
+    STATREG_LOWERING_ = 2,
+    STATREG_RAISING_ = 4,
 };
 
 struct statreg_lane_view_ {
@@ -177,19 +187,28 @@ STATREG_INLINE_ bool statreg_is_fast_(const struct statreg_cell_ *cell)
     return STATREG_LIKELY_(__atomic_load_n(&cell->state, __ATOMIC_RELAXED) & STATREG_FAST_);
 }
 
+/* For a reader in another process, which cannot fence this thread. */
+STATREG_INLINE_ void statreg_order_stores_(void)
+{
+#if defined(__aarch64__)
+    __asm__ __volatile__("dmb ishst" : : : "memory");
+#else
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 STATREG_INLINE_ void statreg_mark_(uint64_t *words, uint64_t mark)
 {
     /* Release: a publisher that reads this instead of statreg_leave_'s 0 sees as much. */
     __atomic_store_n(&words[STATREG_BUSY_], mark, __ATOMIC_RELEASE);
     /* Orders the store before later loads. The publisher's membarrier makes it a full fence. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    statreg_order_stores_();
 }
 
-/* W1 to W4 of cut.c. Even if it fails, the cell may stay marked until statreg_leave_. */
+/* W2 to W4 of cut.c. Even if it fails, the cell stays marked until statreg_leave_. */
 STATREG_INLINE_ bool statreg_enter_(uint64_t *words, struct statreg_cell_ *cell)
 {
-    if (!statreg_is_fast_(cell))
-        return false;
     statreg_mark_(words, (uint64_t)cell);
     return statreg_is_fast_(cell);
 }

@@ -18,7 +18,7 @@ enum {
 struct statreg_timer_ {
     struct statreg_cell_ cell;
     uint64_t opened;      /* 1 more than the time at which its open scope began, or 0 */
-    uint64_t reserved[7]; /* the library's own */
+    uint64_t reserved[8]; /* the library's own */
 };
 
 /* A path as one lane knows it. Its timer precedes it, and its name follows it. */
@@ -102,38 +102,39 @@ STATREG_INLINE_ void statreg_open_node_(struct statreg_lane_view_ *view, struct 
                          __ATOMIC_RELEASE);
 }
 
-/* Ends what statreg_enter_ began. The clock is read in between, for credit_open_time in cut.c. */
-STATREG_INLINE_ void statreg_close_node_(uint64_t *words, const struct statreg_node_ *node,
-                                         uint64_t opened, int64_t ns)
+/*
+ * Ends the innermost scope and gives its length; or changes nothing and gives a negative number.
+ * The cell is LIVE before the clock is read, for credit_open_time in cut.c.
+ */
+STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
+                                           const struct statreg_node_ *node)
 {
     struct statreg_timer_ *timer = statreg_timer_of_(node);
-    statreg_cell_add_(&timer->cell, ns);
+    struct statreg_cell_ *cell = &timer->cell;
+    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
+    /* Acquire: as in statreg_read_clock_. Any other clock is left to the slow path. */
+    uint64_t scale = __atomic_load_n(&statreg_clock_.scale, __ATOMIC_ACQUIRE);
+    uint64_t start = opened - 1 - __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
+    uint64_t *words = view->arrays.words, count;
+    int64_t ns, sum;
+    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) || !statreg_is_fast_(cell))
+        return -1;
+    count = statreg_save_(words, STATREG_OLD_COUNT_, cell->count);
+    sum = (int64_t)statreg_save_(words, STATREG_OLD_SUM_, (uint64_t)cell->sum);
+    if (!statreg_enter_(words, cell))
+        return -1;
+    ns = (int64_t)(statreg_scale_cycles_(statreg_cycles_(), scale) - start);
+    if (STATREG_UNLIKELY_(ns < 0) || STATREG_UNLIKELY_(__builtin_add_overflow(sum, ns, &sum)))
+        return -1;
+    view->scope = node->parent;
+    statreg_cell_widen_(words, cell, ns);
+    cell->sum = sum;
+    statreg_cell_count_(cell, count + 1);
     /* Release: as in statreg_open_node_. */
     __atomic_store_n(&timer->opened, 0, __ATOMIC_RELEASE);
     statreg_leave_(words);
     if (STATREG_UNLIKELY_(statreg_switches_() & STATREG_TRACING_SPANS_))
         statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
-}
-
-/* Ends the innermost scope and gives its length; or changes nothing and gives a negative number. */
-STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
-                                           const struct statreg_node_ *node)
-{
-    struct statreg_timer_ *timer = statreg_timer_of_(node);
-    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
-    uint64_t *words = view->arrays.words;
-    /* Acquire: as in statreg_read_clock_. Any other clock is left to the slow path. */
-    uint64_t scale = __atomic_load_n(&statreg_clock_.scale, __ATOMIC_ACQUIRE);
-    uint64_t start = opened - 1 - __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
-    int64_t ns;
-    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) ||
-        !statreg_enter_(words, &timer->cell))
-        return -1;
-    ns = (int64_t)(statreg_scale_cycles_(statreg_cycles_(), scale) - start);
-    if (STATREG_UNLIKELY_(ns < 0))
-        return ns;
-    view->scope = node->parent;
-    statreg_close_node_(words, node, opened, ns);
     return ns;
 }
 

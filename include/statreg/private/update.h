@@ -19,40 +19,32 @@ STATREG_API __attribute__((cold)) void statreg_record_slowly_(const struct statr
                                                               int64_t value, uint64_t index,
                                                               intptr_t mirror_offset);
 
-STATREG_INLINE_ void statreg_cell_sum_(struct statreg_cell_ *cell, int64_t value)
+/* Comes before the sample is counted, so that the extremes always bound the samples. */
+STATREG_INLINE_ void statreg_cell_widen_(uint64_t *words, struct statreg_cell_ *cell, int64_t value)
 {
-    int64_t sum;
-    if (STATREG_UNLIKELY_(__builtin_add_overflow(cell->sum, value, &sum)))
-        cell->carries->sum += (value >> 63) | 1;
-    cell->sum = sum;
-}
-
-STATREG_INLINE_ void statreg_cell_widen_(struct statreg_cell_ *cell, int64_t value)
-{
-    if (STATREG_UNLIKELY_(value < cell->min))
+    if (STATREG_UNLIKELY_(value < cell->min)) {
+        statreg_mark_(words, (uint64_t)cell + STATREG_LOWERING_);
         cell->min = value;
-    if (STATREG_UNLIKELY_(value > cell->max))
+        statreg_order_stores_();
+    }
+    if (STATREG_UNLIKELY_(value > cell->max)) {
+        statreg_mark_(words, (uint64_t)cell + STATREG_RAISING_);
         cell->max = value;
+        statreg_order_stores_();
+    }
 }
 
-STATREG_INLINE_ void statreg_cell_add_(struct statreg_cell_ *cell, int64_t value)
+/* Saves a word of a cell that is about to be entered, and gives it. */
+STATREG_INLINE_ uint64_t statreg_save_(uint64_t *words, int where, uint64_t word)
 {
-    statreg_cell_sum_(cell, value);
-    statreg_bump_(&cell->count, 1);
-    statreg_cell_widen_(cell, value);
+    __atomic_store_n(&words[where], word, __ATOMIC_RELAXED);
+    return word;
 }
 
-STATREG_INLINE_ void statreg_cell_square_(struct statreg_cell_ *cell, int64_t value)
+/* Comes last. Release: a reader in another process takes a new count for a whole new sample. */
+STATREG_INLINE_ void statreg_cell_count_(struct statreg_cell_ *cell, uint64_t count)
 {
-    __uint128_t square = (__uint128_t)((__int128_t)value * value);
-    uint64_t low;
-    /* The square's high word is at most 2^62, so adding the carry to it cannot wrap. */
-    uint64_t high =
-        (uint64_t)(square >> 64) + __builtin_add_overflow(cell->squares[0], (uint64_t)square, &low);
-    cell->squares[0] = low;
-    if (high &&
-        STATREG_UNLIKELY_(__builtin_add_overflow(cell->squares[1], high, &cell->squares[1])))
-        cell->carries->squares++;
+    __atomic_store_n(&cell->count, count, __ATOMIC_RELEASE);
 }
 
 /* Fails, and changes nothing, if the word is full. */
@@ -119,15 +111,29 @@ STATREG_INLINE_ bool statreg_try_detailed_(const struct statreg_handle *handle, 
 STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, uint64_t gate,
                                          int64_t value, uint64_t index)
 {
-    uint64_t position = handle->position_, *words;
+    uint64_t position = handle->position_, *words, count;
     struct statreg_cell_ *cell;
+    __uint128_t squares;
+    int64_t sum;
     (void)index;
     STATREG_LOAD_ARRAY_(words, words);
     if (!statreg_within_(words, position, gate) ||
-        !statreg_enter_(words, cell = (struct statreg_cell_ *)&words[position]))
+        !statreg_is_fast_(cell = (struct statreg_cell_ *)&words[position]))
         return false;
-    statreg_cell_add_(cell, value);
-    statreg_cell_square_(cell, value);
+    count = statreg_save_(words, STATREG_OLD_COUNT_, cell->count);
+    sum = (int64_t)statreg_save_(words, STATREG_OLD_SUM_, (uint64_t)cell->sum);
+    squares = statreg_save_(words, STATREG_OLD_SQUARES_, cell->squares[0]);
+    squares |= (__uint128_t)statreg_save_(words, STATREG_OLD_SQUARES_ + 1, cell->squares[1]) << 64;
+    if (STATREG_UNLIKELY_(__builtin_add_overflow(sum, value, &sum)) ||
+        STATREG_UNLIKELY_(
+            __builtin_add_overflow(squares, (__uint128_t)((__int128_t)value * value), &squares)) ||
+        !statreg_enter_(words, cell))
+        return false;
+    statreg_cell_widen_(words, cell, value);
+    cell->sum = sum;
+    __atomic_store_n(&cell->squares[0], (uint64_t)squares, __ATOMIC_RELAXED);
+    __atomic_store_n(&cell->squares[1], (uint64_t)(squares >> 64), __ATOMIC_RELAXED);
+    statreg_cell_count_(cell, count + 1);
     statreg_leave_(words);
     return true;
 }
@@ -140,19 +146,23 @@ STATREG_INLINE_ bool statreg_try_histogram_(const struct statreg_handle *handle,
                                             int64_t value, uint64_t index)
 {
     uint64_t position = handle->position_, below = (uint64_t)value - 1 + ((uint64_t)value < 1);
-    uint64_t zeros, *words, *page;
+    uint64_t zeros, packed, *words, *word;
     struct statreg_cell_ *cell;
     (void)index;
     STATREG_LOAD_ARRAY_(words, words);
     if (!statreg_within_(words, position, gate) ||
-        !statreg_enter_(words, cell = (struct statreg_cell_ *)&words[position]))
+        !statreg_is_fast_(cell = (struct statreg_cell_ *)&words[position]))
         return false;
     zeros = statreg_leading_zeros_(below | 64);
     if (STATREG_UNLIKELY_(zeros < STATREG_FIRST_PAGE_ZEROS_) ||
-        STATREG_UNLIKELY_(!(page = statreg_pages_(cell)[zeros - STATREG_FIRST_PAGE_ZEROS_])) ||
-        !statreg_pack_(&page[below >> (57 - zeros)], (uint64_t)value + STATREG_ONE_))
+        STATREG_UNLIKELY_(!(word = statreg_pages_(cell)[zeros - STATREG_FIRST_PAGE_ZEROS_])))
         return false;
-    statreg_cell_widen_(cell, value);
+    word += below >> (57 - zeros);
+    packed = __atomic_load_n(word, __ATOMIC_RELAXED) + ((uint64_t)value + STATREG_ONE_);
+    if (STATREG_UNLIKELY_((int64_t)packed < 0) || !statreg_enter_(words, cell))
+        return false;
+    statreg_cell_widen_(words, cell, value);
+    __atomic_store_n(word, packed, __ATOMIC_RELAXED);
     statreg_leave_(words);
     return true;
 }
@@ -163,13 +173,16 @@ STATREG_INLINE_ void statreg_gauge_mark_updated_(struct statreg_gauge_words_ *wo
     __atomic_store_n(&words->updated, 1, __ATOMIC_RELEASE);
 }
 
-/* A gauge's position is the address of its words, or 0 if it must take the slow path. */
+/* A gauge's position is the address of its words, or 0 if it must take the slow path. So does a
+ * thread that has no lane, as that is when a forked child makes its live file. */
 STATREG_INLINE_ bool statreg_try_gauge_(const struct statreg_handle *handle, uint64_t gate,
                                         int64_t value, uint64_t index)
 {
     struct statreg_gauge_words_ *words = (struct statreg_gauge_words_ *)handle->position_;
+    uint64_t *lane;
     (void)index;
-    if (STATREG_UNLIKELY_(gate) || STATREG_UNLIKELY_(!words))
+    STATREG_LOAD_ARRAY_(lane, words);
+    if (!statreg_within_(lane, 0, gate) || STATREG_UNLIKELY_(!words))
         return false;
     __atomic_store_n(&words->value, value, __ATOMIC_RELAXED);
     statreg_gauge_mark_updated_(words);

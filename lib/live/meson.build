@@ -1,0 +1,5 @@
+core_sources += files(
+  'card.c',
+  'file.c',
+  'heap.c',
+)

@@ -1,0 +1,101 @@
+#include "os/bus.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "os/fork.h"
+
+static __thread struct srg_bus_guard *own_guard __attribute__((tls_model("initial-exec")));
+
+/* The handler is there only while some thread has a guard. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t guards;
+static struct sigaction hosts;
+
+static void pass_on(int signal, siginfo_t *info, void *context)
+{
+    if (hosts.sa_handler == SIG_DFL || (hosts.sa_handler == SIG_IGN && info->si_code > 0)) {
+        sigaction(SIGBUS, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        (void)raise(SIGBUS);
+    } else if (hosts.sa_handler != SIG_IGN && hosts.sa_flags & SA_SIGINFO) {
+        hosts.sa_sigaction(signal, info, context);
+    } else if (hosts.sa_handler != SIG_IGN) {
+        hosts.sa_handler(signal);
+    }
+}
+
+/* All the range goes at once: page by page, a long file would run out of mappings. */
+static void on_bus_error(int signal, siginfo_t *info, void *context)
+{
+    SRG_KEEP_ERRNO;
+    struct srg_bus_guard *guard = own_guard;
+    if (guard && info->si_code > 0 &&
+        (uintptr_t)info->si_addr - (uintptr_t)guard->start < guard->size &&
+        mmap((void *)guard->start, guard->size, PROT_READ,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED)
+        guard->tripped = 1;
+    else
+        pass_on(signal, info, context);
+}
+
+static bool mask_bus_errors(int how)
+{
+    sigset_t set, old;
+    sigemptyset(&set);
+    sigaddset(&set, SIGBUS);
+    pthread_sigmask(how, &set, &old);
+    return sigismember(&old, SIGBUS);
+}
+
+void srg_bus_guard_begin(struct srg_bus_guard *guard, const void *start, size_t size)
+{
+    guard->start = start;
+    guard->size = size;
+    pthread_mutex_lock(&lock);
+    if (guards++ == 0)
+        sigaction(
+            SIGBUS,
+            &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+            &hosts);
+    pthread_mutex_unlock(&lock);
+    own_guard = guard;
+    guard->was_blocked = mask_bus_errors(SIG_UNBLOCK);
+}
+
+void srg_bus_guard_end(struct srg_bus_guard *guard)
+{
+    if (guard->was_blocked)
+        mask_bus_errors(SIG_BLOCK);
+    own_guard = NULL;
+    pthread_mutex_lock(&lock);
+    if (--guards == 0)
+        sigaction(SIGBUS, &hosts, NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void in_parent(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void in_child(void)
+{
+    if (guards && !own_guard)
+        sigaction(SIGBUS, &hosts, NULL);
+    guards = own_guard != NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    static const struct srg_fork_hooks hooks = {before_fork, in_parent, in_child};
+    srg_on_fork(SRG_FORK_BUS_GUARDS, &hooks);
+}

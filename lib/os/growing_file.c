@@ -1,0 +1,121 @@
+/* Updates grow the file, so that makes bare system calls, which are no cancellation points. */
+#include "os/growing_file.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "os/clock.h"
+
+enum {
+    /* The file is this much longer than what is reserved. That part is a hole, and takes no space.
+     */
+    HEADROOM = 8 << 20,
+    POPULATE_WRITE = 23, /* of madvise, from Linux 5.14 */
+};
+
+/* Going past this would raise SIGXFSZ. */
+static size_t size_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
+}
+
+int srg_growing_file_create(struct srg_growing_file *file, const char *directory,
+                            const char *suffix, size_t size)
+{
+    uint64_t name = (uint64_t)srg_wall_ns();
+    (void)!getrandom(&name, sizeof name, GRND_NONBLOCK);
+    if (snprintf(file->path, sizeof file->path, "%s/%d-%016" PRIx64 "%s", directory, getpid(), name,
+                 suffix) >= (int)sizeof file->path)
+        return -ENAMETOOLONG;
+    int fd = open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    file->exists = fd >= 0;
+    if ((fd = srg_descriptor_keep(&file->descriptor, fd)) < 0)
+        return fd;
+    file->size = MIN(size + HEADROOM, size_limit());
+    struct flock whole = {.l_type = F_WRLCK};
+    return fcntl(fd, F_OFD_SETLK, &whole) || fchmod(fd, 0600) || fstat(fd, &file->identity) ||
+                   ftruncate(fd, (off_t)file->size)
+               ? -errno
+               : 0;
+}
+
+bool srg_growing_file_is_held(int fd)
+{
+    struct flock whole = {.l_type = F_RDLCK};
+    return fcntl(fd, F_OFD_GETLK, &whole) != 0 || whole.l_type != F_UNLCK;
+}
+
+void *srg_growing_file_map(const struct srg_growing_file *file, size_t span)
+{
+    return mmap(NULL, span, PROT_READ | PROT_WRITE, MAP_SHARED,
+                statreg_descriptor_get(&file->descriptor), 0);
+}
+
+static int allocate(int fd, size_t offset, size_t size)
+{
+    long result;
+    while ((result = syscall(SYS_fallocate, fd, 0, offset, size)) != 0 && errno == EINTR)
+        continue;
+    return result == 0 ? 0 : -errno;
+}
+
+static int allocate_with_headroom(struct srg_growing_file *file, int fd, size_t offset, size_t size)
+{
+    size_t end = offset + size, limit = size_limit();
+    int error = end > limit ? -EFBIG : allocate(fd, offset, size);
+    size_t longer = MIN(end + 2 * (size_t)HEADROOM, limit);
+    /* Unlike ftruncate, this cannot undo what another thread has just done. */
+    if (!error && end + HEADROOM / 2 > __atomic_load_n(&file->size, __ATOMIC_RELAXED) &&
+        allocate(fd, longer - 1, 1) == 0)
+        __atomic_store_n(&file->size, longer, __ATOMIC_RELAXED);
+    return error;
+}
+
+static int allocate_by_path(struct srg_growing_file *file, size_t offset, size_t size)
+{
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, file->path,
+                          O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    struct stat found;
+    int error = fstat(fd, &found) == 0 && srg_same_file(&found, &file->identity)
+                    ? allocate_with_headroom(file, fd, offset, size)
+                    : -ESTALE;
+    syscall(SYS_close, fd);
+    return error;
+}
+
+int srg_growing_file_reserve(struct srg_growing_file *file, void *mapped, size_t offset,
+                             size_t size)
+{
+    SRG_KEEP_ERRNO;
+    int fd = statreg_descriptor_get(&file->descriptor);
+    int error = fd >= 0 ? allocate_with_headroom(file, fd, offset, size)
+                        : allocate_by_path(file, offset, size);
+    /* This needs no descriptor, and fails where a store would raise SIGBUS. */
+    return error && error != -ENOSPC && mapped && madvise(mapped, size, POPULATE_WRITE) == 0
+               ? 0
+               : error;
+}
+
+void srg_growing_file_remove(struct srg_growing_file *file)
+{
+    if (file->exists)
+        unlink(file->path);
+    srg_descriptor_close(&file->descriptor);
+    srg_growing_file_forget(file);
+}
+
+void srg_growing_file_forget(struct srg_growing_file *file)
+{
+    file->exists = false;
+}

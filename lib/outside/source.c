@@ -1,0 +1,281 @@
+#include "outside/source.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/utf8.h"
+#include "live/card.h"
+#include "os/growing_file.h"
+
+static int refuse(const char *path, int error, const char *cause)
+{
+    return SRG_FAIL_WITH(error, "%.160s: %s", path, cause);
+}
+
+int srg_source_damaged(const statreg_live *live)
+{
+    return refuse(live->path, -EBADMSG, "the live file is damaged");
+}
+
+static void find_size(statreg_live *live)
+{
+    struct stat status;
+    live->size = fstat(live->fd, &status) == 0 ? MIN((size_t)status.st_size, live->span) : 0;
+}
+
+static bool lies_within(uint64_t offset, size_t size, size_t end)
+{
+    return offset <= end && size <= end - offset;
+}
+
+const void *srg_source_at(statreg_live *live, const void *address, size_t size)
+{
+    uint64_t offset = (uintptr_t)address - live->base;
+    if (!address || (offset >= SRG_LIVE_SPAN && SRG_LOAD(live->header->incomplete)))
+        return NULL;
+    bool was_given_out =
+        offset % 8 == 0 && lies_within(offset, size, SRG_LOAD(live->header->extent));
+    if (was_given_out && !lies_within(offset, size, live->size))
+        find_size(live);
+    if (was_given_out && lies_within(offset, size, live->size))
+        return (const char *)live->header + offset;
+    /* Private memory can lie anywhere past a file that could not have its whole span. */
+    live->damaged |= was_given_out || !SRG_LOAD(live->header->incomplete);
+    return NULL;
+}
+
+/* `from` may change, so each byte is read once. */
+static size_t copy_text(char *to, const volatile char *from, size_t most)
+{
+    size_t length = 0;
+    while (length < most && (to[length] = from[length]))
+        length++;
+    to[length] = '\0';
+    for (char *at = to; *at;) {
+        size_t size = srg_utf8_decode(at, &(uint32_t){0});
+        if (!size)
+            *at = '?';
+        at += size ? size : 1;
+    }
+    return length;
+}
+
+size_t srg_source_text(statreg_live *live, const void *address, char text[STATREG_MAX_KEY + 1])
+{
+    const char *from = srg_source_at(live, address, 1);
+    size_t left = from ? live->size - (size_t)(from - (const char *)live->header) : 0;
+    return copy_text(text, from, MIN(left, STATREG_MAX_KEY));
+}
+
+void srg_source_chain(statreg_live *live, struct srg_list *list, const void *first, size_t size,
+                      size_t offset)
+{
+    list->count = 0;
+    for (const char *item = srg_source_at(live, first, size); item;
+         item = srg_source_at(live, SRG_LOAD(*(void *const *)(item + offset)), size)) {
+        /* In a cycle, some item is the one from half as far along. */
+        live->damaged |= list->count && item == list->items[list->count / 2];
+        live->out_of_memory |= !srg_grow(&list->items, &list->room, list->count + 1, sizeof item);
+        if (live->damaged || live->out_of_memory)
+            return;
+        list->items[list->count++] = item;
+    }
+}
+
+static int check_header(statreg_live *live)
+{
+    struct srg_live_header header = {0};
+    ssize_t size = pread(live->fd, &header, sizeof header, 0);
+    if (size < 0)
+        return refuse(live->path, -errno, strerror(errno));
+    const char *suffix = strrchr(live->path, '.');
+    if (header.magic == 0 && suffix && strcmp(suffix, STATREG_LIVE_SUFFIX) == 0)
+        return refuse(live->path, -ENODATA, "the live file is empty, or is still being made");
+    if (header.magic == __builtin_bswap64(SRG_LIVE_MAGIC))
+        return refuse(live->path, -ENOTSUP, "the live file is of another byte order");
+    if (header.magic != SRG_LIVE_MAGIC)
+        return refuse(live->path, -EMEDIUMTYPE, "it is not a live file");
+    if (header.version > SRG_LIVE_VERSION)
+        return refuse(live->path, -ENOTSUP, "the live file is of a newer version");
+    find_size(live);
+    if ((size_t)size < sizeof header || header.extent > live->size)
+        return refuse(live->path, -EBADMSG, "the live file is cut short");
+    live->base = header.base;
+    copy_text(live->command, header.command, sizeof live->command - 1);
+    return header.version == SRG_LIVE_VERSION && header.base % 64 == 0 ? 0
+                                                                       : srg_source_damaged(live);
+}
+
+/* All that the file can grow to, if there is address space for that. */
+static int map(statreg_live *live)
+{
+    void *memory;
+    while ((memory = mmap(NULL, live->span, PROT_READ, MAP_SHARED, live->fd, 0)) == MAP_FAILED) {
+        if (errno != ENOMEM || live->span / 2 < live->size)
+            return refuse(live->path, -errno, strerror(errno));
+        live->span /= 2;
+    }
+    live->header = memory;
+    return 0;
+}
+
+int srg_source_begin(statreg_live *live)
+{
+    if (!live)
+        return srg_fail(-EFAULT, "the live file is NULL");
+    int error = check_header(live);
+    if (error || (!live->header && (error = map(live))))
+        return error;
+    live->damaged = live->out_of_memory = false;
+    srg_bus_guard_begin(&live->guard, live->header, live->span);
+    srg_source_chain(live, &live->lanes, SRG_LOAD(live->header->lanes.next),
+                     sizeof(struct srg_lane), 0);
+    return live->damaged || live->out_of_memory ? srg_source_end(live, 0) : 0;
+}
+
+int srg_source_end(statreg_live *live, int error)
+{
+    srg_bus_guard_end(&live->guard);
+    if (live->guard.tripped) {
+        live->guard.tripped = 0;
+        munmap((void *)live->header, live->span);
+        live->header = NULL;
+        return refuse(live->path, -EBADMSG, "the live file was cut short while it was being read");
+    }
+    return live->out_of_memory       ? srg_no_memory()
+           : live->damaged && !error ? srg_source_damaged(live)
+                                     : error;
+}
+
+static int open_file(statreg_live *live, const char *path)
+{
+    struct stat status;
+    /* Opening a device or a FIFO could block, or take what is meant for another reader. */
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return refuse(live->path, -EMEDIUMTYPE, "it is not a live file");
+    if ((live->fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) < 0)
+        return refuse(live->path, -errno, strerror(errno));
+    return check_header(live);
+}
+
+/* `name` is for messages. */
+static statreg_live *open_as(const char *path, const char *name)
+{
+    statreg_live *live = calloc(1, sizeof *live + strlen(name) + 1);
+    if (!live) {
+        srg_no_memory();
+        return NULL;
+    }
+    memcpy(live->path, name, strlen(name));
+    live->fd = -1;
+    live->span = SRG_LIVE_SPAN;
+    if (open_file(live, path) == 0)
+        return live;
+    statreg_live_free(live);
+    return NULL;
+}
+
+statreg_live *statreg_live_open(const char *path)
+{
+    if (!path)
+        srg_fail(-EFAULT, "the path is NULL");
+    return path ? open_as(path, path) : NULL;
+}
+
+/* The path in a line of /proc/PID/maps, if that is where a process writes a live file. */
+static char *live_path_in(char *line)
+{
+    static const char deleted[] = " (deleted)";
+    char *path = strchr(line, '/'), *suffix = strrchr(line, '.');
+    line[strcspn(line, "\n")] = '\0';
+    if (!path || !suffix || suffix < path || !memmem(line, (size_t)(path - line), " rw-s ", 6) ||
+        strncmp(suffix, STATREG_LIVE_SUFFIX, sizeof STATREG_LIVE_SUFFIX - 1) != 0)
+        return NULL;
+    char *end = suffix + sizeof STATREG_LIVE_SUFFIX - 1;
+    if (*end && strcmp(end, deleted) != 0)
+        return NULL;
+    *end = '\0';
+    return path;
+}
+
+/* The process may see other mounts, or its file may have been removed. */
+static statreg_live *open_mapped(int pid, const char *line, const char *path)
+{
+    char *rooted, *mapped;
+    if (asprintf(&rooted, "/proc/%d/root%s", pid, path) < 0)
+        rooted = NULL;
+    if (asprintf(&mapped, "/proc/%d/map_files/%.*s", pid, (int)strcspn(line, " "), line) < 0)
+        mapped = NULL;
+    const char *found = mapped && access(mapped, R_OK) == 0   ? mapped
+                        : rooted && access(rooted, F_OK) == 0 ? rooted
+                                                              : path;
+    statreg_live *live = open_as(found, path);
+    free(rooted);
+    free(mapped);
+    return live;
+}
+
+statreg_live *statreg_live_open_process(int pid)
+{
+    char name[32], *line = NULL, *path = NULL;
+    (void)snprintf(name, sizeof name, "/proc/%d/maps", pid);
+    FILE *maps = fopen(name, "re");
+    if (!maps) {
+        int error = errno == ENOENT ? ESRCH : errno;
+        srg_explain_with(-error, "process %d: %s", pid, strerror(error));
+        return NULL;
+    }
+    for (size_t room = 0; !path && getline(&line, &room, maps) > 0;)
+        path = live_path_in(line);
+    statreg_live *live = path ? open_mapped(pid, line, path) : NULL;
+    if (!path)
+        srg_explain_with(-ENOENT, "process %d has no live file; STATREG_LIVE=DIR gives it one",
+                         pid);
+    free(line);
+    (void)fclose(maps);
+    return live;
+}
+
+void statreg_live_free(statreg_live *live)
+{
+    if (!live)
+        return;
+    if (live->header)
+        munmap((void *)live->header, live->span);
+    if (live->fd >= 0)
+        close(live->fd);
+    if (live->plan)
+        live->free_plan(live->plan);
+    free(live->scratch);
+    free(live->lanes.items);
+    free(live->cards.items);
+    free(live);
+}
+
+int statreg_live_get_info(statreg_live *live, struct statreg_live_info *info)
+{
+    int error = info ? srg_source_begin(live) : srg_fail(-EFAULT, "the result is NULL");
+    if (error)
+        return error;
+    struct statreg_live_info found = {
+        .path = live->path,
+        .command = live->command,
+        .pid = (int)SRG_LOAD(live->header->pid),
+        .start_ns = SRG_LOAD(live->header->start_ns),
+        .alive = srg_growing_file_is_held(live->fd),
+        .incomplete = SRG_LOAD(live->header->incomplete),
+    };
+    srg_source_chain(live, &live->cards, SRG_LOAD(live->header->cards.next),
+                     sizeof(struct srg_card), 0);
+    for (size_t i = 0; i < live->cards.count; i++)
+        found.keys += SRG_LOAD(((const struct srg_card *)live->cards.items[i])->figures) != NULL;
+    if (!(error = srg_source_end(live, 0)))
+        *info = found;
+    return error;
+}

@@ -1,0 +1,162 @@
+/*
+ * Nobody tells a process that its file has been read, so a removed key's card stays, and passes to
+ * the next key of that name. Past the registry's limit on released keys, the oldest cards are
+ * poured into a few that stand for many keys.
+ */
+#include "registry/live.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "live/card.h"
+#include "live/file.h"
+#include "snapshot/kinds.h"
+
+struct retired {
+    TAILQ_ENTRY(retired) link;
+    struct srg_card *card;
+    char text[];
+};
+
+static struct srg_table by_text;
+static TAILQ_HEAD(, retired) oldest_first = TAILQ_HEAD_INITIALIZER(oldest_first);
+static size_t retired_count;
+static struct srg_card *values_card, *samples_card;
+
+static struct srg_card *take_out(const char *text)
+{
+    char *found = srg_table_get(&by_text, text, strlen(text));
+    if (!found)
+        return NULL;
+    struct retired *retired = (struct retired *)(found - offsetof(struct retired, text));
+    struct srg_card *card = retired->card;
+    srg_table_remove(&by_text, found);
+    TAILQ_REMOVE(&oldest_first, retired, link);
+    retired_count--;
+    free(retired);
+    return card;
+}
+
+static bool matches(const struct srg_card *card, const struct srg_key *key)
+{
+    const struct statreg_options *old = srg_options_in(card->described),
+                                 *now = srg_key_options(key);
+    return card->figures && card->key->kind == key->kind && old->label_count == now->label_count &&
+           srg_same_text(old->unit, now->unit) && srg_same_buckets(now, old);
+}
+
+static struct srg_key *new_key(enum statreg_kind kind, const char *name,
+                               const struct statreg_options *options)
+{
+    struct srg_spelling spelling;
+    if (srg_spell(&spelling, kind, name, options) != 0)
+        return NULL;
+    struct srg_key *key = srg_key_new(&spelling, &statreg_global()->recent_options);
+    srg_spelling_free(&spelling);
+    return key;
+}
+
+/* Keeps only how much it counted. */
+static void pour_into_catch_all(struct srg_card *card)
+{
+    bool has_count = srg_kind_has(card->key->kind, STATREG_FIGURE_COUNT);
+    struct srg_card **into = has_count ? &samples_card : &values_card;
+    const struct statreg_options options = {
+        .help = has_count ? "Samples of released keys that the live file no longer holds"
+                          : "Total of released counters that the live file no longer holds"};
+    const char *name = has_count ? "statreg/live/released_samples" : "statreg/live/released_total";
+    struct srg_key *key = *into ? NULL : new_key(STATREG_COUNTER, name, &options);
+    if (key) {
+        *into = srg_card_new(key);
+        srg_key_drop(key);
+    }
+    struct srg_tally tally = {0};
+    if (card->figures)
+        tally.sum = has_count ? card->figures->count : card->figures->sum[0];
+    srg_card_pour(card, *into, &tally);
+}
+
+static void keep(struct srg_card *card)
+{
+    struct retired *retired = malloc(sizeof *retired + card->key->length + 1);
+    if (!retired ||
+        !srg_table_put(&by_text, memcpy(retired->text, card->key->text, card->key->length + 1U))) {
+        free(retired);
+        pour_into_catch_all(card);
+        return;
+    }
+    retired->card = card;
+    TAILQ_INSERT_TAIL(&oldest_first, retired, link);
+    retired_count++;
+}
+
+static void mark_retired(struct srg_card *card, bool retired, struct srg_key *key)
+{
+    struct srg_card_figures *draft = srg_card_redescribe(card, srg_card_draft(card, NULL), key);
+    if (draft)
+        draft->retired = retired;
+    srg_card_commit(card, draft);
+}
+
+static struct srg_card *card_for(struct srg_key *key)
+{
+    struct srg_card *card = take_out(key->text);
+    if (card && matches(card, key))
+        return card;
+    if (card)
+        pour_into_catch_all(card);
+    return srg_card_new(key);
+}
+
+/* A key with labels goes to one of the same name, so that a sum over the name still has it. */
+static void evict(struct srg_card *card)
+{
+    static const struct statreg_label released = {"statreg_released", "true"};
+    struct statreg_options options = *srg_options_in(card->described);
+    bool has_own_labels = options.label_count && strcmp(options.labels[0].name, released.name) != 0;
+    options.labels = &released;
+    options.label_count = 1;
+    options.detail_count = 0;
+    struct srg_key *key = card->figures && has_own_labels
+                              ? new_key(card->key->kind, card->described->name, &options)
+                              : NULL;
+    struct srg_card *into = key ? card_for(key) : NULL;
+    if (into) {
+        struct srg_tally tally = srg_card_tally(card->figures);
+        if (srg_kind_has(key->kind, STATREG_FIGURE_DETAILS))
+            tally.bin_count = 0;
+        srg_card_pour(card, into, &tally);
+        keep(into);
+    } else {
+        pour_into_catch_all(card);
+    }
+    if (key)
+        srg_key_drop(key);
+}
+
+struct srg_card *srg_card_for(statreg_registry *registry, struct srg_key *key)
+{
+    struct srg_card *card = srg_live && registry == statreg_global() ? card_for(key) : NULL;
+    if (card && card->figures->retired)
+        mark_retired(card, false, key);
+    return card;
+}
+
+void srg_retire_card(statreg_registry *registry, struct srg_card *card)
+{
+    if (!card || !card->figures || srg_kinds[card->key->kind].is_gauge) {
+        srg_card_free(card);
+        return;
+    }
+    mark_retired(card, true, card->key);
+    keep(card);
+    /* The cards that stand for many keys need room too. */
+    while (retired_count > registry->released_limit + 64)
+        evict(take_out(TAILQ_FIRST(&oldest_first)->text));
+}
+
+void srg_forget_retired_cards(void)
+{
+    while (retired_count)
+        srg_card_free(take_out(TAILQ_FIRST(&oldest_first)->text));
+}
