@@ -1,5 +1,0 @@
-cli_sources += files(
-  'archive.c',
-  'directory.c',
-  'workers.c',
-)
