@@ -4,6 +4,8 @@
  * Worker threads read every regular file under DIR and record what they meet. A monitoring thread
  * publishes with reset, shows the rates and adds each interval to the totals. Nothing is lost on
  * the way: scan/files and scan/bytes end up equal to what `find -H DIR -type f` counts.
+ *
+ * To watch it from outside: STATREG_LIVE=$(mktemp -d) scan /usr >/dev/null 2>&1 & statreg top $!
  */
 #include <dirent.h>
 #include <err.h>

@@ -2,17 +2,21 @@
  * Reads stored snapshots back, from libstatreg-load (pkg-config name: statreg-load).
  *
  * A file holds JSON snapshots or ML-Agents timer trees: one, or several in a row, which is a log.
+ * Where no stream is given, a path may also name any other source that is listed below.
  * Each call may block on its file, allocates and prints nothing. A failure leaves `out` as it was,
  * and statreg_last_error() gives FILE:LINE:COLUMN: CAUSE, with control characters escaped.
  *
  *   -EBADMSG   the text is cut short, foreign or inconsistent
  *   -ENOTSUP   its version, or a stat's kind, is newer than this library
  *   -EFBIG     it is past one of the limits below
+ *   -EISDIR    it is a directory with no worker's file
+ *   -EREMOTEIO, -ETIMEDOUT  a URL could not be fetched; -EPROTONOSUPPORT without libcurl
  *   -ENOMEM, or the file's own error, such as -ENOENT
  */
 #ifndef STATREG_LOAD_H
 #define STATREG_LOAD_H
 
+#include <statreg/live.h>
 #include <statreg/snapshot.h>
 #include <stdio.h>
 
@@ -22,6 +26,22 @@ STATREG_BEGIN_
 #define STATREG_LOAD_MAX_BYTES ((size_t)1 << 30)      /* of one snapshot's text */
 #define STATREG_LOAD_MAX_STAT_BYTES ((size_t)1 << 24) /* of one stat or string */
 #define STATREG_LOAD_MAX_DEPTH 512                    /* of nested arrays and objects */
+#define STATREG_LOAD_MAX_SECONDS 30                   /* to fetch a URL */
+
+/* Later versions may add types. */
+enum statreg_source_type {
+    STATREG_SOURCE_TEXT, /* a file of JSON; also a name that stands for nothing */
+    STATREG_SOURCE_LIVE_FILE,
+    STATREG_SOURCE_PROCESS,   /* a pid in decimal, for that process's live file */
+    STATREG_SOURCE_DIRECTORY, /* of workers, as statreg_sum_add_directory reads it */
+    STATREG_SOURCE_URL,       /* http:// or https:// */
+};
+
+/* What a name stands for now. A file wins over a pid or a URL that is spelt the same. */
+STATREG_API enum statreg_source_type statreg_source_type(const char *name);
+
+/* Opens a live file by its path or its process's pid, with messages as above. */
+STATREG_API statreg_live *statreg_source_open_live(const char *name);
 
 /*
  * Replaces `out` with the total of a whole file, as statreg_log_total does. It reads `stream`,
@@ -47,8 +67,16 @@ STATREG_API void statreg_log_close(statreg_log *log);
  * the file, -EAGAIN if a non-blocking stream runs dry, and -EINTR for a signal. After those, a
  * later call goes on from the same byte, so it picks up what has been appended. After a refusal, it
  * goes on with the snapshot that follows. It passes over those that a crash has cut short.
+ *
+ * A source that is not text gives its totals as they are, then -ENODATA, and so on in turns.
  */
 STATREG_API int statreg_log_next(statreg_log *log, statreg_snapshot *out);
+
+/*
+ * Whether the last snapshot was of a dead process's live file, so that no other will follow. Never
+ * blocks or allocates.
+ */
+STATREG_API bool statreg_log_has_ended(const statreg_log *log);
 
 /* Return 0 to go on. The snapshot is valid during the call. */
 typedef int statreg_log_visitor(void *context, const statreg_snapshot *snapshot);

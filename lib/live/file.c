@@ -180,6 +180,13 @@ void srg_live_wake(void)
     pthread_setcancelstate(cancel_state, NULL);
 }
 
+void srg_live_get_random(uint64_t *bits)
+{
+    srg_live_wake();
+    if (srg_live && file.exists)
+        *bits = file.random;
+}
+
 bool srg_live_holds(const void *memory)
 {
     return srg_live && (uintptr_t)memory - (uintptr_t)srg_live < span;

@@ -10,6 +10,8 @@ extern struct srg_live_header *srg_live;
 void srg_live_start(void);
 /* 1, 0 or -errno, as statreg_live_status. */
 int srg_live_state(void);
+/* Sets `bits` to the random part of the file's name, if there is a file. It wakes a child. */
+void srg_live_get_random(uint64_t *bits);
 
 /* Notes that the file lacks something. */
 void srg_live_fail(int error);

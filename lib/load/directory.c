@@ -1,21 +1,25 @@
-#include "workers/directory.h"
+#include "directory.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
+#include <statreg/live.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/message.h"
+#include "source.h"
 
+#define SNAPSHOT_SUFFIX ".json"
 #define LOCK_SUFFIX ".lock"
 
 enum {
     PID_DIGITS = 10,
-    RANDOM_DIGITS = 16
+    RANDOM_DIGITS = 16,
+    /* A report of the global registry has so many of them in common with its process's live file.
+     */
+    PROCESS_DIGITS = 8,
 };
 
 struct listing {
@@ -48,29 +52,54 @@ static int is_workers(const struct dirent *entry)
 {
     const char *suffix = suffix_of(entry->d_name);
     return suffix && (strcmp(suffix, SNAPSHOT_SUFFIX) == 0 || strcmp(suffix, LOCK_SUFFIX) == 0 ||
-                      strcmp(suffix, FOLDING_SUFFIX) == 0 || is_temporary(suffix));
+                      strcmp(suffix, SRG_FOLDING_SUFFIX) == 0 ||
+                      strcmp(suffix, STATREG_LIVE_SUFFIX) == 0 || is_temporary(suffix));
 }
 
-bool directory_failure(const struct directory *directory, const char *verb, const char *name)
+bool srg_is_damage(int error)
 {
-    return complain("cannot %s %s%s%s: %s", verb, directory->path, *name ? "/" : "", name,
-                    strerror(errno));
+    return error == -EBADMSG || error == -ENODATA || error == -ENOTSUP || error == -EFBIG ||
+           error == -EMEDIUMTYPE;
 }
 
-static bool extend_listing(const struct directory *directory, struct listing *listing)
+char *srg_directory_path(const struct srg_directory *directory, const char *name)
+{
+    char *path;
+    return asprintf(&path, "%s/%s", directory->path, name) < 0 ? NULL : path;
+}
+
+int srg_directory_fail(const struct srg_directory *directory, const char *verb, const char *name)
+{
+    int error = errno;
+    return srg_load_fail_with(-error, "cannot %s %s%s%s: %s", verb, directory->path,
+                              *name ? "/" : "", name, strerror(error));
+}
+
+bool srg_directory_warn(const struct srg_directory *directory, const char *verb, const char *name)
+{
+    srg_directory_fail(directory, verb, name);
+    srg_sum_warn(directory->sum, "%s", statreg_last_error());
+    return false;
+}
+
+static int extend_listing(const struct srg_directory *directory, struct listing *listing)
 {
     struct dirent **entries;
     int count = scandirat(directory->fd, ".", &entries, is_workers, NULL);
-    if (count < 0) {
-        directory_failure(directory, "list", "");
-        return false;
+    if (count < 0)
+        return srg_directory_fail(directory, "list", "");
+    struct dirent **all =
+        reallocarray(listing->entries, listing->count + (size_t)count + 1, sizeof(void *));
+    if (all)
+        listing->entries = all;
+    for (int i = 0; i < count; i++) {
+        if (all)
+            all[listing->count++] = entries[i];
+        else
+            free(entries[i]);
     }
-    listing->entries = allocated(
-        reallocarray(listing->entries, listing->count + (size_t)count + 1, sizeof(void *)));
-    for (int i = 0; i < count; i++)
-        listing->entries[listing->count++] = entries[i];
     free(entries);
-    return true;
+    return all ? 0 : srg_load_no_memory();
 }
 
 static int by_name(const void *a, const void *b)
@@ -78,90 +107,136 @@ static int by_name(const void *a, const void *b)
     return strcmp((*(struct dirent *const *)a)->d_name, (*(struct dirent *const *)b)->d_name);
 }
 
-int64_t ns_of(struct timespec time)
-{
-    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
 /*
  * A lock that is free may also be one that a new worker has yet to take. It is removed while held,
  * so that such a worker finds it gone and makes another.
  */
-static bool test_lock(const struct directory *directory, const char *name, bool *held)
+static int test_lock(const struct srg_directory *directory, const char *name, bool *held)
 {
     *held = false;
-    int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC), error = 0;
     if (fd < 0)
-        return errno == ENOENT || directory_failure(directory, "open", name);
+        return errno == ENOENT ? 0 : srg_directory_fail(directory, "open", name);
 
-    bool tested = true;
     if (flock(fd, LOCK_SH | LOCK_NB) != 0)
-        tested = (*held = errno == EWOULDBLOCK) || directory_failure(directory, "lock", name);
+        error = (*held = errno == EWOULDBLOCK) ? 0 : srg_directory_fail(directory, "lock", name);
     else if (directory->exclusive && unlinkat(directory->fd, name, 0) != 0 && errno != ENOENT)
-        directory_failure(directory, "remove", name);
+        srg_directory_warn(directory, "remove", name);
     close(fd);
-    return tested;
+    return error;
 }
 
-static void add_file(struct directory *directory, const char *name, enum file_state state,
-                     const char *timed_by)
+static struct srg_worker_file *add_file(struct srg_directory *directory, const char *name,
+                                        enum srg_file_state state, const char *timed_by)
 {
-    struct worker_file *file = &directory->files[directory->count++];
+    struct srg_worker_file *file = &directory->files[directory->count++];
     struct stat status = {0};
     fstatat(directory->fd, timed_by, &status, 0);
-    *file = (struct worker_file){.state = state, .time_ns = ns_of(status.st_mtim)};
+    uint64_t time_ns =
+        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    *file = (struct srg_worker_file){.state = state, .time_ns = (int64_t)time_ns};
     memcpy(file->name, name, strlen(name) + 1);
+    return file;
 }
 
-/* Takes the entries of one worker, whose name is their first `length` bytes. */
-static bool add_worker(struct directory *directory, struct dirent **entries, size_t count,
-                       int length)
+/*
+ * Whether it lives is asked before any figure is read, so those of an ended worker are final. A
+ * file that is damaged or half made is never folded, and reading it will tell which.
+ */
+static int add_live_file(struct srg_directory *directory, const char *name)
+{
+    struct srg_worker_file *file = add_file(directory, name, SRG_UNSETTLED, name);
+    char *path = srg_directory_path(directory, name);
+    if (!path)
+        return srg_load_no_memory();
+    statreg_live *live = statreg_live_open(path);
+    struct statreg_live_info info;
+    int error = live ? statreg_live_get_info(live, &info) : statreg_last_error_code();
+
+    file->is_live = true;
+    if (error == -ENOENT || srg_is_damage(error)) {
+        error = 0;
+    } else if (!live || error) {
+        srg_load_fail_live(error);
+    } else {
+        file->state = info.alive ? SRG_LIVING : SRG_ENDED;
+        file->time_ns = info.start_ns;
+    }
+    statreg_live_free(live);
+    free(path);
+    return error;
+}
+
+/*
+ * Takes the entries whose first `length` bytes are one worker's name. If no report is among them
+ * and no lock is held, it may be a worker that is just starting.
+ */
+static int add_worker(struct srg_directory *directory, struct dirent **entries, size_t count,
+                      int length)
 {
     char lock[sizeof directory->files->name], snapshot[sizeof lock];
     snprintf(lock, sizeof lock, "%.*s" LOCK_SUFFIX, length, entries[0]->d_name);
     snprintf(snapshot, sizeof snapshot, "%.*s" SNAPSHOT_SUFFIX, length, entries[0]->d_name);
-    bool alive, listed = false;
-    if (!test_lock(directory, lock, &alive))
-        return false;
+    bool alive, listed = false, reports = false;
+    int error = test_lock(directory, lock, &alive);
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; !error && i < count; i++) {
         const char *name = entries[i]->d_name;
         if (i > 0 && strcmp(name, entries[i - 1]->d_name) == 0)
             continue;
-        if (strcmp(name, snapshot) == 0)
-            listed = true;
-        else if (strcmp(name + length, FOLDING_SUFFIX) == 0)
-            add_file(directory, name, FOLDING, name);
-        else if (!alive && is_temporary(name + length))
-            add_file(directory, name, ABANDONED, name);
+        if (strcmp(name + length, STATREG_LIVE_SUFFIX) == 0) {
+            error = add_live_file(directory, name);
+        } else if (strcmp(name + length, SRG_FOLDING_SUFFIX) == 0) {
+            add_file(directory, name, SRG_FOLDING, name);
+        } else {
+            reports = true;
+            listed |= strcmp(name, snapshot) == 0;
+            if (!alive && is_temporary(name + length))
+                add_file(directory, name, SRG_SPENT, name);
+        }
     }
-    add_file(directory, snapshot,
-             alive    ? LIVING
-             : listed ? ENDED
-                      : JUST_ENDED,
-             alive ? lock : snapshot);
-    return true;
+    if (alive)
+        add_file(directory, snapshot, SRG_LIVING, lock);
+    else if (reports)
+        add_file(directory, snapshot, listed ? SRG_ENDED : SRG_UNSETTLED, snapshot);
+    return error;
 }
 
-static bool add_workers(struct directory *directory, const struct listing *listing)
+/*
+ * Takes the files of one process. Its live file has all that its reports have, and must outlast
+ * them, or they would count again.
+ */
+static void supersede_reports(struct srg_worker_file *files, size_t count)
 {
-    struct dirent **entries = listing->entries;
-    qsort(entries, listing->count, sizeof(void *), by_name);
-    directory->files = allocated(calloc(2 * listing->count + 1, sizeof *directory->files));
-    for (size_t first = 0, end = 0; first < listing->count; first = end) {
-        const char *name = entries[first]->d_name;
-        size_t length = (size_t)(suffix_of(name) - name);
-        while (end < listing->count && strncmp(entries[end]->d_name, name, length) == 0)
-            end++;
-        if (!add_worker(directory, entries + first, end - first, (int)length))
-            return false;
+    struct srg_worker_file *live = NULL;
+
+    for (size_t i = 0; i < count; i++)
+        if (files[i].is_live && files[i].state != SRG_UNSETTLED)
+            live = &files[i];
+    for (size_t i = 0; live && i < count; i++) {
+        if (files[i].is_live || files[i].state > SRG_ENDED)
+            continue;
+        if (files[i].state == SRG_LIVING && live->state == SRG_ENDED)
+            live->state = SRG_UNSETTLED;
+        files[i].state = files[i].state == SRG_LIVING ? SRG_SUPERSEDED : SRG_SPENT;
     }
-    return true;
+}
+
+static void prefer_live_files(struct srg_directory *directory)
+{
+    struct srg_worker_file *files = directory->files;
+
+    for (size_t first = 0, end = 0; first < directory->count; first = end) {
+        size_t length = strcspn(files[first].name, "-") + 1 + PROCESS_DIGITS;
+        while (end < directory->count && strncmp(files[end].name, files[first].name, length) == 0)
+            end++;
+        supersede_reports(files + first, end - first);
+    }
 }
 
 static int by_state_and_age(const void *left, const void *right)
 {
-    const struct worker_file *a = left, *b = right;
+    const struct srg_worker_file *a = left, *b = right;
     if (a->state != b->state)
         return a->state < b->state ? -1 : 1;
     if (a->time_ns != b->time_ns)
@@ -169,15 +244,38 @@ static int by_state_and_age(const void *left, const void *right)
     return strcmp(b->name, a->name);
 }
 
+static int add_workers(struct srg_directory *directory, const struct listing *listing)
+{
+    struct dirent **entries = listing->entries;
+
+    if (!(directory->files = calloc(2 * listing->count + 1, sizeof *directory->files)))
+        return srg_load_no_memory();
+    if (listing->count > 0)
+        qsort(entries, listing->count, sizeof(void *), by_name);
+    for (size_t first = 0, end = 0; first < listing->count; first = end) {
+        const char *name = entries[first]->d_name;
+        size_t length = (size_t)(suffix_of(name) - name);
+        while (end < listing->count && strncmp(entries[end]->d_name, name, length) == 0)
+            end++;
+        int error = add_worker(directory, entries + first, end - first, (int)length);
+        if (error)
+            return error;
+    }
+    prefer_live_files(directory);
+    qsort(directory->files, directory->count, sizeof *directory->files, by_state_and_age);
+    return 0;
+}
+
 /* NULL, or why files cannot be folded. It is said once, and not of every file that would fail. */
-static const char *find_obstacle(const struct directory *directory, const struct listing *listing)
+static const char *find_obstacle(const struct srg_directory *directory,
+                                 const struct listing *listing)
 {
     struct stat status;
     if (faccessat(directory->fd, ".", W_OK, AT_EACCESS) != 0)
         return strerror(errno);
-    if (fstatat(directory->fd, ARCHIVE_NAME, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    if (fstatat(directory->fd, SRG_ARCHIVE_NAME, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
         S_ISLNK(status.st_mode))
-        return ARCHIVE_NAME " is a symbolic link, which a new archive would replace";
+        return SRG_ARCHIVE_NAME " is a symbolic link, which a new archive would replace";
 
     uid_t user = geteuid();
     bool sticky = user != 0 && fstat(directory->fd, &status) == 0 && status.st_mode & S_ISVTX &&
@@ -193,60 +291,44 @@ static const char *find_obstacle(const struct directory *directory, const struct
  * A listing can miss a snapshot that is being replaced. It then has the worker's lock instead,
  * unless the worker stopped meanwhile; and in that case a second listing has the snapshot.
  */
-static bool list_files(struct directory *directory)
+static int list_files(struct srg_directory *directory)
 {
     struct listing listing = {0};
-    bool listed = true;
-    for (int pass = 0; pass < 2 && listed; pass++)
-        listed = extend_listing(directory, &listing);
+    int error = 0;
+    for (int pass = 0; pass < 2 && !error; pass++)
+        error = extend_listing(directory, &listing);
     const char *obstacle = directory->exclusive ? find_obstacle(directory, &listing) : NULL;
-    if (obstacle)
-        directory->exclusive =
-            complain("warning: cannot fold the files in %s: %s", directory->path, obstacle);
-    if ((listed = listed && add_workers(directory, &listing)))
-        qsort(directory->files, directory->count, sizeof *directory->files, by_state_and_age);
+    if (!error && obstacle) {
+        srg_sum_warn(directory->sum, "warning: cannot fold the files in %s: %s", directory->path,
+                     obstacle);
+        directory->exclusive = false;
+    }
+    if (!error)
+        error = add_workers(directory, &listing);
     for (size_t i = 0; i < listing.count; i++)
         free(listing.entries[i]);
     free(listing.entries);
-    return listed;
-}
-
-bool directory_open(struct directory *directory, const char *path, bool tidy)
-{
-    *directory = (struct directory){path, .fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    if (directory->fd < 0)
-        return directory_failure(directory, "open", "");
-    /* Tidying can wait, and a reader that is suspended must not hold up a scrape. */
-    directory->exclusive = tidy && flock(directory->fd, LOCK_EX | LOCK_NB) == 0;
-    if (!directory->exclusive && TEMP_FAILURE_RETRY(flock(directory->fd, LOCK_SH)) != 0)
-        return directory_failure(directory, "lock", "");
-    return list_files(directory);
-}
-
-int directory_load(const struct directory *directory, const char *name, statreg_snapshot *out)
-{
-    int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    int error = fd < 0 ? -errno : -EBADMSG;
-    if (fd < 0) {
-        if (error != -ENOENT)
-            directory_failure(directory, "open", name);
-        return error;
-    }
-    FILE *stream = allocated(fdopen(fd, "r"));
-    char *path = text_of("%s/%s", directory->path, name);
-    struct stat status;
-    if (fstat(fd, &status) == 0 && !S_ISREG(status.st_mode))
-        complain("%s is not a regular file", path);
-    else if ((error = statreg_load(path, stream, out, NULL)))
-        complain("%s", statreg_last_error());
-    free(path);
-    fclose(stream);
     return error;
 }
 
-void directory_close(struct directory *directory)
+int srg_directory_open(struct srg_directory *directory, enum statreg_folding folding)
 {
-    if (directory->fd >= 0)
+    int fd = directory->fd = open(directory->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return srg_directory_fail(directory, "open", "");
+    int exclusive = folding == STATREG_FOLD_ALWAYS ? LOCK_EX : LOCK_EX | LOCK_NB;
+    directory->exclusive =
+        folding != STATREG_FOLD_NEVER && TEMP_FAILURE_RETRY(flock(fd, exclusive)) == 0;
+    if (!directory->exclusive && TEMP_FAILURE_RETRY(flock(fd, LOCK_SH)) != 0)
+        return srg_directory_fail(directory, "lock", "");
+    return list_files(directory);
+}
+
+void srg_directory_close(struct srg_directory *directory)
+{
+    if (directory->fd >= 0) {
+        flock(directory->fd, LOCK_UN); /* a child that was forked meanwhile would keep it */
         close(directory->fd);
+    }
     free(directory->files);
 }

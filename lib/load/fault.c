@@ -144,3 +144,38 @@ int srg_load_fail_file(const char *path, int error, const char *cause)
     srg_refuse_as(&fault, error, "%s", cause);
     return srg_load_fail(path, &fault);
 }
+
+char *srg_safe_line(const char *format, va_list arguments)
+{
+    char *raw, *line = NULL;
+    size_t size;
+
+    if (vasprintf(&raw, format, arguments) < 0)
+        return NULL;
+    FILE *stream = open_memstream(&line, &size);
+    if (stream) {
+        statreg_write_text(raw, stream);
+        fclose(stream);
+    }
+    free(raw);
+    return line;
+}
+
+int srg_load_fail_with(int error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = srg_safe_line(format, arguments);
+    va_end(arguments);
+    struct srg_kept_messages *kept = line ? srg_kept_messages() : NULL;
+
+    if (kept)
+        snprintf(kept->error, sizeof kept->error, "%s", line);
+    free(line);
+    return statreg_fail(error, kept ? kept->error : strerror(-error));
+}
+
+int srg_load_no_memory(void)
+{
+    return statreg_fail(-ENOMEM, "out of memory");
+}

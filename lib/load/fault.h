@@ -3,6 +3,7 @@
 #define SRG_LOAD_FAULT_H
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stddef.h>
 
 enum {
@@ -58,5 +59,13 @@ struct srg_kept_messages *srg_kept_messages(void);
 /* Each makes such a message this thread's last error, and returns the error. */
 int srg_load_fail(const char *path, const struct srg_fault *fault);
 int srg_load_fail_file(const char *path, int error, const char *cause);
+/* The same for a message that names its files itself. */
+__attribute__((cold, format(printf, 2, 3))) int srg_load_fail_with(int error, const char *format,
+                                                                   ...);
+int srg_load_no_memory(void);
+
+/* As vasprintf, with control characters escaped. NULL without memory. */
+__attribute__((cold, format(printf, 1, 0))) char *srg_safe_line(const char *format,
+                                                                va_list arguments);
 
 #endif

@@ -25,6 +25,13 @@ statreg_log *statreg_log_open(const char *path, FILE *stream)
     memcpy(log->path, path, path_size);
     log->frame.parser.position = (struct srg_position){1, 1};
     srg_document_attach(&log->document, &log->frame.parser);
+    log->source.type = stream ? STATREG_SOURCE_TEXT : statreg_source_type(path);
+    if (log->source.type != STATREG_SOURCE_TEXT) {
+        if (srg_source_open(&log->source, path) == 0)
+            return log;
+        free(log);
+        return NULL;
+    }
     log->owns_stream = !stream;
     if ((log->stream = stream ? stream : fopen(path, "re"))) {
         struct stat status;
@@ -49,6 +56,7 @@ void statreg_log_close(statreg_log *log)
         return;
     if (log->owns_stream)
         fclose(log->stream);
+    srg_source_close(&log->source);
     forget_snapshot(log);
     free(log->frame.buffer);
     free(log);
@@ -57,6 +65,11 @@ void statreg_log_close(statreg_log *log)
 const char *statreg_log_warning(const statreg_log *log)
 {
     return log && log->message[0] ? log->message : NULL;
+}
+
+bool statreg_log_has_ended(const statreg_log *log)
+{
+    return log && log->source.has_ended;
 }
 
 void srg_log_spell_warnings(statreg_log *log)
@@ -114,7 +127,9 @@ int statreg_log_next(statreg_log *log, statreg_snapshot *out)
     if (!log || !out)
         return statreg_fail(-EFAULT, "the log or the snapshot is NULL");
     log->warnings[SRG_WARN_UNFINISHED].count = 0;
-    int error = read_snapshot(log, out);
+    int error = log->stream ? read_snapshot(log, out)
+                            : srg_source_next(&log->source, log->path, out,
+                                              &log->warnings[SRG_WARN_SOURCE]);
     srg_log_spell_warnings(log);
     return error;
 }

@@ -3,6 +3,7 @@
 
 #include "document.h"
 #include "frame.h"
+#include "source.h"
 
 /* Each sort is told apart, so that many of one cannot hide another. */
 enum {
@@ -13,11 +14,13 @@ enum {
     SRG_WARN_CHANGED,
     SRG_WARN_ASSUMED,
     SRG_WARN_UNFINISHED,
+    SRG_WARN_SOURCE,
     SRG_WARNING_SORTS,
 };
 
 struct statreg_log {
-    FILE *stream;
+    struct srg_source source;
+    FILE *stream; /* NULL unless the source is text */
     bool owns_stream;
     struct srg_frame frame;
     struct srg_document document;

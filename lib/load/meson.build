@@ -5,17 +5,33 @@ if not yajl_dep.found()
   subdir_done()
 endif
 
+load_deps = [yajl_dep, math_dep, threads_dep, cc.find_library('dl', required: false)]
+# Only its headers: url.c says why.
+curl_dep = dependency('libcurl', required: get_option('curl'))
+if curl_dep.found()
+  load_deps += declare_dependency(
+    compile_args: '-DSRG_HAS_CURL',
+    dependencies: curl_dep.partial_dependency(compile_args: true, includes: true),
+  )
+endif
+
 load_sources = files(
+  'archive.c',
+  'directory.c',
   'document.c',
   'fault.c',
   'frame.c',
   'log.c',
   'member.c',
   'parser.c',
+  'source.c',
   'stat.c',
   'store.c',
+  'sum.c',
   'timers.c',
   'total.c',
+  'url.c',
+  'workers.c',
 )
 
 # both_libraries() would tie the archive to the shared core, and a program would get two cores.
@@ -23,7 +39,7 @@ load_static = static_library(
   'statreg-load',
   load_sources,
   include_directories: public_include,
-  dependencies: [yajl_dep, math_dep, threads_dep],
+  dependencies: load_deps,
   c_args: frame_limit,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -32,7 +48,7 @@ load_static = static_library(
 load_shared = shared_library(
   'statreg-load',
   objects: load_static.extract_all_objects(recursive: false),
-  dependencies: [statreg_dep, yajl_dep, math_dep, threads_dep],
+  dependencies: [statreg_dep, load_deps],
   link_args: '-Wl,--version-script=' + symbol_map,
   link_depends: symbol_map,
   version: meson.project_version(),
@@ -53,5 +69,5 @@ pkgconfig.generate(
   load_shared,
   description: 'Reads stored statreg snapshots, logs and timer files',
   requires: core_libs.get_shared_lib(),
-  libraries_private: yajl_archive.found() ? '-lyajl_s' : '-lyajl',
+  libraries_private: [yajl_archive.found() ? '-lyajl_s' : '-lyajl', '-ldl'],
 )

@@ -1,78 +1,110 @@
-#include "common/total.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include "sum.h"
 
 #include <statreg/combine.h>
 #include <statreg/registry.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "common/figure.h"
-#include "common/message.h"
+#include "fault.h"
 
 enum {
-    MOST_COMPLAINTS = 10
+    MOST_WARNINGS = 10
 };
 
-/* For complaints: a source, or a key that came with it. The first source's keys go unlisted. */
+/* For warnings: a source, or a key that came with it. The first source's keys go unlisted. */
 struct entry {
     struct entry *earlier;
     bool is_source;
     char name[];
 };
 
-struct total {
+struct statreg_sum {
+    struct statreg_sum_options options;
     statreg_builder *builder;
-    statreg_snapshot *time; /* the info alone; NULL until a source has any */
-    const struct gauge_rules *gauges;
-    const char *source;
-    bool ended;
+    struct statreg_snapshot_info info;
     struct entry *newest;
     size_t sources, keys, refusals;
 };
 
-struct total *total_new(const struct gauge_rules *gauges)
+statreg_sum *statreg_sum_new(const struct statreg_sum_options *options)
 {
-    struct total *total = allocated(calloc(1, sizeof *total));
-    total->builder = allocated(statreg_builder_new());
-    total->gauges = gauges;
-    return total;
+    static const struct statreg_sum_options defaults;
+
+    if (options && memcmp(options->reserved, defaults.reserved, sizeof defaults.reserved) != 0) {
+        statreg_fail(-EINVAL, "a reserved member of the options is not zero");
+        return NULL;
+    }
+    statreg_sum *sum = calloc(1, sizeof *sum);
+    if (sum && (sum->builder = statreg_builder_new())) {
+        sum->options = options ? *options : defaults;
+        return sum;
+    }
+    free(sum);
+    srg_load_no_memory();
+    return NULL;
 }
 
-void total_free(struct total *total)
+static void forget_sources(statreg_sum *sum)
 {
-    if (!total)
+    for (struct entry *entry; (entry = sum->newest); free(entry))
+        sum->newest = entry->earlier;
+    *sum = (statreg_sum){.options = sum->options, .builder = sum->builder};
+}
+
+void statreg_sum_free(statreg_sum *sum)
+{
+    if (!sum)
         return;
-    for (struct entry *entry; (entry = total->newest); free(entry))
-        total->newest = entry->earlier;
-    statreg_builder_free(total->builder);
-    statreg_snapshot_free(total->time);
-    free(total);
+    forget_sources(sum);
+    statreg_builder_free(sum->builder);
+    free(sum);
 }
 
-static const char *add_entry(struct total *total, const char *name, bool is_source)
+const struct statreg_sum_options *srg_sum_options(const statreg_sum *sum)
+{
+    return &sum->options;
+}
+
+void srg_sum_warn(const statreg_sum *sum, const char *format, ...)
+{
+    if (!sum->options.warn)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = srg_safe_line(format, arguments);
+    va_end(arguments);
+    sum->options.warn(sum->options.context, message ? message : "out of memory for a warning");
+    free(message);
+}
+
+static int add_entry(statreg_sum *sum, const char *name, bool is_source)
 {
     size_t size = strlen(name) + 1;
-    struct entry *entry = allocated(malloc(sizeof *entry + size));
-    *entry = (struct entry){total->newest, is_source};
-    total->newest = entry;
-    return memcpy(entry->name, name, size);
+    struct entry *entry = malloc(sizeof *entry + size);
+    if (!entry)
+        return srg_load_no_memory();
+    *entry = (struct entry){sum->newest, is_source};
+    memcpy(entry->name, name, size);
+    sum->newest = entry;
+    return 0;
 }
 
-void total_begin(struct total *total, const char *name, const struct statreg_snapshot_info *info,
-                 bool ended)
+/* The rules for the info are a merge's, so two snapshots without stats are merged. */
+static int add_info(statreg_sum *sum, const struct statreg_snapshot_info *info)
 {
-    total->source = add_entry(total, name, true);
-    total->sources++;
-    total->ended = ended;
-    if (!info)
-        return;
-    statreg_snapshot *time = allocated(statreg_snapshot_new());
-    statreg_snapshot_set_info(time, info);
-    if (total->time)
-        expect_success(statreg_snapshot_merge(time, total->time));
-    statreg_snapshot_free(total->time);
-    total->time = time;
+    statreg_snapshot *both = statreg_snapshot_new(), *before = statreg_snapshot_new();
+    int error = both && before ? 0 : srg_load_no_memory();
+
+    if (!error) {
+        statreg_snapshot_set_info(both, info);
+        statreg_snapshot_set_info(before, &sum->info);
+        if (sum->sources++ == 0 || !(error = statreg_snapshot_merge(both, before)))
+            sum->info = *statreg_snapshot_get_info(both);
+    }
+    statreg_snapshot_free(both);
+    statreg_snapshot_free(before);
+    return error;
 }
 
 static bool extends(const char *key, const char *start)
@@ -81,12 +113,12 @@ static bool extends(const char *key, const char *start)
 }
 
 /* Flat keys collide only where one key is a folder of the other, which is then no counter. */
-static const char *find_collision(const struct total *total, const char *key)
+static const char *find_collision(const statreg_sum *sum, const char *key)
 {
     const char *found = NULL;
     struct statreg_stat other;
-    for (const struct entry *entry = total->newest; entry; entry = entry->earlier) {
-        if (entry->is_source || statreg_builder_find(total->builder, entry->name, &other) != 0)
+    for (const struct entry *entry = sum->newest; entry; entry = entry->earlier) {
+        if (entry->is_source || statreg_builder_find(sum->builder, entry->name, &other) != 0)
             continue;
         if (extends(key, entry->name) && other.kind != STATREG_COUNTER)
             return entry->name;
@@ -96,10 +128,10 @@ static const char *find_collision(const struct total *total, const char *key)
     return found;
 }
 
-static const char *source_of(const struct total *total, const char *key)
+static const char *source_of(const statreg_sum *sum, const char *key)
 {
     bool passed = false;
-    const struct entry *entry = total->newest;
+    const struct entry *entry = sum->newest;
     for (; entry->earlier && !(passed && entry->is_source); entry = entry->earlier)
         passed |= !entry->is_source && strcmp(entry->name, key) == 0;
     return entry->name;
@@ -110,67 +142,128 @@ static const char *unit_of(const struct statreg_stat *stat)
     return stat->options->unit ? stat->options->unit : "";
 }
 
-/* Unlike the library's message, this says which file has what. */
-static bool explain_mismatch(const struct statreg_stat *old, const char *there,
+/* Unlike the core's message, this says which file has what. */
+static void explain_mismatch(const statreg_sum *sum, const struct statreg_stat *old,
                              const struct statreg_stat *stat, const char *here)
 {
+    const char *there = source_of(sum, old->key);
     bool had_range = old->options->range;
+
     if (old->kind != stat->kind)
-        return complain("'%s' is of kind %s in %s, but %s in %s", stat->key,
-                        statreg_kind_name(old->kind), there, statreg_kind_name(stat->kind), here);
-    if (had_range != stat->options->range)
-        return complain("'%s' has a range in %s, but none in %s", stat->key,
-                        had_range ? there : here, had_range ? here : there);
-    if (strcmp(unit_of(old), unit_of(stat)) != 0)
-        return complain("'%s' has the unit '%s' in %s, but '%s' in %s", stat->key, unit_of(old),
-                        there, unit_of(stat), here);
-    return complain("'%s' has other buckets in %s than in %s", stat->key, here, there);
+        srg_sum_warn(sum, "'%s' is of kind %s in %s, but %s in %s", stat->key,
+                     statreg_kind_name(old->kind), there, statreg_kind_name(stat->kind), here);
+    else if (had_range != stat->options->range)
+        srg_sum_warn(sum, "'%s' has a range in %s, but none in %s", stat->key,
+                     had_range ? there : here, had_range ? here : there);
+    else if (strcmp(unit_of(old), unit_of(stat)) != 0)
+        srg_sum_warn(sum, "'%s' has the unit '%s' in %s, but '%s' in %s", stat->key, unit_of(old),
+                     there, unit_of(stat), here);
+    else
+        srg_sum_warn(sum, "'%s' has other buckets in %s than in %s", stat->key, here, there);
 }
 
 /* `old` has no key if the stat's is new. */
-static bool refuse(struct total *total, const struct statreg_stat *old,
-                   const struct statreg_stat *stat, int error)
+static void explain(const statreg_sum *sum, const struct statreg_stat *old,
+                    const struct statreg_stat *stat, const char *here, int error)
 {
-    const char *here = total->source;
-    expect_success(error == -ENOMEM);
-    if (total->refusals++ >= MOST_COMPLAINTS)
-        return total->refusals == MOST_COMPLAINTS + 1 && complain("more stats do not match");
+    const char *other = !old->key && error == -EEXIST ? find_collision(sum, stat->key) : old->key;
+
     if (error == -EPROTOTYPE && old->key)
-        return explain_mismatch(old, source_of(total, old->key), stat, here);
-    const char *other = !old->key && error == -EEXIST ? find_collision(total, stat->key) : old->key;
-    if (other)
-        return complain("'%s' in %s cannot join '%s' in %s: %s", stat->key, here, other,
-                        source_of(total, other), statreg_last_error());
-    return complain("'%s' in %s cannot join the stats of %s: %s", stat->key, here,
-                    source_of(total, ""), statreg_last_error());
+        explain_mismatch(sum, old, stat, here);
+    else if (other)
+        srg_sum_warn(sum, "'%s' in %s cannot join '%s' in %s: %s", stat->key, here, other,
+                     source_of(sum, other), statreg_last_error());
+    else
+        srg_sum_warn(sum, "'%s' in %s cannot join the stats of %s: %s", stat->key, here,
+                     source_of(sum, ""), statreg_last_error());
 }
 
-bool total_add(struct total *total, const struct statreg_stat *stat)
+/* Gives a gauge the value that it has in the sum. False if it has nothing to add. */
+static bool settle_gauge(const statreg_sum *sum, const struct statreg_stat *old,
+                         struct statreg_stat *stat, enum srg_gauge_values values)
 {
-    if (is_gauge(stat) && total->ended && !stat->options->range)
-        return true;
-    struct statreg_stat old = {0}, combined = *stat;
-    bool known = statreg_builder_find(total->builder, stat->key, &old) == 0;
-    if (is_gauge(stat) && total->ended) {
-        combined.value = old.value;
-        combined.real = old.real;
-    } else if (is_gauge(stat) && known) {
-        gauges_combine(total->gauges, &old, &combined);
+    if (values != SRG_CURRENT_VALUES && strcmp(stat->key, SRG_INCOMPLETE_KEY) != 0) {
+        if (values == SRG_LAST_VALUES && !old->key)
+            return true;
+        stat->value = old->value;
+        stat->real = old->real;
+        return stat->options->range;
     }
-    int error = known || total->keys < STATREG_DEFAULT_KEY_LIMIT
-                    ? statreg_builder_merge(total->builder, &combined)
-                    : statreg_fail(-ENOSPC, "a snapshot with more keys could not be read back");
-    if (error)
-        return refuse(total, &old, stat, error);
-    if (!known && total->sources > 1)
-        add_entry(total, stat->key, false);
-    total->keys += !known;
+    if (old->key && sum->options.combine_gauge) {
+        sum->options.combine_gauge(sum->options.context, old, stat);
+    } else if (old->key) {
+        stat->value = (int64_t)((uint64_t)old->value + (uint64_t)stat->value);
+        stat->real += old->real;
+    }
     return true;
 }
 
-void total_finish(struct total *total, statreg_snapshot *out)
+/* Returns 1 if the stat is left out. */
+static int add_stat(statreg_sum *sum, const char *source, struct statreg_stat *stat,
+                    enum srg_gauge_values values)
 {
-    expect_success(statreg_builder_finish(total->builder, out));
-    if (total->time)
-        statreg_snapshot_set_info(out, statreg_snapshot_get_info(total->time));
+    struct statreg_stat old = {0};
+    bool known = statreg_builder_find(sum->builder, stat->key, &old) == 0;
+
+    if ((stat->kind == STATREG_GAUGE || stat->kind == STATREG_REAL_GAUGE) &&
+        !settle_gauge(sum, &old, stat, values))
+        return 0;
+    int error = known || sum->keys < STATREG_DEFAULT_KEY_LIMIT
+                    ? statreg_builder_merge(sum->builder, stat)
+                    : statreg_fail(-ENOSPC, "a snapshot with more keys could not be read back");
+    if (!error) {
+        sum->keys += !known;
+        return !known && sum->sources > 1 ? add_entry(sum, stat->key, false) : 0;
+    }
+    if (error == -ENOMEM)
+        return error;
+    if (sum->refusals < MOST_WARNINGS)
+        explain(sum, &old, stat, source, error);
+    else if (sum->refusals == MOST_WARNINGS)
+        srg_sum_warn(sum, "more stats do not match");
+    sum->refusals++;
+    return 1;
+}
+
+static int begin_source(statreg_sum *sum, const char *name, const statreg_snapshot *snapshot)
+{
+    int error = add_entry(sum, name, true);
+    return error ? error : add_info(sum, statreg_snapshot_get_info(snapshot));
+}
+
+int srg_sum_add(statreg_sum *sum, statreg_sum *archive, const char *name,
+                const statreg_snapshot *snapshot, enum srg_gauge_values values)
+{
+    int result = begin_source(sum, name, snapshot), left_out = 0;
+    struct statreg_stat stat;
+
+    if (result == 0 && archive)
+        result = begin_source(archive, name, snapshot);
+    for (size_t i = 0; result >= 0 && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
+        struct statreg_stat for_archive = stat;
+        result = add_stat(sum, name, &stat, values);
+        if (result == 0 && archive)
+            result = add_stat(archive, name, &for_archive, SRG_NO_VALUES);
+        left_out += result > 0;
+    }
+    return result < 0 ? result : left_out;
+}
+
+int statreg_sum_add(statreg_sum *sum, const char *name, const statreg_snapshot *snapshot)
+{
+    if (!sum || !name || !snapshot)
+        return statreg_fail(-EFAULT, "the sum, the name or the snapshot is NULL");
+    return srg_sum_add(sum, NULL, name, snapshot, SRG_CURRENT_VALUES);
+}
+
+int statreg_sum_finish(statreg_sum *sum, statreg_snapshot *out)
+{
+    if (!sum || !out)
+        return statreg_fail(-EFAULT, "the sum or the snapshot is NULL");
+    int error = statreg_builder_finish(sum->builder, out);
+    if (error)
+        return error;
+    statreg_snapshot_set_info(out, &sum->info);
+    forget_sources(sum);
+    return 0;
 }

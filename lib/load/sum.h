@@ -1,26 +1,27 @@
-/* The exact sum of several sources' stats, which can say where each key came from. */
-#ifndef CLI_TOTAL_H
-#define CLI_TOTAL_H
+/* What a directory needs of a sum, beyond the public calls. */
+#ifndef SRG_LOAD_SUM_H
+#define SRG_LOAD_SUM_H
 
-#include "common/gauges.h"
+#include <statreg/sum.h>
 
-struct total;
+/* A live file that lacks stats has this gauge. It outlasts the process, as the lack does. */
+#define SRG_INCOMPLETE_KEY "statreg/live/incomplete"
 
-/* The rules are not copied. */
-struct total *total_new(const struct gauge_rules *gauges);
-void total_free(struct total *total);
+/* What a source's gauges add besides their range. Sources come in this order. */
+enum srg_gauge_values {
+    SRG_CURRENT_VALUES,
+    SRG_LAST_VALUES, /* of an ended source, where no other has given one */
+    SRG_NO_VALUES,
+};
 
-/*
- * Names the source of the stats that follow. The gauges of a source that has `ended` have no value
- * any more, and add only their range, so such sources come last. `info` may be NULL.
+/* `archive`, unless NULL, gets the stats that the sum takes, as those of a source that has ended.
  */
-void total_begin(struct total *total, const char *name, const struct statreg_snapshot_info *info,
-                 bool ended);
+int srg_sum_add(statreg_sum *sum, statreg_sum *archive, const char *name,
+                const statreg_snapshot *snapshot, enum srg_gauge_values values);
 
-/* A stat that does not match what its key already holds is left out. The first few are named. */
-bool total_add(struct total *total, const struct statreg_stat *stat);
+const struct statreg_sum_options *srg_sum_options(const statreg_sum *sum);
 
-/* Moves the stats to `out`. Its time is the sources' latest, and its interval spans theirs. */
-void total_finish(struct total *total, statreg_snapshot *out);
+__attribute__((cold, format(printf, 2, 3))) void srg_sum_warn(const statreg_sum *sum,
+                                                              const char *format, ...);
 
 #endif

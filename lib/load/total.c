@@ -148,6 +148,8 @@ static int refuse_empty(const statreg_log *log)
 {
     struct srg_fault fault = {.position = log->frame.start};
 
+    if (!log->stream)
+        return -ENODATA;
     if (log->frame.state == SRG_INSIDE)
         srg_refuse(&fault, "the snapshot that starts here is cut short, after %zu bytes",
                    srg_frame_length(&log->frame));
@@ -162,6 +164,7 @@ static int read_all(struct total *total, statreg_log_visitor *visit, void *conte
 {
     int error;
 
+    total->log->source.is_at_end = false;
     while ((error = statreg_log_next(total->log, total->next)) == 0) {
         if (last_counts(total) && (error = add_last(total)))
             return error;

@@ -1,110 +1,174 @@
-#include "workers/workers.h"
-
-#include <errno.h>
+/* The total of a directory that workers write into. */
+#include <fcntl.h>
+#include <statreg/live.h>
+#include <statreg/load.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "common/message.h"
-#include "workers/archive.h"
-
-static const struct gauge_rules sums;
+#include "archive.h"
+#include "fault.h"
+#include "source.h"
 
 struct reading {
-    struct directory directory;
+    struct srg_directory directory;
     bool lacks_folding;
+    bool keeps_last_values;
     statreg_snapshot *snapshot; /* the file in hand */
-    struct total *total;
-    struct total *archive; /* the next one, or NULL if none is to be written */
-    struct file_counts *counts;
+    statreg_sum *sum;
+    statreg_sum *archive; /* the next one, or NULL if none is to be written */
+    struct statreg_worker_counts counts;
 };
 
-/* The archive keeps only what the total shows, so that folding changes nothing. */
-static int add_file(struct reading *reading, const char *name, bool ended, struct total *archive)
+static int read_report(struct reading *reading, const char *name, const char *path)
 {
-    int error = directory_load(&reading->directory, name, reading->snapshot);
-    if (error)
-        return error;
-    const struct statreg_snapshot_info *info = statreg_snapshot_get_info(reading->snapshot);
-    char *path = text_of("%s/%s", reading->directory.path, name);
-    total_begin(reading->total, path, info, ended);
-    if (archive)
-        total_begin(archive, path, info, true);
-    free(path);
+    const struct srg_directory *directory = &reading->directory;
+    int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC), error;
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
+    struct stat status;
 
-    struct statreg_stat stat;
-    for (size_t i = 0; statreg_snapshot_at(reading->snapshot, i, &stat) == 0; i++)
-        if (!total_add(reading->total, &stat) || (archive && !total_add(archive, &stat)))
-            reading->counts->mismatched++;
-    reading->counts->added++;
+    if (!stream) {
+        error = srg_directory_fail(directory, "open", name);
+        if (fd >= 0)
+            close(fd);
+        return error;
+    }
+    if (fstat(fd, &status) == 0 && !S_ISREG(status.st_mode))
+        error = srg_load_fail_with(-EBADMSG, "%s is not a regular file", path);
+    else
+        error = statreg_load(path, stream, reading->snapshot, NULL);
+    fclose(stream);
+    return error;
+}
+
+/* One that was not made yet at the listing counts as absent, as one that came after it does. */
+static int read_live_file(struct reading *reading, const struct srg_worker_file *file,
+                          const char *path)
+{
+    statreg_live *live = statreg_live_open(path);
+    struct statreg_live_info info;
+    int error = live ? statreg_live_get_info(live, &info) : statreg_last_error_code();
+
+    if (error == -ENODATA || (live && !error && info.alive && file->state != SRG_LIVING))
+        error = -ENOENT;
+    else if (error || (error = statreg_live_read(live, reading->snapshot)))
+        srg_load_fail_live(error);
+    statreg_live_free(live);
+    return error;
+}
+
+/* A file that is being folded has lost the suffix that told what it is. */
+static int read_file(struct reading *reading, struct srg_worker_file *file, const char *path)
+{
+    if (file->state == SRG_FOLDING)
+        file->is_live = statreg_source_type(path) == STATREG_SOURCE_LIVE_FILE;
+    return file->is_live ? read_live_file(reading, file, path)
+                         : read_report(reading, file->name, path);
+}
+
+static bool belongs_in_archive(const struct reading *reading, const struct srg_worker_file *file)
+{
+    return file->state == SRG_ENDED || (file->state == SRG_FOLDING && reading->lacks_folding);
+}
+
+/* The archive keeps only what the total shows, so that folding changes nothing. */
+static int add_stats(struct reading *reading, const struct srg_worker_file *file, const char *path)
+{
+    enum srg_gauge_values values = file->state == SRG_LIVING ? SRG_CURRENT_VALUES
+                                   : file->is_live && reading->keeps_last_values ? SRG_LAST_VALUES
+                                                                                 : SRG_NO_VALUES;
+    struct statreg_stat mark;
+    if (statreg_snapshot_find(reading->snapshot, SRG_INCOMPLETE_KEY, &mark) == 0)
+        srg_sum_warn(reading->sum, "warning: %s: " SRG_INCOMPLETE_CAUSE, path);
+
+    statreg_sum *archive = belongs_in_archive(reading, file) ? reading->archive : NULL;
+    int left_out = srg_sum_add(reading->sum, archive, path, reading->snapshot, values);
+    if (left_out < 0)
+        return left_out;
+    reading->counts.mismatched += (size_t)left_out;
+    reading->counts.added++;
     return 0;
 }
 
-static bool belongs_in_archive(const struct reading *reading, const struct worker_file *file)
+static int add_file(struct reading *reading, struct srg_worker_file *file)
 {
-    return file->state == ENDED || (file->state == FOLDING && reading->lacks_folding);
-}
-
-static bool is_damage(int error)
-{
-    return error == -EBADMSG || error == -ENODATA || error == -ENOTSUP || error == -EFBIG;
-}
-
-static bool add_worker(struct reading *reading, struct worker_file *file)
-{
-    bool living = file->state == LIVING, archived = belongs_in_archive(reading, file);
-    if (!living && !archived && file->state != JUST_ENDED)
-        return true;
-    int error = add_file(reading, file->name, !living, archived ? reading->archive : NULL);
-    bool lost = !living && is_damage(error);
+    char *path = srg_directory_path(&reading->directory, file->name);
+    if (!path)
+        return srg_load_no_memory();
+    int error = read_file(reading, file, path);
+    if (!error)
+        error = add_stats(reading, file, path);
+    free(path);
     file->counted = !error;
-    reading->counts->living += living;
-    reading->counts->damaged += lost;
-    return !error || error == -ENOENT || lost;
+    return error == -ENOENT ? 0 : error;
 }
 
-static bool add_files(struct reading *reading)
+static int add_worker(struct reading *reading, struct srg_worker_file *file)
 {
-    struct directory *directory = &reading->directory;
-    bool may_fold = directory->exclusive && archive_sweep(directory, reading->lacks_folding);
-    bool any_to_fold = false;
+    const struct statreg_sum_options *options = srg_sum_options(reading->sum);
+    bool living = file->state == SRG_LIVING, archived = belongs_in_archive(reading, file);
 
-    for (size_t i = 0; i < directory->count; i++) {
-        struct worker_file *file = &directory->files[i];
-        if (may_fold && !reading->archive && belongs_in_archive(reading, file))
-            reading->archive = total_new(&sums);
-        if (!add_worker(reading, file))
-            return false;
-        any_to_fold |= file->counted && belongs_in_archive(reading, file);
-    }
-    int error = add_file(reading, ARCHIVE_NAME, true, reading->archive);
-    if (error && error != -ENOENT)
-        return false;
-    if (may_fold && any_to_fold) {
-        total_finish(reading->archive, reading->snapshot);
-        archive_replace(directory, reading->snapshot);
-    }
-    return true;
+    if (!living && !archived && file->state != SRG_UNSETTLED)
+        return 0;
+    int error = add_file(reading, file);
+    reading->counts.living += living;
+    reading->counts.unfolded += file->counted && archived;
+    if (file->counted && file->state != SRG_FOLDING && options->visit_worker)
+        options->visit_worker(options->context, file->name, living, reading->snapshot);
+    if (living || !srg_is_damage(error))
+        return error;
+    srg_sum_warn(reading->sum, "%s", statreg_last_error());
+    reading->counts.damaged++;
+    return 0;
 }
 
-bool add_directory(struct total *total, const char *path, bool fold, struct file_counts *counts)
+static int add_files(struct reading *reading)
 {
-    struct reading reading = {
-        .snapshot = allocated(statreg_snapshot_new()), .total = total, .counts = counts};
-    *counts = (struct file_counts){0};
-    bool added = directory_open(&reading.directory, path, fold) &&
-                 archive_lacks_folding(&reading.directory, &reading.lacks_folding) &&
-                 add_files(&reading);
-    directory_close(&reading.directory);
-    total_free(reading.archive);
+    struct srg_directory *directory = &reading->directory;
+    bool may_fold = directory->exclusive && srg_archive_sweep(directory, reading->lacks_folding);
+    int error = 0;
+
+    for (size_t i = 0; !error && i < directory->count; i++) {
+        struct srg_worker_file *file = &directory->files[i];
+        if (may_fold && !reading->archive && belongs_in_archive(reading, file) &&
+            !(reading->archive = statreg_sum_new(NULL)))
+            return -ENOMEM;
+        reading->keeps_last_values &= file->state != SRG_LIVING;
+        error = add_worker(reading, file);
+    }
+    if (!error)
+        error = add_file(reading,
+                         &(struct srg_worker_file){.name = SRG_ARCHIVE_NAME, .state = SRG_ENDED});
+    if (error || !may_fold || !reading->counts.unfolded ||
+        (error = statreg_sum_finish(reading->archive, reading->snapshot)))
+        return error;
+    if (srg_archive_replace(directory, reading->snapshot))
+        reading->counts.unfolded = 0;
+    return 0;
+}
+
+int statreg_sum_add_directory(statreg_sum *sum, const char *path, enum statreg_folding folding,
+                              struct statreg_worker_counts *counts)
+{
+    if (!sum || !path)
+        return statreg_fail(-EFAULT, "the sum or the path is NULL");
+    if ((unsigned)folding > STATREG_FOLD_ALWAYS)
+        return statreg_fail(-EINVAL, "there is no such way of folding");
+    struct reading reading = {.directory = {.path = path, .sum = sum},
+                              .keeps_last_values = folding == STATREG_FOLD_NEVER,
+                              .snapshot = statreg_snapshot_new(),
+                              .sum = sum};
+    if (!reading.snapshot)
+        return srg_load_no_memory();
+
+    int error = srg_directory_open(&reading.directory, folding);
+    if (!error && !(error = srg_archive_lacks_folding(&reading.directory, &reading.lacks_folding)))
+        error = add_files(&reading);
+    srg_directory_close(&reading.directory);
+    statreg_sum_free(reading.archive);
     statreg_snapshot_free(reading.snapshot);
-    return added;
-}
-
-bool read_workers(const char *path, statreg_snapshot *out, struct file_counts *counts)
-{
-    struct total *total = total_new(&sums);
-    bool added = add_directory(total, path, false, counts);
-    if (added && counts->added)
-        total_finish(total, out);
-    total_free(total);
-    return added;
+    if (counts)
+        *counts = reading.counts;
+    return error;
 }

@@ -33,6 +33,7 @@ int srg_growing_file_create(struct srg_growing_file *file, const char *directory
 {
     uint64_t name = (uint64_t)srg_wall_ns();
     (void)!getrandom(&name, sizeof name, GRND_NONBLOCK);
+    file->random = name;
     if (snprintf(file->path, sizeof file->path, "%s/%d-%016" PRIx64 "%s", directory, getpid(), name,
                  suffix) >= (int)sizeof file->path)
         return -ENAMETOOLONG;

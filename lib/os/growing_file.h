@@ -13,7 +13,8 @@ struct srg_growing_file {
     bool exists;
     statreg_descriptor descriptor;
     struct stat identity;
-    size_t size; /* the file is at least this long */
+    uint64_t random; /* in its name */
+    size_t size;     /* the file is at least this long */
     char path[PATH_MAX];
 };
 

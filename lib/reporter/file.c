@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "live/file.h"
 #include "reporter/replace.h"
 #include "reporter/sink.h"
 #include "reporter/textfile.h"
@@ -124,6 +125,15 @@ static int write_to_directory(struct srg_sink *sink, const char *text, size_t si
     return error ? error : replace_file(sink, text, size);
 }
 
+/* Half of them tell readers which live file, if any, has the same figures. */
+static uint64_t worker_bits(const struct srg_sink *sink)
+{
+    uint64_t own = unique_bits(), live = own;
+    if (sink->is_global)
+        srg_live_get_random(&live);
+    return (live >> 32 << 32) | (uint32_t)own;
+}
+
 /* The lock is taken before the first report and let go after the last. */
 static int open_directory(struct srg_sink *sink, const struct statreg_sink *options)
 {
@@ -131,7 +141,7 @@ static int open_directory(struct srg_sink *sink, const struct statreg_sink *opti
     if (error)
         return error;
     char *directory = sink->path;
-    uint64_t bits = unique_bits();
+    uint64_t bits = worker_bits(sink);
     sink->format = STATREG_JSON;
     sink->path = srg_format_path("%s/%d-%016" PRIx64 ".json", directory, getpid(), bits);
     sink->lock.path = srg_format_path("%s/%d-%016" PRIx64 ".lock", directory, getpid(), bits);

@@ -48,6 +48,7 @@ int srg_sink_prepare(struct srg_sink *sink, statreg_registry *registry,
         return srg_fail(-EINVAL, "the sink's type is unknown");
     if (sink->type->write && (!options->target || !*options->target))
         return srg_fail(-EINVAL, "the sink has no target");
+    sink->is_global = registry == statreg_global();
     if (!sink->type->collect && (!(sink->snapshot = statreg_snapshot_new()) ||
                                  !(sink->reader = statreg_reader_new(registry, filter))))
         return -ENOMEM;

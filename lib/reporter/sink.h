@@ -62,6 +62,7 @@ struct srg_sink {
     statreg_snapshot *snapshot;
     pthread_mutex_t *publishing; /* so that one reporter runs one callback gauge at a time */
     statreg_slot *failures;
+    bool is_global;     /* its registry */
     bool held;          /* the snapshot is not yet delivered */
     size_t sent;        /* the bytes of its text that are */
     bool unfinished;    /* and other writers wait for the rest */

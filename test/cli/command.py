@@ -11,7 +11,8 @@ from pathlib import Path
 from subprocess import PIPE
 from urllib.parse import urlsplit
 
-STATREG, PROGRAM, PREFORK = (os.environ[name] for name in ("STATREG", "PROGRAM", "PREFORK"))
+STATREG, PROGRAM, PREFORK, WATCHED = (
+    os.environ[name] for name in ("STATREG", "PROGRAM", "PREFORK", "WATCHED"))
 PATIENCE = 90
 ARCHIVE = "statreg-archive.json"
 
@@ -124,6 +125,11 @@ class Worker:
         [path] = Path("run").glob(f"{self.process.pid}-*.json")
         return path
 
+    @property
+    def live_file(self):
+        [path] = Path("run").glob(f"{self.process.pid}-*.live")
+        return path
+
     def stop(self):
         self.process.communicate(timeout=PATIENCE)
         assert self.process.returncode == 0
@@ -138,12 +144,14 @@ class Worker:
 class DirectoryTest(CommandTest):
     """Workers report into the folder `run`."""
 
+    variables = ["STATREG_DIRECTORY"]
+
     def setUp(self):
         super().setUp()
         os.mkdir("run")
 
     def start(self, *command, interval_ms=10**7, **options):
-        environment = {**os.environ, "STATREG_DIRECTORY": "run",
+        environment = {**os.environ, **dict.fromkeys(self.variables, "run"),
                        "STATREG_INTERVAL_MS": str(interval_ms)}
         process = subprocess.Popen(command, text=True, env=environment,
                                    **{"stdin": PIPE, "stdout": PIPE, **options})
@@ -160,3 +168,19 @@ class DirectoryTest(CommandTest):
 
     def shown(self, key):
         return by_key(self.output("show", "-f", "json", "run"))[key]["value"]
+
+
+class LiveTest(DirectoryTest):
+    """Workers keep live files there instead."""
+
+    variables = ["STATREG_LIVE"]
+
+    def order(self, process, line):
+        process.stdin.write(line + "\n")
+        process.stdin.flush()
+        return process.stdout.readline()
+
+    def watched(self):
+        process = self.start(WATCHED)
+        self.assertEqual(self.order(process, "nothing"), "done\n")
+        return process

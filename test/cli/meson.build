@@ -4,7 +4,7 @@ endif
 
 cli_environment = {'STATREG': statreg_command.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
 cli_programs = [statreg_command]
-foreach name : ['program', 'prefork']
+foreach name : ['program', 'prefork', 'watched']
   cli_programs += executable(
     'cli-' + name,
     name + '.c',
@@ -20,12 +20,15 @@ foreach name, suite : {
   'diff': ['sequential'],
   'merge': ['sequential'],
   'serve': [],
+  'live': [],
+  'live_deployment': ['tools'],
+  'url': ['tools'],
   'deployment': ['tools'],
   'crashes': ['tools'],
   'consumers': ['tools'],
 }
   test(
-    'cli-' + name,
+    'cli-' + name.replace('_', '-'),
     format_python,
     args: files('test_@0@.py'.format(name)),
     env: cli_environment,

@@ -134,7 +134,8 @@ int main(int argc, char **argv)
         else if (strcmp(command, "write") == 0 || strcmp(command, "interval") == 0)
             publish(*command == 'i' ? STATREG_RESET : 0);
         else
-            require(statreg_reporter_flush(reporter) == 0 && dprintf(STDOUT_FILENO, "done\n") > 0);
+            require((!reporter || statreg_reporter_flush(reporter) == 0) &&
+                    dprintf(STDOUT_FILENO, "done\n") > 0);
         if (strcmp(command, "exec") == 0)
             require(execv(argv[0], argv) == 0);
     }

@@ -3,7 +3,7 @@ if not yajl_dep.found()
 endif
 
 load_text = static_library('load-text', 'text.c', dependencies: test_deps)
-foreach name : ['version1', 'refusals', 'logs', 'upgrades', 'timers', 'round_trip']
+foreach name : ['version1', 'refusals', 'logs', 'upgrades', 'timers', 'round_trip', 'sources']
   test(
     'load-' + name,
     executable(
@@ -13,7 +13,7 @@ foreach name : ['version1', 'refusals', 'logs', 'upgrades', 'timers', 'round_tri
       dependencies: [support_dep, any_stat_dep, statreg_load_dep],
     ),
     env: {'SAMPLES': meson.current_source_dir()},
-    suite: name == 'logs' ? [] : 'sequential',
+    suite: name in ['logs', 'sources'] ? [] : 'sequential',
     timeout: 120,
   )
 endforeach
@@ -56,7 +56,7 @@ if cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
       load_sources,
       c_args: '-fsanitize=fuzzer',
       link_args: '-fsanitize=fuzzer',
-      dependencies: [statreg_dep, yajl_dep, math_dep],
+      dependencies: [statreg_dep, load_deps],
     ),
     args: ['-seed=1', '-runs=2000', '-seed_inputs=' + ','.join(load_seeds)],
     timeout: 120,

@@ -1,5 +1,6 @@
 /* Loading while the library's own allocations fail. */
 #include <statreg/load.h>
+#include <statreg/sum.h>
 
 #include "starve.h"
 
@@ -28,5 +29,19 @@ static void a_timer_file(void)
                   "timer/a/count", 3);
 }
 
-const struct scenario scenarios[] = {SCENARIO(a_log), SCENARIO(a_timer_file)};
+static void a_sum(void)
+{
+    statreg_sum *sum = statreg_sum_new(NULL);
+    FILE *stream = fmemopen(LINE, strlen(LINE), "r");
+
+    if (!FAILS(sum ? 0 : statreg_last_error_code()) &&
+        !FAILS(statreg_load("in", stream, snapshot, NULL)) &&
+        !FAILS(statreg_sum_add(sum, "one", snapshot)) &&
+        !FAILS(statreg_sum_add(sum, "two", snapshot)) && !FAILS(statreg_sum_finish(sum, snapshot)))
+        assert_flat("n", 4);
+    fclose(stream);
+    statreg_sum_free(sum);
+}
+
+const struct scenario scenarios[] = {SCENARIO(a_log), SCENARIO(a_timer_file), SCENARIO(a_sum)};
 const size_t scenario_count = COUNT_OF(scenarios);

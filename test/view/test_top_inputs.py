@@ -7,6 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
+from command import LiveTest
 from snapshots import append, gauge, interval, replace, snapshot
 from terminal import TopTest
 
@@ -212,6 +213,31 @@ class Reporters(TopTest):
         os.mkdir("run")
         self.follow("STATREG_DIRECTORY", "run")
         self.see("ENDED")
+
+
+class Processes(TopTest, LiveTest):
+    def follow(self, source, worker):
+        self.top(source)
+        self.see("live", "hits 1 ")
+        worker.tell("counter hits 20")
+        self.see("hits 21 ")
+        self.see("hits 21 0/s")
+
+    def test_a_pid(self):
+        worker = self.worker("counter hits 1")
+        self.follow(str(worker.process.pid), worker)
+        worker.tell("counter hits 300").kill()
+        self.see("ENDED", "the process has ended", "hits 321 ")
+
+    def test_a_directory(self):
+        worker = self.worker("counter hits 1")
+        self.follow("run", worker)
+        worker.tell("counter hits 300").kill()
+        self.see("ENDED", "hits 321 ")
+
+    def test_a_url(self):
+        os.environ["no_proxy"] = "*"
+        self.follow(self.serve().url.geturl() + ".json", self.worker("counter hits 1"))
 
 
 if __name__ == "__main__":

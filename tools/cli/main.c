@@ -1,11 +1,10 @@
 /* Picks the command. */
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <statreg/base.h>
+#include <statreg/live.h>
 
 #include "commands/command.h"
 #include "common/arguments.h"
@@ -22,13 +21,26 @@ static const struct command {
     {"diff", diff_main, "list what changed between two runs, and fail past a threshold"},
     {"merge", merge_main, "add snapshots up exactly"},
     {"serve", serve_main, "serve the total of a directory of workers to Prometheus"},
+    {"fold", fold_main, "replace the files of workers that have ended with their total"},
+    {"list", list_main, "list the processes that have live files"},
+    {"where", where_main, "print the scopes that a process's threads are in"},
+    {"trace", trace_main, "write a process's last events as a trace"},
+    {"record", record_main, "write a process's totals to a log at an interval"},
+    {"run", run_main, "run a program, and print its stats however it ends"},
     {NULL, NULL, NULL},
 };
+
+/* The command is no worker of the directory that its user's environment names. */
+const char *statreg_choose_live_directory(const char *from_environment)
+{
+    (void)from_environment;
+    return NULL;
+}
 
 static int print_help(void)
 {
     puts("Usage: statreg COMMAND [OPTION]... [FILE]...\n"
-         "Read the snapshots that programs write with the statreg library.\n"
+         "Read the stats of programs that use the statreg library.\n"
          "\n"
          "Commands:");
     for (const struct command *command = commands; command->name; command++)
@@ -39,7 +51,8 @@ static int print_help(void)
          "  -V, --version  print the version\n"
          "\n"
          "A FILE is a JSON snapshot, a JSON Lines log, an ML-Agents timer file, a\n"
-         "directory of workers, or - for standard input. See also: man statreg");
+         "live file, the pid of a process that has one, a directory of workers, the URL\n"
+         "of a /metrics.json, or - for standard input. See also: man statreg");
     return EXIT_SUCCESS;
 }
 
@@ -81,15 +94,14 @@ static int run(int argc, char **argv)
 static void hold_closed_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", (fd ? O_RDONLY : O_WRONLY) | O_CLOEXEC) != fd)
             exit(EXIT_TROUBLE);
 }
 
 int main(int argc, char **argv)
 {
-    /* A write that fails then gives an error, and the exit status stays one of three. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    ignore_write_signals();
     hold_closed_streams();
     setlinebuf(stderr); /* so that a message stays whole in a log that others write too */
     return finish_output(run(argc, argv));

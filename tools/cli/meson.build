@@ -2,7 +2,6 @@ cli_sources = files('main.c')
 cli_deps = [statreg_load_static_dep, statreg_http_static_dep, math_dep]
 
 subdir('common')
-subdir('workers')
 subdir('html')
 subdir('top')
 subdir('commands')

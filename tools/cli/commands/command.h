@@ -11,10 +11,16 @@ int report_main(int argc, char **argv);
 int diff_main(int argc, char **argv);
 int merge_main(int argc, char **argv);
 int serve_main(int argc, char **argv);
+int fold_main(int argc, char **argv);
+int list_main(int argc, char **argv);
+int where_main(int argc, char **argv);
+int trace_main(int argc, char **argv);
+int record_main(int argc, char **argv);
+int run_main(int argc, char **argv);
 
 /*
  * The operand's total, for the caller to free, or NULL after a complaint. It also complains of
- * what it leaves out. A directory is only read, and its gauges are sums over the living workers.
+ * what it leaves out. A directory is only read.
  * `visit`, unless NULL, sees each snapshot of a file.
  */
 statreg_snapshot *read_input(const char *operand, statreg_log_visitor *visit, void *context);

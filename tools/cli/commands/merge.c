@@ -5,6 +5,7 @@
 
 #include "commands/command.h"
 #include "common/arguments.h"
+#include "common/gauges.h"
 #include "common/message.h"
 #include "common/operand.h"
 #include "common/total.h"
@@ -42,19 +43,16 @@ static void read_options(struct request *request, int argc, char **argv)
     expect_one_standard_input(argv + optind, argc - optind);
 }
 
-static bool add_input(struct total *total, const char *operand, const struct filter *filter)
+static bool add_input(statreg_sum *total, const char *operand, const struct filter *filter)
 {
     statreg_snapshot *snapshot = read_input(operand, NULL, NULL);
     if (!snapshot)
         return false;
     filter_snapshot(filter, snapshot);
-    total_begin(total, operand_name(operand), statreg_snapshot_get_info(snapshot), false);
-    bool added = true;
-    struct statreg_stat stat;
-    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
-        added &= total_add(total, &stat);
+    int left_out = statreg_sum_add(total, operand_name(operand), snapshot);
+    expect_success(left_out < 0);
     statreg_snapshot_free(snapshot);
-    return added;
+    return left_out == 0;
 }
 
 int merge_main(int argc, char **argv)
@@ -62,13 +60,14 @@ int merge_main(int argc, char **argv)
     static struct request request = {.gauges.usual = GAUGES_LAST};
     read_options(&request, argc, argv);
 
-    struct total *total = total_new(&request.gauges);
+    struct statreg_sum_options options = gauges_options(&request.gauges);
+    statreg_sum *total = total_new(&options);
     bool added = true;
     for (int i = optind; i < argc && added; i++)
         added = add_input(total, argv[i], &request.filter);
     statreg_snapshot *sum = allocated(statreg_snapshot_new());
-    total_finish(total, sum);
-    total_free(total);
+    expect_success(statreg_sum_finish(total, sum));
+    statreg_sum_free(total);
     int status = added ? write_status(NULL, statreg_snapshot_write(sum, STATREG_JSON, stdout))
                        : EXIT_TROUBLE;
     statreg_snapshot_free(sum);

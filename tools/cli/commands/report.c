@@ -1,7 +1,6 @@
 /* statreg report */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands/command.h"
@@ -32,14 +31,6 @@ struct replay {
     size_t snapshots;
 };
 
-static bool is_same_file(const char *input, const char *output)
-{
-    struct stat in, out;
-    return (is_standard_input(input) ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
-           stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
-           in.st_ino == out.st_ino;
-}
-
 static void read_options(struct request *request, int argc, char **argv)
 {
     static const struct option options[] = {
@@ -61,10 +52,7 @@ static void read_options(struct request *request, int argc, char **argv)
     request->input = argv[optind];
     if (!request->output && isatty(STDOUT_FILENO))
         usage_error("a page is not for a terminal: name a file with --output");
-    if (request->output && is_same_file(request->input, request->output))
-        usage_error("the page would replace its own input, %s", request->output);
-    if (request->output && write_status(request->output, check_output(request->output)))
-        exit(EXIT_TROUBLE);
+    expect_output(request->output, request->input);
 }
 
 static int replay_snapshot(void *context, const statreg_snapshot *snapshot)
@@ -86,6 +74,11 @@ static const char *default_title(const char *input)
     return *basename(name) ? basename(name) : name;
 }
 
+static int put_page(const void *page, FILE *stream)
+{
+    return write_page(page, stream);
+}
+
 static int write_report(const struct request *request, const struct replay *replay,
                         const statreg_snapshot *total)
 {
@@ -98,18 +91,7 @@ static int write_report(const struct request *request, const struct replay *repl
     if (history_left_out(replay->history))
         complain("warning: %s is not in order of time, so the plots lack %zu of its snapshots",
                  operand_name(request->input), history_left_out(replay->history));
-    if (!request->output)
-        return write_status(NULL, write_page(&page, stdout));
-
-    char *text;
-    size_t size;
-    FILE *stream = allocated(open_memstream(&text, &size));
-    int error = write_page(&page, stream);
-    fclose(stream);
-    if (!error)
-        error = write_output(request->output, allocated(text), size);
-    free(text);
-    return write_status(request->output, error);
+    return write_status(request->output, write_through(request->output, put_page, &page));
 }
 
 int report_main(int argc, char **argv)

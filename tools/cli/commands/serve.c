@@ -11,14 +11,16 @@
 
 #include "commands/command.h"
 #include "common/arguments.h"
+#include "common/clock.h"
+#include "common/gauges.h"
 #include "common/message.h"
-#include "workers/workers.h"
+#include "common/total.h"
 
 /* clang-format off */
 static const char help[] =
     "Usage: statreg serve [OPTION]... DIRECTORY\n"
-    "Serve the total of the workers that report into DIRECTORY, at /metrics and\n"
-    "/metrics.json, and fold the files of those that have ended into one.\n"
+    "Serve the total of the live files and reports in DIRECTORY, at /metrics and\n"
+    "/metrics.json, and fold the files of workers that have ended into one.\n"
     "\n"
     "  -a, --address=ADDRESS  a numeric address to listen on; the default is\n"
     "                         127.0.0.1. There is no TLS and no password\n"
@@ -66,31 +68,42 @@ static void read_options(struct service *service, int argc, char **argv)
     service->directory = argv[optind];
 }
 
-static void add_own_gauge(struct total *total, const char *key, size_t value, const char *meaning)
+static void add_own_gauge(statreg_builder *own, const char *key, size_t value, const char *meaning)
 {
-    total_add(total, &(struct statreg_stat){.key = key,
-                                            .name = key,
-                                            .kind = STATREG_GAUGE,
-                                            .options = &(struct statreg_options){.help = meaning},
-                                            .value = (int64_t)value});
+    expect_success(statreg_builder_add(
+        own, &(struct statreg_stat){.name = key,
+                                    .kind = STATREG_GAUGE,
+                                    .options = &(struct statreg_options){.help = meaning},
+                                    .value = (int64_t)value}));
 }
 
-/* `out` may be NULL, to fold alone. */
-static bool add_up(const struct service *service, statreg_snapshot *out)
+static void add_own_gauges(statreg_snapshot *total, const struct statreg_worker_counts *counts)
 {
-    struct total *total = total_new(&service->gauges);
-    struct file_counts counts;
-    bool added = add_directory(total, service->directory, true, &counts);
-    if (added && out) {
-        total_begin(total, "serve's own figures", NULL, false);
-        add_own_gauge(total, "statreg/serve/workers", counts.living, "Workers that are alive");
-        add_own_gauge(total, "statreg/serve/damaged_files", counts.damaged,
-                      "Files of ended workers that are left out");
-        add_own_gauge(total, "statreg/serve/mismatched_stats", counts.mismatched,
-                      "Stats that are left out, as a newer worker defines their key otherwise");
-        total_finish(total, out);
-    }
-    total_free(total);
+    statreg_builder *builder = allocated(statreg_builder_new());
+    statreg_snapshot *own = allocated(statreg_snapshot_new());
+    add_own_gauge(builder, "statreg/serve/workers", counts->living, "Workers that are alive");
+    add_own_gauge(builder, "statreg/serve/damaged_files", counts->damaged,
+                  "Files of ended workers that are left out");
+    add_own_gauge(builder, "statreg/serve/mismatched_stats", counts->mismatched,
+                  "Stats that are left out, as a newer worker defines their key otherwise");
+    expect_success(statreg_builder_finish(builder, own));
+
+    struct statreg_snapshot_info info = *statreg_snapshot_get_info(total);
+    if (statreg_snapshot_merge(total, own) != 0)
+        complain("serve's own figures are left out: %s", statreg_last_error());
+    statreg_snapshot_set_info(total, &info);
+    statreg_snapshot_free(own);
+    statreg_builder_free(builder);
+}
+
+/* `out` may be NULL, to fold alone. A reader that is suspended must not hold up a scrape. */
+static bool add_up(struct service *service, statreg_snapshot *out)
+{
+    struct statreg_sum_options options = gauges_options(&service->gauges);
+    struct statreg_worker_counts counts;
+    bool added = read_workers(service->directory, &options, STATREG_FOLD_IF_IDLE, out, &counts);
+    if (added && out)
+        add_own_gauges(out, &counts);
     return added;
 }
 
@@ -120,11 +133,9 @@ static int fill(void *context, statreg_snapshot *out)
 
 static void fold_until_signalled(struct service *service, const sigset_t *signals)
 {
-    struct timespec interval = {.tv_sec = (time_t)service->interval};
-    interval.tv_nsec = (long)((service->interval - (double)interval.tv_sec) * 1e9);
     do
         fill(service, NULL);
-    while (sigtimedwait(signals, NULL, &interval) < 0);
+    while (rest_unless_signalled(service->interval, signals));
 }
 
 static bool serve(struct service *service)
@@ -137,12 +148,7 @@ static bool serve(struct service *service)
     if (eaccess(service->directory, R_OK | X_OK) != 0)
         return complain("cannot read %s: %s", service->directory, strerror(errno));
 
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-
+    sigset_t signals = hold_stop_signals();
     statreg_http *server =
         statreg_http_start(NULL, service->port,
                            &(struct statreg_http_options){

@@ -13,7 +13,7 @@
 /* clang-format off */
 static const char help[] =
     "Usage: statreg show [OPTION]... FILE\n"
-    "Print a snapshot, or the total of a log or of a directory of workers.\n"
+    "Print a snapshot, a process's stats, or the total of a log or a directory.\n"
     "\n"
     "  -f, --format=FORMAT    table (the default), json, csv, prometheus,\n"
     "                         openmetrics, statsd, dogstatsd, timers-flat,\n"
@@ -26,19 +26,6 @@ static const char help[] =
     "  -n, --limit=N          only the first N stats\n"
     "  -h, --help             print this\n";
 /* clang-format on */
-
-static const char *const format_names[] = {
-    [STATREG_TABLE] = "table",
-    [STATREG_JSON] = "json",
-    [STATREG_PROMETHEUS] = "prometheus",
-    [STATREG_OPENMETRICS] = "openmetrics",
-    [STATREG_CSV] = "csv",
-    [STATREG_STATSD] = "statsd",
-    [STATREG_DOGSTATSD] = "dogstatsd",
-    [STATREG_TIMERS_FLAT] = "timers-flat",
-    [STATREG_TIMERS_JSON] = "timers-json",
-    [STATREG_FOLDED] = "folded",
-};
 
 struct request {
     enum statreg_format format;
@@ -62,8 +49,7 @@ static void read_options(struct request *request, int argc, char **argv)
     for (int option; (option = next_option(argc, argv, ":f:k:s:rn:h", options, help)) != -1;) {
         switch (option) {
         case 'f':
-            request->format = (enum statreg_format)choice_argument(
-                "--format", optarg, format_names, sizeof format_names / sizeof *format_names);
+            request->format = format_argument(optarg);
             break;
         case 'k':
             filter_add(&request->filter, optarg);
@@ -83,7 +69,7 @@ static void read_options(struct request *request, int argc, char **argv)
     }
     if (request->ordered && request->format != STATREG_TABLE)
         usage_error("--sort, --reverse and --limit are for the table, not for %s",
-                    format_names[request->format]);
+                    format_name(request->format));
     expect_operands(argc, argv, 1, 1, "file");
 }
 

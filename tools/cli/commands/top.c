@@ -14,7 +14,7 @@
 
 static const char help[] =
     "Usage: statreg top [OPTION]... FILE\n"
-    "Follow a reporter's file, log or directory of workers, live in the terminal.\n"
+    "Follow a process, a directory, a URL or a reporter's file, in the terminal.\n"
     "Press ? for the keys, and q to quit.\n"
     "\n" FILTER_HELP
     "      --stale=SECONDS    call the data stale at this age; the default is three\n"

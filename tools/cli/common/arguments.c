@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/message.h"
 #include "common/operand.h"
+#include "common/output.h"
 
 static const char *command_name;
 
@@ -50,6 +53,12 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     return result;
 }
 
+void read_no_options(int argc, char **argv, const char *help)
+{
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    next_option(argc, argv, ":h", options, help);
+}
+
 void expect_operands(int argc, char **argv, int least, int most, const char *name)
 {
     if (argc - optind < least)
@@ -63,6 +72,22 @@ void expect_one_standard_input(char *const *operands, int count)
     for (int i = 0, uses = 0; i < count; i++)
         if (is_standard_input(operands[i]) && ++uses > 1)
             usage_error("standard input can be read only once");
+}
+
+static bool is_same_file(const char *input, const char *output)
+{
+    struct stat in, out;
+    return (is_standard_input(input) ? fstat(STDIN_FILENO, &in) : stat(input, &in)) == 0 &&
+           stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
+           in.st_ino == out.st_ino;
+}
+
+void expect_output(const char *output, const char *input)
+{
+    if (output && is_same_file(input, output))
+        usage_error("the output would replace its own input, %s", output);
+    if (output && write_status(output, check_output(output)))
+        exit(EXIT_TROUBLE);
 }
 
 long whole_argument(const char *option, const char *text, long least, long most)
@@ -95,6 +120,30 @@ size_t choice_argument(const char *option, const char *text, const char *const *
     for (size_t i = 0, used = 0; i < count; i++, used = strlen(list))
         snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
     usage_error("%s takes one of %s; not '%s'", option, list, text);
+}
+
+static const char *const format_names[] = {
+    [STATREG_TABLE] = "table",
+    [STATREG_JSON] = "json",
+    [STATREG_PROMETHEUS] = "prometheus",
+    [STATREG_OPENMETRICS] = "openmetrics",
+    [STATREG_CSV] = "csv",
+    [STATREG_STATSD] = "statsd",
+    [STATREG_DOGSTATSD] = "dogstatsd",
+    [STATREG_TIMERS_FLAT] = "timers-flat",
+    [STATREG_TIMERS_JSON] = "timers-json",
+    [STATREG_FOLDED] = "folded",
+};
+
+enum statreg_format format_argument(const char *text)
+{
+    return (enum statreg_format)choice_argument("--format", text, format_names,
+                                                sizeof format_names / sizeof *format_names);
+}
+
+const char *format_name(enum statreg_format format)
+{
+    return format_names[format];
 }
 
 void filter_add(struct filter *filter, const char *pattern)

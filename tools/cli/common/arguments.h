@@ -5,6 +5,7 @@
 #include <getopt.h>
 
 #include <statreg/combine.h>
+#include <statreg/format.h>
 
 /* Starts getopt afresh. Errors then point to the help of this command. */
 void start_arguments(const char *command);
@@ -16,11 +17,16 @@ void start_arguments(const char *command);
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
                 const char *help);
 
+/* For a command whose only option is --help. */
+void read_no_options(int argc, char **argv, const char *help);
+
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* After the last option: the operands, which messages call `name`, must be this many. */
 void expect_operands(int argc, char **argv, int least, int most, const char *name);
 void expect_one_standard_input(char *const *operands, int count);
+/* The file of --output, unless NULL, must be one that can be written, and not the input. */
+void expect_output(const char *output, const char *input);
 
 /* Each reads the value `text` of an option, such as "--limit". */
 long whole_argument(const char *option, const char *text, long least, long most);
@@ -28,6 +34,8 @@ double real_argument(const char *option, const char *text, double least, double 
 /* The index of `text` among the choices. */
 size_t choice_argument(const char *option, const char *text, const char *const *choices,
                        size_t count);
+enum statreg_format format_argument(const char *text);
+const char *format_name(enum statreg_format format);
 
 /* The patterns of --key. Zeroed, it passes every key. */
 struct filter {

@@ -35,8 +35,7 @@ static enum gauge_rule rule_for(const struct gauge_rules *rules, const char *key
     return rules->usual;
 }
 
-void gauges_combine(const struct gauge_rules *rules, const struct statreg_stat *so_far,
-                    struct statreg_stat *stat)
+static void combine(void *rules, const struct statreg_stat *so_far, struct statreg_stat *stat)
 {
     enum gauge_rule rule = rule_for(rules, stat->key);
     if (rule == GAUGES_SUM) {
@@ -49,4 +48,9 @@ void gauges_combine(const struct gauge_rules *rules, const struct statreg_stat *
         stat->value = MAX(so_far->value, stat->value);
         stat->real = fmax(so_far->real, stat->real);
     }
+}
+
+struct statreg_sum_options gauges_options(struct gauge_rules *rules)
+{
+    return (struct statreg_sum_options){.combine_gauge = combine, .context = rules};
 }

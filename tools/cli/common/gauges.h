@@ -2,7 +2,7 @@
 #ifndef CLI_GAUGES_H
 #define CLI_GAUGES_H
 
-#include <statreg/snapshot.h>
+#include <statreg/sum.h>
 
 enum gauge_rule {
     GAUGES_SUM,
@@ -29,8 +29,7 @@ struct gauge_rules {
 /* Reads a value of --gauges, which is cut in two and not copied. */
 void gauges_argument(struct gauge_rules *rules, char *text);
 
-/* Gives `stat` the value that its gauge has once it joins those that gave `so_far`. */
-void gauges_combine(const struct gauge_rules *rules, const struct statreg_stat *so_far,
-                    struct statreg_stat *stat);
+/* For a sum that combines gauges by these rules, which are not copied. */
+struct statreg_sum_options gauges_options(struct gauge_rules *rules);
 
 #endif

@@ -1,8 +1,10 @@
 cli_sources += files(
   'arguments.c',
+  'clock.c',
   'figure.c',
   'gauges.c',
   'history.c',
+  'live_files.c',
   'message.c',
   'operand.c',
   'order.c',

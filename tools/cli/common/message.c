@@ -1,6 +1,7 @@
 #include "common/message.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -86,6 +87,20 @@ bool output_has_colour(void)
     const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
     return isatty(STDOUT_FILENO) && terminal && strcmp(terminal, "dumb") != 0 &&
            !(refusal && *refusal);
+}
+
+static sighandler_t on_closed_pipe, on_size_limit;
+
+void ignore_write_signals(void)
+{
+    on_closed_pipe = signal(SIGPIPE, SIG_IGN);
+    on_size_limit = signal(SIGXFSZ, SIG_IGN);
+}
+
+void restore_write_signals(void)
+{
+    signal(SIGPIPE, on_closed_pipe);
+    signal(SIGXFSZ, on_size_limit);
 }
 
 int write_status(const char *path, int error)

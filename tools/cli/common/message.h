@@ -38,6 +38,10 @@ char *shown_text(const char *text);
 /* Whether standard output is a terminal that wants colour. */
 bool output_has_colour(void);
 
+/* A write that fails then gives an error, and the exit status stays one of three. */
+void ignore_write_signals(void);
+void restore_write_signals(void);
+
 /* The exit status for the result, 0 or -errno, of a write to a file or else standard output. */
 int write_status(const char *path, int error);
 

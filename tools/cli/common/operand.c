@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/output.h"
@@ -21,11 +22,11 @@ int open_operand(const char *operand, bool patient, struct opened *opened)
 {
     struct stat status = {0};
     int fd = is_standard_input(operand) ? STDIN_FILENO : -1;
+    *opened = (struct opened){fd < 0 ? statreg_source_type(operand) : STATREG_SOURCE_TEXT, NULL};
+    if (opened->type != STATREG_SOURCE_TEXT)
+        return 0;
     if (fd < 0 && stat(operand, &status) != 0)
         return -errno;
-    *opened = (struct opened){S_ISDIR(status.st_mode) ? WORKERS_DIRECTORY : SNAPSHOT_STREAM, NULL};
-    if (opened->type != SNAPSHOT_STREAM)
-        return 0;
 
     /* /dev/stdin cannot be opened anew if it is a socket, or a pipe of another user. */
     if (fd < 0 && !S_ISREG(status.st_mode))

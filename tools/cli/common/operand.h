@@ -5,12 +5,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include <statreg/load.h>
+
 struct opened {
-    enum {
-        SNAPSHOT_STREAM, /* one or more, from a file, a pipe or a socket */
-        WORKERS_DIRECTORY,
-    } type;
-    FILE *stream; /* or NULL. The caller closes it. */
+    enum statreg_source_type type;
+    FILE
+        *stream; /* of text, from a file, a pipe or a socket; or else NULL. The caller closes it. */
 };
 
 /* Gives 0 or -errno. Unless it is `patient`, it does not wait for a FIFO's writer. */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -73,7 +74,8 @@ int check_output(const char *path)
     return -error;
 }
 
-bool inherit_owner_and_mode(int fd, const struct stat *old)
+/* False if the new file cannot have the owner of the one that it will replace. */
+static bool inherit_owner_and_mode(int fd, const struct stat *old)
 {
     bool owned = fchown(fd, (uid_t)-1, old->st_gid) == 0 && fchown(fd, old->st_uid, (gid_t)-1) == 0;
     fchmod(fd, old->st_mode & 0777); /* not every file system has modes */
@@ -147,7 +149,7 @@ static int write_regular(const char *path, const struct stat *old, const char *t
     return error;
 }
 
-int write_output(const char *path, const char *text, size_t size)
+static int write_output(const char *path, const char *text, size_t size)
 {
     char *target = follow_links(path);
     int fd = descriptor_in(target), error;
@@ -161,5 +163,21 @@ int write_output(const char *path, const char *text, size_t size)
     else
         error = write_and_close(open(path, O_WRONLY | O_NOCTTY), text, size);
     free(target);
+    return error;
+}
+
+int write_through(const char *path, int (*writer)(const void *context, FILE *stream),
+                  const void *context)
+{
+    if (!path)
+        return writer(context, stdout);
+    char *text;
+    size_t size;
+    FILE *stream = allocated(open_memstream(&text, &size));
+    int error = writer(context, stream);
+    fclose(stream);
+    if (!error)
+        error = write_output(path, allocated(text), size);
+    free(text);
     return error;
 }

@@ -2,9 +2,7 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <sys/stat.h>
+#include <stdio.h>
 
 /* The descriptor that a name such as /dev/stdout stands for, or -1. */
 int descriptor_named(const char *path);
@@ -15,11 +13,9 @@ int check_output(const char *path);
 /*
  * Follows links, and replaces a regular file whole, keeping its owner and mode. Where that cannot
  * be done, as to a file that is mounted, it is rewritten in place. So are devices and FIFOs, and a
- * name such as /dev/stdout stands for the descriptor itself.
+ * name such as /dev/stdout stands for the descriptor itself. A NULL path is standard output.
  */
-int write_output(const char *path, const char *text, size_t size);
-
-/* Gives a new file the mode of the one that it will replace. False if it cannot have the owner. */
-bool inherit_owner_and_mode(int fd, const struct stat *old);
+int write_through(const char *path, int (*writer)(const void *context, FILE *stream),
+                  const void *context);
 
 #endif

@@ -22,6 +22,7 @@ static struct {
     struct filter filter;
     struct followed_file *file;
     struct followed_workers workers;
+    struct followed_process process;
     struct findings findings;
 } feed;
 
@@ -32,11 +33,13 @@ static struct {
     struct frame *frame;
 } news = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-double seconds_on(clockid_t clock)
+bool is_time_to_ask(double *asked)
 {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)ns_of(now) / 1e9;
+    double now = seconds_on(CLOCK_MONOTONIC);
+    bool is_time = *asked == 0 || now - *asked >= longest_rest;
+    if (is_time)
+        *asked = now;
+    return is_time;
 }
 
 void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
@@ -94,6 +97,10 @@ static int read_news(struct findings *findings)
 {
     if (file_goes_on(feed.file, findings))
         return follow_file(feed.file, findings);
+    if (feed.process.log) {
+        follow_process(&feed.process, findings);
+        return -1;
+    }
 
     struct opened opened;
     int error = open_operand(feed.operand, false, &opened);
@@ -102,8 +109,10 @@ static int read_news(struct findings *findings)
         findings_set_condition(findings, error == -ENOENT ? MISSING : UNREADABLE, message);
         findings->status.living = 0;
         free(message);
-    } else if (opened.type == WORKERS_DIRECTORY) {
+    } else if (opened.type == STATREG_SOURCE_DIRECTORY) {
         follow_workers(&feed.workers, findings);
+    } else if (opened.type != STATREG_SOURCE_TEXT) {
+        follow_process(&feed.process, findings);
     } else {
         start_file(feed.file, opened.stream);
         return follow_file(feed.file, findings);
@@ -130,7 +139,7 @@ int feed_start(const char *operand, struct filter filter)
     feed.operand = operand;
     feed.filter = filter;
     feed.file = followed_file_new(operand);
-    feed.workers.path = operand;
+    feed.workers.path = feed.process.operand = operand;
     feed.findings.history = history_new(true);
     feed.findings.total = allocated(statreg_snapshot_new());
 

@@ -2,8 +2,7 @@
 #ifndef CLI_TOP_FEED_H
 #define CLI_TOP_FEED_H
 
-#include <time.h>
-
+#include "common/clock.h"
 #include "top/frame.h"
 
 enum condition {
@@ -11,7 +10,7 @@ enum condition {
     EMPTY,
     MISSING,
     UNREADABLE,
-    ALL_ENDED, /* no worker of the directory is alive */
+    ALL_ENDED, /* no process is alive */
     UP_TO_DATE,
 };
 
@@ -30,7 +29,5 @@ int feed_start(const char *operand, struct filter filter);
 
 /* Takes the news. Returns a frame for the caller to free, or NULL if the last one still holds. */
 struct frame *feed_take(struct status *status);
-
-double seconds_on(clockid_t clock);
 
 #endif

@@ -2,18 +2,25 @@
  * Workers write at different moments, and their files come and go. So the directory gives the
  * total, and the rates come from each worker's own snapshots.
  */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <statreg/combine.h>
+
 #include "common/message.h"
+#include "common/total.h"
 #include "top/source.h"
-#include "workers/workers.h"
 
 struct worker {
-    char name[sizeof(struct worker_file){0}.name];
-    bool living;
-    struct stat file;       /* zero if there is none */
-    statreg_snapshot *last; /* NULL before its first snapshot and after its last */
+    char *name;
+    statreg_snapshot *last; /* NULL once it has ended */
+};
+
+struct look {
+    struct followed_workers *workers;
+    struct findings *findings;
+    void *seen; /* the tree that takes the place of `known` */
 };
 
 static int by_name(const void *a, const void *b)
@@ -21,98 +28,94 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct worker *)a)->name, ((const struct worker *)b)->name);
 }
 
-static void add_snapshot(const struct directory *directory, struct worker *worker,
-                         struct findings *findings)
+static void free_worker(void *item)
 {
-    statreg_snapshot *snapshot = allocated(statreg_snapshot_new());
-    if (!worker->last)
-        worker->last = allocated(statreg_snapshot_new());
-    if (directory_load(directory, worker->name, snapshot) == 0) {
-        findings_add_counts(findings, snapshot, worker->last);
-        statreg_snapshot_swap(snapshot, worker->last);
-    }
-    statreg_snapshot_free(snapshot);
+    struct worker *worker = item;
+    statreg_snapshot_free(worker->last);
+    free(worker->name);
+    free(worker);
 }
 
-/* Returns whether the worker has changed. One that had ended before the first look has no rate. */
-static bool follow_worker(struct followed_workers *workers, const struct directory *directory,
-                          struct worker *worker, struct findings *findings)
+/* One that had ended before the first look has no rate. */
+static void follow_worker(void *context, const char *name, bool alive,
+                          const statreg_snapshot *snapshot)
 {
-    struct worker unknown = {0}, *old = NULL;
-    if (workers->known)
-        old = bsearch(worker, workers->known, workers->count, sizeof *worker, by_name);
-    if (!old)
-        old = &unknown;
-    worker->last = old->last;
-    old->last = NULL;
+    struct look *look = context;
+    struct worker *worker = allocated(calloc(1, sizeof *worker));
+    worker->name = allocated(strdup(name));
+    struct worker **old = tfind(worker, &look->workers->known, by_name);
+    allocated(tsearch(worker, &look->seen, by_name));
 
-    fstatat(directory->fd, worker->name, &worker->file, 0);
-    bool written = worker->file.st_ino != old->file.st_ino ||
-                   ns_of(worker->file.st_ctim) != ns_of(old->file.st_ctim);
-    if (written && S_ISREG(worker->file.st_mode) &&
-        (worker->living || worker->last || (workers->known && !old->file.st_ino)))
-        add_snapshot(directory, worker, findings);
-    if (!worker->living) {
+    if (old) {
+        worker->last = (*old)->last;
+        (*old)->last = NULL;
+    }
+    if (!worker->last && (alive || (!old && look->workers->has_looked)))
+        worker->last = allocated(statreg_snapshot_new());
+    if (!worker->last)
+        return;
+    const struct statreg_snapshot_info *now = statreg_snapshot_get_info(snapshot);
+    const struct statreg_snapshot_info *last = statreg_snapshot_get_info(worker->last);
+    if (alive ? now->time_ns != last->time_ns : now->time_ns > last->time_ns) {
+        findings_add_counts(look->findings, snapshot, worker->last);
+        expect_success(statreg_snapshot_copy(worker->last, snapshot));
+    }
+    if (!alive) {
         statreg_snapshot_free(worker->last);
         worker->last = NULL;
     }
-    return written || worker->living != old->living;
 }
 
-/* Returns whether anything has changed. */
-static bool follow_each(struct followed_workers *workers, const struct directory *directory,
-                        struct findings *findings)
+static enum condition add_up(struct followed_workers *workers, struct findings *findings)
 {
-    struct worker *listed = allocated(calloc(directory->count + 1, sizeof *listed));
-    struct stat status = {0};
-    size_t count = 0;
-    fstat(directory->fd, &status);
-    bool changed = !workers->known || ns_of(status.st_ctim) != ns_of(workers->changed);
+    struct look look = {workers, findings, NULL};
+    struct statreg_worker_counts counts;
+    statreg_snapshot *total = allocated(statreg_snapshot_new());
+    bool added =
+        read_workers(workers->path,
+                     &(struct statreg_sum_options){.visit_worker = follow_worker, .context = &look},
+                     STATREG_FOLD_NEVER, total, &counts);
 
-    for (size_t i = 0; i < directory->count && directory->files[i].state <= ENDED; i++) {
-        struct worker *worker = &listed[count++];
-        memcpy(worker->name, directory->files[i].name, sizeof worker->name);
-        worker->living = directory->files[i].state == LIVING;
-        changed |= follow_worker(workers, directory, worker, findings);
-    }
-    qsort(listed, count, sizeof *listed, by_name);
-
-    changed |= count != workers->count;
-    for (size_t i = 0; workers->known && i < workers->count; i++)
-        statreg_snapshot_free(workers->known[i].last);
-    free(workers->known);
-    *workers = (struct followed_workers){workers->path, listed, count, status.st_ctim};
-    return changed;
-}
-
-static enum condition add_up(const char *path, struct findings *findings)
-{
-    struct file_counts counts;
-    bool added = read_workers(path, findings->total, &counts);
+    tdestroy(workers->known, free_worker);
+    workers->known = look.seen;
+    workers->has_looked = added;
     if (added && counts.added) {
+        statreg_snapshot_swap(total, findings->total);
         history_set_gauges(findings->history, findings->total);
         findings->total_is_new = true;
     }
+    statreg_snapshot_free(total);
     findings->status.living = counts.living;
     if (!added || (counts.damaged && !counts.added))
         return UNREADABLE;
     return !counts.added ? EMPTY : counts.living ? UP_TO_DATE : ALL_ENDED;
 }
 
+/* A new report changes the directory. A live file and the death of a worker do not. */
+static bool may_have_changed(struct followed_workers *workers, enum condition condition)
+{
+    struct stat status = {0};
+    stat(workers->path, &status);
+    bool changed = ns_of(status.st_ctim) != workers->changed_ns;
+    workers->changed_ns = ns_of(status.st_ctim);
+    if (changed)
+        workers->asked = seconds_on(CLOCK_MONOTONIC);
+    /* A change within the same tick of the file system's clock would not show. */
+    bool is_quiet =
+        condition == ALL_ENDED && seconds_on(CLOCK_REALTIME) - (double)status.st_ctime > 5;
+    return changed || (!is_quiet && is_time_to_ask(&workers->asked));
+}
+
 void follow_workers(struct followed_workers *workers, struct findings *findings)
 {
     static const char prefix[] = "statreg: ";
-    struct directory directory;
 
+    if (!may_have_changed(workers, findings->status.condition))
+        return;
     hold_messages();
-    bool listed = directory_open(&directory, workers->path, false);
-    bool changed = !listed || follow_each(workers, &directory, findings) ||
-                   findings->status.condition == UNREADABLE;
-    directory_close(&directory);
-    enum condition condition = listed && changed ? add_up(workers->path, findings) : UNREADABLE;
+    enum condition condition = add_up(workers, findings);
     char *messages = release_messages();
     messages[strcspn(messages, "\n")] = '\0';
-    if (changed)
-        findings_set_condition(findings, condition, *messages ? messages + strlen(prefix) : "");
+    findings_set_condition(findings, condition, *messages ? messages + strlen(prefix) : "");
     free(messages);
 }

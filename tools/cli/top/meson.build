@@ -1,6 +1,7 @@
 cli_sources += files(
   'feed.c',
   'feed_file.c',
+  'feed_process.c',
   'feed_workers.c',
   'frame.c',
   'keys.c',

@@ -46,17 +46,8 @@ static void put_and_free(char *text)
 
 static void put_duration(const char *before, double seconds, const char *after)
 {
-    char figure[STATREG_FIGURE_SIZE];
     put_text(before);
-    if (seconds < 120)
-        put_text(statreg_format_figure(figure, seconds, seconds > 0 ? "seconds" : NULL));
-    else if (seconds < 2 * 3600)
-        put_and_free(text_of("%.0f min", seconds / 60));
-    else if (seconds < 2 * 86400)
-        put_and_free(text_of("%.0f h", seconds / 3600));
-    else
-        put_and_free(text_of("%.0f days", seconds / 86400));
-    put_text(seconds > 0 ? "" : " s");
+    put_and_free(duration_text(seconds));
     put_text(after);
 }
 

@@ -1,12 +1,13 @@
-/* The two kinds of input, as the feed's thread reads them. */
+/* The kinds of input, as the feed's thread reads them. */
 #ifndef CLI_TOP_SOURCE_H
 #define CLI_TOP_SOURCE_H
 
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include <statreg/load.h>
+
 #include "top/feed.h"
-#include "workers/directory.h"
 
 enum {
     PERIODS_REMEMBERED = 4
@@ -28,6 +29,9 @@ void findings_forget_history(struct findings *findings);
 void findings_set_condition(struct findings *findings, enum condition condition,
                             const char *message);
 
+/* Paces a source that has to be asked. `asked` starts as 0, and keeps the last time. */
+bool is_time_to_ask(double *asked);
+
 /* A replaced file, a log or a pipe. */
 struct followed_file;
 struct followed_file *followed_file_new(const char *operand);
@@ -40,11 +44,21 @@ int follow_file(struct followed_file *file, struct findings *findings);
 /* Starts zeroed, but for the path. */
 struct followed_workers {
     const char *path;
-    struct worker *known; /* by name; NULL until the directory has been listed */
-    size_t count;
-    struct timespec changed; /* the directory, which also tells of the archive */
+    void *known; /* a tree of the workers, for tsearch(3) */
+    bool has_looked;
+    int64_t changed_ns; /* of the directory */
+    double asked;
 };
 
 void follow_workers(struct followed_workers *workers, struct findings *findings);
+
+/* Starts zeroed, but for the operand. */
+struct followed_process {
+    const char *operand;
+    statreg_log *log; /* NULL while it is not open */
+    double asked;
+};
+
+void follow_process(struct followed_process *process, struct findings *findings);
 
 #endif
