@@ -329,6 +329,34 @@ static uint64_t discard(struct statreg_cell_ *cell)
     return tally.count;
 }
 
+/* A child gets none of a live file's lanes. It counts what it loses with them, if it can. */
+static struct {
+    statreg_registry *registry;
+    uint64_t count;
+} held_back[256];
+static size_t held_back_count;
+
+void srg_cuts_before_fork(void)
+{
+    held_back_count = 0;
+    srg_words_visit();
+    for (struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {
+        srg_words_pin(&lane->words);
+        uint64_t mark =
+            __atomic_load_n(&srg_words_array(&lane->words)[STATREG_BUSY_], __ATOMIC_ACQUIRE);
+        struct statreg_cell_ *cell = (struct statreg_cell_ *)(mark & ~(uint64_t)SRG_MARK_FLAGS);
+        if (cell && state_of(cell) & SRG_WANTED &&
+            held_back_count < sizeof held_back / sizeof *held_back) {
+            struct srg_tally tally;
+            srg_cell_read(cell, state_of(cell) & SRG_BINNED, &tally, NULL);
+            held_back[held_back_count].registry = ((struct srg_annex *)cell->carries)->registry;
+            held_back[held_back_count++].count = tally.count;
+        }
+        srg_words_unpin(&lane->words);
+    }
+    srg_words_end_visit();
+}
+
 void srg_cuts_after_fork(void (*discarded)(statreg_registry *registry, uint64_t count))
 {
     for (struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {
@@ -344,5 +372,7 @@ void srg_cuts_after_fork(void (*discarded)(statreg_registry *registry, uint64_t 
     }
     for (size_t i = 0; srg_live && i < BATCH_CELLS; i++)
         batch[i].spare = NULL;
+    for (size_t i = 0; i < held_back_count; i++)
+        discarded(held_back[i].registry, held_back[i].count);
     srg_timers_after_fork();
 }

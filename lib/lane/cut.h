@@ -33,6 +33,8 @@ void srg_cut_cell(struct srg_cut *cut, struct statreg_cell_ *cell, bool is_timer
  * another pass. */
 int srg_cut_end(struct srg_cut *cut);
 
+/* With a live file, after a collection: notes the cells that it had to hold back. */
+void srg_cuts_before_fork(void);
 /* Empties the cells that vanished threads were writing, and tells how many samples each had. */
 void srg_cuts_after_fork(void (*discarded)(statreg_registry *registry, uint64_t count));
 

@@ -111,6 +111,7 @@ static void before_fork(void)
     if (srg_live) {
         SRG_KEEP_ERRORS;
         srg_each_state(collect);
+        srg_cuts_before_fork();
         srg_blocks_before_fork();
         srg_lanes_before_fork();
         srg_live_before_fork();
