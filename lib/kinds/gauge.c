@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "kinds/kinds.h"
+#include "live/file.h"
 
 static double real_of(int64_t bits)
 {
@@ -26,14 +27,14 @@ static void note_update(const struct statreg_entry *entry, int64_t word)
     uint64_t *words = srg_cell_enter(cell, false);
     if (!real || !isnan(real_of(word)))
         statreg_cell_widen_(words, cell, real ? srg_sortable(word) : word);
-    statreg_cell_count_(cell, cell->count + 1);
+    srg_cell_count(words, cell, 0, false);
     srg_cell_leave(words);
 }
 
 void srg_record_gauge(const struct statreg_entry *entry, int64_t word, uint64_t index)
 {
     (void)index;
-    srg_this_lane(); /* so that the next update is inlined, and a forked child has its file */
+    srg_live_wake();
     __atomic_store_n(&entry->state->words->value, word, __ATOMIC_RELAXED);
     note_update(entry, word);
 }
@@ -41,7 +42,7 @@ void srg_record_gauge(const struct statreg_entry *entry, int64_t word, uint64_t 
 void statreg_gauge_add(const statreg_gauge *gauge, int64_t n)
 {
     const struct statreg_entry *entry = gauge->handle.entry_;
-    srg_this_lane();
+    srg_live_wake();
     if (entry)
         note_update(entry, __atomic_add_fetch(&entry->state->words->value, n, __ATOMIC_RELAXED));
 }
@@ -51,7 +52,7 @@ void statreg_real_gauge_add(const statreg_real_gauge *gauge, double n)
     const struct statreg_entry *entry = gauge->handle.entry_;
     if (!entry)
         return;
-    srg_this_lane();
+    srg_live_wake();
     int64_t *word = &entry->state->words->value, old = __atomic_load_n(word, __ATOMIC_RELAXED), sum;
     do
         sum = statreg_real_bits_(real_of(old) + n);

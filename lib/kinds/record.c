@@ -26,7 +26,7 @@ struct statreg_cell_ *srg_cell_of(const struct statreg_entry *entry)
 {
     const struct srg_state *state = entry->state;
     struct statreg_cell_ *cell = (struct statreg_cell_ *)srg_word_of(entry, entry->position);
-    if (!cell || cell->carries ||
+    if (!cell || cell->annex ||
         srg_cell_init(cell, state->registry, state->track.shape == SRG_BINNED_CELL))
         return cell;
     srg_drop(state->registry, SRG_DROP_NO_MEMORY, 1);

@@ -38,7 +38,7 @@ void srg_record_region(const struct statreg_entry *entry, int64_t ns, uint64_t i
     bool warming = take_warmup(entry->state);
     uint64_t *words = srg_cell_enter(cell, false);
     if (warming)
-        cell->carries->squares++;
+        srg_cell_begin_spill(cell, NULL, 0)->squares[SRG_WARMUPS]++;
     else
         srg_cell_add(words, cell, ns, false);
     srg_cell_leave(words);
@@ -63,8 +63,10 @@ void statreg_region_add_work(const statreg_region *region, uint64_t units)
     struct statreg_cell_ *cell = cell_unless_paused(region->handle.entry_);
     if (!cell)
         return;
-    uint64_t *words = srg_cell_enter(cell, false), *work = &cell->squares[SRG_WORK];
-    cell->squares[SRG_WORK_CARRY] += __builtin_add_overflow(*work, units, work);
+    uint64_t *words = srg_cell_enter(cell, false), *work = cell->annex->spills.squares;
+    if (!cell->has_spilled || work[SRG_WORK] + units < units)
+        srg_cell_begin_spill(cell, NULL, 0);
+    work[SRG_WORK_CARRY] += __builtin_add_overflow(work[SRG_WORK], units, &work[SRG_WORK]);
     srg_cell_leave(words);
 }
 

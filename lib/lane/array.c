@@ -28,8 +28,8 @@ struct array {
     ck_stack_entry_t outgrown;
     struct srg_words *owner;
     size_t next_limit; /* the strays below this were copied with it */
-    uint64_t padding[7];
-    uint64_t old_figures[4], busy, limit;
+    uint64_t padding;
+    uint64_t old_squares[2], busy, limit;
     uint64_t words[];
 };
 

@@ -34,10 +34,6 @@ _Static_assert(STATREG_ONE_ << COUNT_BITS == UINT64_C(1) << 63, "a word is full 
 typedef struct srg_plain_pages *plain_pages __attribute__((may_alias));
 #define PLAIN_OF(cell) (*(plain_pages *)(cell)->squares)
 
-/* Nor has it a count, so that word counts the spilled samples of 1, to tell them from those of 0.
- */
-#define SPILLED_ONES(cell) ((cell)->count)
-
 static uint64_t below(int64_t sample)
 {
     return sample > 0 ? (uint64_t)sample - 1 : 0;
@@ -105,13 +101,14 @@ static bool spill(uint64_t *words, struct statreg_cell_ *cell, int64_t sample, s
         !(plain = reach_plain(cell, shift * PAGE_BINS + index + 1)))
         return false;
     statreg_cell_widen_(words, cell, sample);
-    srg_cell_save(cell, word, plain ? plain->spilled.count : SRG_NO_PLAIN_COUNT);
+    struct srg_spills *spilled =
+        srg_cell_begin_spill(cell, word, plain ? plain->spilled.count : SRG_NO_PLAIN_COUNT);
     if (plain) {
         plain->spilled.count += spills * SPILL_COUNT;
         spills = 0;
     }
-    SPILLED_ONES(cell) += index == 0 ? sum : 0;
-    srg_cell_add_to_sum(cell, (int64_t)sum);
+    /* The count is that of the samples of 1, to tell them from those of 0. */
+    spilled->totals = srg_totals_plus(spilled->totals, index == 0 ? sum : 0, sum);
     *word = spills << (shift + COUNT_BITS);
     return true;
 }
@@ -137,7 +134,8 @@ bool srg_bins_record_automatic(uint64_t *words, struct statreg_cell_ *cell, int6
     if (page[index] / STATREG_ONE_ == SPILL_COUNT - 1)
         return spill(words, cell, sample, shift, index);
     statreg_cell_widen_(words, cell, sample);
-    return statreg_pack_(&page[index], (uint64_t)sample + STATREG_ONE_);
+    __atomic_store_n(&page[index], page[index] + (uint64_t)sample + STATREG_ONE_, __ATOMIC_RELAXED);
+    return true;
 }
 
 /* The bins that a reading has changed. */
@@ -170,8 +168,8 @@ SRG_READS_LIVE_WORDS static void read_plain(struct statreg_cell_ *cell, struct s
 }
 
 SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t shift,
-                                             struct srg_tally *tally, uint64_t *bins,
-                                             struct extent *extent)
+                                             uint64_t spilled_ones, struct srg_tally *tally,
+                                             uint64_t *bins, struct extent *extent)
 {
     const volatile uint64_t *page = LOAD(*page_for(cell, shift));
     size_t first = MAX(first_index(shift), below(tally->min) >> shift);
@@ -191,7 +189,7 @@ SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t 
     tally->sum = (__int128_t)((__uint128_t)tally->sum + sum);
     extend(extent, offset + first - 1, offset + end);
     if (first == 0 && bins) {
-        uint64_t ones = unpack(page[0], 0, 0).sum + *(volatile uint64_t *)&SPILLED_ONES(cell);
+        uint64_t ones = unpack(page[0], 0, 0).sum + spilled_ones;
         bins[0] = bins[1] - ones;
         bins[1] = ones;
     }
@@ -200,12 +198,12 @@ SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t 
 void srg_bins_read(struct statreg_cell_ *cell, struct srg_tally *tally, uint64_t *bins)
 {
     struct extent extent = {SRG_MAX_BINS, 0};
+    uint64_t spilled_ones = tally->count;
     tally->count = 0;
-    tally->squares = (struct srg_wide){{0}};
     read_plain(cell, tally, bins, &extent);
     size_t last = MIN(shift_of(tally->max), STATREG_PAGES_ - 1);
     for (size_t shift = shift_of(tally->min); shift <= last; shift++)
-        read_packed(cell, shift, tally, bins, &extent);
+        read_packed(cell, shift, spilled_ones, tally, bins, &extent);
     if (bins && extent.first < extent.end) {
         tally->bins = &bins[extent.first];
         tally->first_bin = (uint16_t)extent.first;
@@ -219,7 +217,7 @@ SRG_READS_LIVE_WORDS uint64_t srg_bins_peek_sum(struct statreg_cell_ *cell)
     struct srg_tally tally = {.max = INT64_MAX};
     read_plain(cell, &tally, NULL, &(struct extent){0});
     for (size_t shift = 0; shift < STATREG_PAGES_; shift++)
-        read_packed(cell, shift, &tally, NULL, &(struct extent){0});
+        read_packed(cell, shift, 0, &tally, NULL, &(struct extent){0});
     return (uint64_t)tally.sum;
 }
 

@@ -3,18 +3,18 @@
 #include "lane/pool.h"
 #include "lane/words.h"
 
-_Static_assert(sizeof(struct srg_annex) == 3 * sizeof(uint64_t), "it is a piece of the pool");
+_Static_assert(sizeof(struct srg_annex) <= 8 * sizeof(uint64_t), "it is a piece of the pool");
 _Static_assert(sizeof(struct srg_parcel) <= 64 * sizeof(uint64_t), "it is a piece of the pool");
 
 bool srg_cell_init(struct statreg_cell_ *cell, statreg_registry *registry, bool binned)
 {
-    struct srg_annex *annex = srg_pool_take(SRG_3_WORDS);
+    struct srg_annex *annex = srg_pool_take(SRG_8_WORDS);
     if (!annex)
         return false;
     annex->registry = registry;
     __atomic_store_n(&cell->state, binned ? SRG_BINNED : 0, __ATOMIC_RELAXED);
     /* Release: this shows that the cell is ready, and a fork may copy it between any two steps. */
-    __atomic_store_n(&cell->carries, &annex->carries, __ATOMIC_RELEASE);
+    __atomic_store_n(&cell->annex, annex, __ATOMIC_RELEASE);
     return true;
 }
 
@@ -22,29 +22,37 @@ SRG_READS_LIVE_WORDS void srg_cell_read(struct statreg_cell_ *cell, bool binned,
                                         struct srg_tally *tally, uint64_t *bins)
 {
     const volatile struct statreg_cell_ *live = cell;
-    const volatile struct statreg_carries_ *carries = live->carries;
+    struct srg_spills spills = {0};
+    if (live->has_spilled)
+        spills = *(const volatile struct srg_spills *)&live->annex->spills;
+    const struct srg_totals totals = srg_totals_with_word(spills.totals, live->packed);
     *tally = (struct srg_tally){
-        .count = live->count,
-        .sum = (__int128_t)(((__uint128_t)carries->sum << 64) + (__uint128_t)live->sum),
+        .count = totals.count,
+        .sum = (__int128_t)srg_totals_sum(totals),
         .min = live->min,
         .max = live->max,
-        .squares = {{live->squares[0], live->squares[1], carries->squares}},
     };
-    if (binned)
+    if (binned) {
         srg_bins_read(cell, tally, bins);
+        return;
+    }
+    tally->squares = srg_wide_of((__int128_t)srg_squares_in(live->squares[0], live->squares[1]));
+    if (live->has_spilled)
+        tally->squares = srg_wide_add(
+            tally->squares,
+            (struct srg_wide){{spills.squares[0], spills.squares[1], spills.squares[2]}});
 }
 
 static void empty_figures(volatile struct statreg_cell_ *cell, bool binned)
 {
-    cell->count = 0;
-    cell->sum = 0;
+    cell->packed = 0;
     cell->min = INT64_MAX;
     cell->max = INT64_MIN;
     if (!binned)
         srg_zero_words((void *)cell->squares, 2);
-    /* Other threads' annexes are on the same cache line, so it is seldom written. */
-    if (cell->carries->sum || cell->carries->squares)
-        srg_zero_words(cell->carries, 2);
+    if (cell->has_spilled)
+        srg_zero_words(&cell->annex->spills, sizeof(struct srg_spills) / sizeof(uint64_t));
+    cell->has_spilled = false;
 }
 
 void srg_cell_empty(struct statreg_cell_ *cell, bool binned)
@@ -56,12 +64,12 @@ void srg_cell_empty(struct statreg_cell_ *cell, bool binned)
 
 void srg_parcel_fill(struct srg_parcel *parcel, struct statreg_cell_ *cell, bool binned)
 {
-    parcel->cell.count = cell->count;
-    parcel->cell.sum = cell->sum;
+    parcel->cell.packed = cell->packed;
     parcel->cell.min = cell->min;
     parcel->cell.max = cell->max;
-    parcel->cell.carries = &parcel->carries;
-    parcel->carries = *cell->carries;
+    parcel->cell.annex = &parcel->annex;
+    if ((parcel->cell.has_spilled = cell->has_spilled))
+        parcel->annex.spills = cell->annex->spills;
     if (binned) {
         srg_bins_copy(&parcel->cell, cell);
     } else {
@@ -80,7 +88,7 @@ void srg_parcel_empty(struct srg_parcel *parcel, bool binned, bool was_filled)
 
 void srg_cell_free(struct statreg_cell_ *cell)
 {
-    if (!cell->carries)
+    if (!cell->annex)
         return;
     bool binned = cell->state & SRG_BINNED;
     struct srg_parcel *parcel = srg_parcel_in(cell->state);
@@ -91,6 +99,6 @@ void srg_cell_free(struct statreg_cell_ *cell)
     srg_cell_empty(cell, binned);
     if (binned)
         srg_bins_free(cell);
-    srg_pool_give(SRG_3_WORDS, cell->carries);
+    srg_pool_give(SRG_8_WORDS, cell->annex);
     srg_zero_words(cell, SRG_CELL_WORDS);
 }

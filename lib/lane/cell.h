@@ -25,9 +25,9 @@ static inline bool srg_marks(uint64_t mark, const void *cell)
     return (mark & ~(uint64_t)(STATREG_LOWERING_ | STATREG_RAISING_)) == (uint64_t)cell;
 }
 
-/* Where a cell's `carries` point. */
+/* What seldom changes in a cell. The spills are all 0 unless the cell `has_spilled`. */
 struct srg_annex {
-    struct statreg_carries_ carries;
+    struct srg_spills spills;
     statreg_registry *registry;
 };
 
@@ -35,8 +35,15 @@ struct srg_annex {
 struct srg_parcel {
     struct statreg_cell_ cell;
     uint64_t *pages[STATREG_PAGES_]; /* spare ones, until the samples arrive */
-    struct statreg_carries_ carries;
+    struct srg_annex annex;
 };
+
+/* The sum of the squares of the samples in a cell's packed word. */
+static inline __uint128_t srg_squares_in(uint64_t low, uint64_t packed)
+{
+    __uint128_t least = (__uint128_t)(packed % STATREG_ONE_) << STATREG_SQUARE_SHIFT_;
+    return least + (low - (uint64_t)least);
+}
 
 static inline struct srg_parcel *srg_parcel_in(uint64_t state)
 {

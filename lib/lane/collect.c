@@ -144,9 +144,13 @@ SRG_READS_LIVE_WORDS static uint64_t peek_lane(const struct srg_track *track,
     if (track->shape == SRG_PACKED)
         return srg_packed_read((struct srg_packed *)words, &lane->journal).sum_low;
     struct statreg_cell_ *cell = cell_in(words, track->shape);
-    if (!cell || !(__atomic_load_n(&cell->state, __ATOMIC_RELAXED) & (SRG_LIVE | SRG_WANTED)))
+    /* Acquire: pairs with the end of srg_cell_enter, which follows the making of the annex. */
+    if (!cell || !(__atomic_load_n(&cell->state, __ATOMIC_ACQUIRE) & (SRG_LIVE | SRG_WANTED)))
         return 0;
-    return *(volatile uint64_t *)&cell->sum +
+    const volatile struct statreg_cell_ *live = cell;
+    const volatile struct srg_annex *annex = live->annex;
+    return annex->spills.totals.sum_low +
+           srg_totals_with_word((struct srg_totals){0}, live->packed).sum_low +
            (track->shape == SRG_BINNED_CELL ? srg_bins_peek_sum(cell) : 0);
 }
 

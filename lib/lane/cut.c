@@ -102,21 +102,12 @@ static void hand_over(struct statreg_cell_ *cell, uint64_t wanted)
     srg_pool_give(SRG_64_WORDS, parcel);
 }
 
-static void save_figures(uint64_t *words, const struct statreg_cell_ *cell)
-{
-    statreg_save_(words, STATREG_OLD_COUNT_, cell->count);
-    statreg_save_(words, STATREG_OLD_SUM_, (uint64_t)cell->sum);
-    statreg_save_(words, STATREG_OLD_SQUARES_, cell->squares[0]);
-    statreg_save_(words, STATREG_OLD_SQUARES_ + 1, cell->squares[1]);
-}
-
 uint64_t *srg_cell_enter(struct statreg_cell_ *cell, bool inlined)
 {
     uint64_t *words = srg_this_thread()->view.arrays.words;
     /* Acquire, twice: as in swap_state. */
     uint64_t state = __atomic_load_n(&cell->state, __ATOMIC_ACQUIRE);
     if (state & SRG_LIVE) {
-        save_figures(words, cell);
         statreg_mark_(words, (uint64_t)cell);
         /* Read after W2, so that the publisher's sleep covers an update that finds it false. */
         if (__atomic_load_n(&writers_fence, __ATOMIC_RELAXED))
@@ -128,7 +119,6 @@ uint64_t *srg_cell_enter(struct statreg_cell_ *cell, bool inlined)
     if (state & SRG_WANTED)
         hand_over(cell, state);
     srg_cell_empty(cell, state & SRG_BINNED);
-    save_figures(words, cell);
     statreg_mark_(words, (uint64_t)cell);
     bool fast = inlined && !__atomic_load_n(&writers_fence, __ATOMIC_RELAXED);
     /* A publisher that sees LIVE sees the mark, so this needs no W4. For credit_open_time, a fence.
@@ -349,7 +339,7 @@ void srg_cuts_before_fork(void)
             held_back_count < sizeof held_back / sizeof *held_back) {
             struct srg_tally tally;
             srg_cell_read(cell, state_of(cell) & SRG_BINNED, &tally, NULL);
-            held_back[held_back_count].registry = ((struct srg_annex *)cell->carries)->registry;
+            held_back[held_back_count].registry = cell->annex->registry;
             held_back[held_back_count++].count = tally.count;
         }
         srg_words_unpin(&lane->words);
@@ -366,7 +356,7 @@ void srg_cuts_after_fork(void (*discarded)(statreg_registry *registry, uint64_t 
         if (mark & SRG_RENEWING)
             abandon_renewal(cell);
         else if (cell)
-            discarded(((struct srg_annex *)cell->carries)->registry, discard(cell));
+            discarded(cell->annex->registry, discard(cell));
         statreg_leave_(words);
         lane->undo.cell = NULL;
     }

@@ -18,12 +18,13 @@ enum {
     SRG_CACHE_LINE = 64
 };
 
-/* What a slow update is changing beyond the words that every update saves. */
+/* What a cell held before a change of several words, for a reader that finds its writer dead. */
 struct srg_undo {
     const struct statreg_cell_ *cell; /* NULL unless the rest applies */
-    struct statreg_carries_ carries;
-    const uint64_t *bin; /* a packed word that is being spilled, or NULL */
-    uint64_t packed, plain_count;
+    uint64_t packed, squares[2];
+    struct srg_spills spills;
+    const uint64_t *bin; /* a histogram's packed word that is being spilled, or NULL */
+    uint64_t bin_word, plain_count;
 };
 
 struct srg_lane {

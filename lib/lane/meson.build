@@ -3,6 +3,7 @@ core_sources += files(
   'bins.c',
   'block.c',
   'cell.c',
+  'change.c',
   'collect.c',
   'cut.c',
   'epoch.c',

@@ -16,18 +16,9 @@
  */
 #include "lane/packed.h"
 
-#include <statreg/handle.h>
-
 #define MARK (UINT64_C(1) << 63)
 #define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
-
-static struct srg_totals with_word(struct srg_totals totals, uint64_t word)
-{
-    uint64_t count = word / STATREG_ONE_;
-    return srg_totals_plus(totals, count,
-                           (__uint128_t)(int64_t)(word % STATREG_ONE_ - count * STATREG_BIAS_));
-}
 
 static void store_totals(struct srg_totals *to, struct srg_totals totals)
 {
@@ -53,11 +44,13 @@ void srg_journal_replay(struct srg_journal *journal)
 
 void srg_packed_record(struct srg_packed *packed, struct srg_journal *journal, int64_t sample)
 {
-    uint64_t biased = (uint64_t)sample + STATREG_BIAS_;
-    if (biased < 2 * STATREG_BIAS_ && statreg_pack_(&packed->word, biased + STATREG_ONE_))
+    uint64_t word = packed->word;
+    if (statreg_plus_sample_(&word, sample)) {
+        __atomic_store_n(&packed->word, word, __ATOMIC_RELAXED);
         return;
-    struct srg_totals totals =
-        srg_totals_plus(with_word(packed->spilled, packed->word), 1, (__uint128_t)sample);
+    }
+    struct srg_totals totals = srg_totals_plus(srg_totals_with_word(packed->spilled, packed->word),
+                                               1, (__uint128_t)sample);
     STORE(journal->target, packed);
     store_totals(&journal->totals, totals);
     STORE(packed->word, MARK | totals.count);
@@ -74,6 +67,6 @@ struct srg_totals srg_packed_read(const struct srg_packed *packed,
         if (word & MARK && again == word)
             return totals;
         if (!((word | again) & MARK) && LOAD(packed->spilled.count) == count)
-            return with_word(totals, word);
+            return srg_totals_with_word(totals, word);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef SRG_PACKED_H
 #define SRG_PACKED_H
 
-#include <stdint.h>
+#include <statreg/handle.h>
 
 /* Both wrap. */
 struct srg_totals {
@@ -12,6 +12,12 @@ struct srg_totals {
 struct srg_packed {
     uint64_t word;
     struct srg_totals spilled;
+};
+
+/* All that a cell's packed words have spilled. */
+struct srg_spills {
+    struct srg_totals totals;
+    uint64_t squares[3];
 };
 
 /* A lane's spill in progress. */
@@ -30,6 +36,13 @@ static inline struct srg_totals srg_totals_plus(struct srg_totals totals, uint64
 {
     sum += srg_totals_sum(totals);
     return (struct srg_totals){totals.count + count, (uint64_t)sum, (uint64_t)(sum >> 64)};
+}
+
+static inline struct srg_totals srg_totals_with_word(struct srg_totals totals, uint64_t packed)
+{
+    uint64_t count = packed / STATREG_ONE_;
+    return srg_totals_plus(totals, count,
+                           (__uint128_t)(int64_t)(packed % STATREG_ONE_ - count * STATREG_BIAS_));
 }
 
 /* For the lane's owner. */

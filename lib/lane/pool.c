@@ -17,7 +17,7 @@ struct chunk {
     _Alignas(64) char pieces[];
 };
 
-static const size_t word_counts[] = {3, 64, 128, 256, 64};
+static const size_t word_counts[] = {8, 64, 128, 256, 64};
 
 static struct pool {
     _Alignas(64) ck_stack_t given;

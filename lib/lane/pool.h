@@ -4,9 +4,9 @@
 
 #include <stddef.h>
 
-/* Each but the smallest starts on a cache line. */
+/* Each starts on a cache line. */
 enum srg_piece {
-    SRG_3_WORDS,
+    SRG_8_WORDS,
     SRG_64_WORDS,
     SRG_128_WORDS,
     SRG_256_WORDS,

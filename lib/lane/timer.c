@@ -17,7 +17,7 @@ struct srg_timer *srg_timer_new(statreg_registry *registry, size_t extra)
     if (!timer && !(timer = aligned_alloc(SRG_CACHE_LINE, size)))
         return NULL;
     memset(timer, 0, size);
-    timer->cell.carries = &timer->annex.carries;
+    timer->cell.annex = &timer->annex;
     timer->annex.registry = registry;
     if (!srg_live_holds(timer))
         timer->older = __atomic_exchange_n(&all_timers, timer, __ATOMIC_RELAXED);

@@ -37,7 +37,9 @@ static char directory[PATH_MAX];
 static struct srg_growing_file file;
 static size_t span, used;
 static int failure;
-static bool asleep;
+
+/* Not 0 while a forked child is asleep, with no file yet. */
+uint64_t statreg_live_gate_;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct extent {
@@ -167,15 +169,15 @@ static void move_to_file(void)
 void srg_live_wake(void)
 {
     /* Acquire: pairs with the store below. */
-    if (!__atomic_load_n(&asleep, __ATOMIC_ACQUIRE))
+    if (!__atomic_load_n(&statreg_live_gate_, __ATOMIC_ACQUIRE))
         return;
     SRG_KEEP_ERRORS;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     srg_live_lock();
-    if (asleep)
+    if (statreg_live_gate_)
         move_to_file();
-    __atomic_store_n(&asleep, false, __ATOMIC_RELEASE);
+    __atomic_store_n(&statreg_live_gate_, 0, __ATOMIC_RELEASE);
     srg_live_unlock();
     pthread_setcancelstate(cancel_state, NULL);
 }
@@ -298,7 +300,7 @@ void srg_live_in_parent(void)
 
 void srg_live_in_child(void)
 {
-    if (asleep && own_copy)
+    if (statreg_live_gate_ && own_copy)
         srg_unmap(own_copy, own_size);
     if (!childs_copy)
         copy_for_child();
@@ -316,6 +318,6 @@ void srg_live_in_child(void)
         srg_live->start_ns = srg_wall_ns();
     }
     used = childs_size;
-    asleep = true;
+    statreg_live_gate_ = 1;
     srg_live_unlock();
 }

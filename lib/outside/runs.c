@@ -2,9 +2,9 @@
  * A reader here can neither fence a writer nor wait for it. So it reads what it needs, checks that
  * nothing has changed meanwhile, and else starts again. A writer that is stopped changes nothing.
  *
- * A word that only accumulates has whole samples at every instant, and so has a histogram's bin. A
- * cell has not, but its writer saves the old figures before it marks the lane busy. So a reader
- * that finds the mark takes the saved figures, and leaves out the sample that is under way.
+ * A packed word has whole samples at every instant. A stddev's squares count themselves, and if
+ * they are a sample ahead the lane has the old ones. Any other change of several words is a spill,
+ * and the lane's undo record has what it replaces. So the sample that is under way is left out.
  */
 #include "outside/runs.h"
 
@@ -18,7 +18,6 @@
 #include "lane/words.h"
 
 enum {
-    SAVED_WORDS = 4,
     SLOT_ATTEMPTS = 100,
     CELL_ATTEMPTS = 64,
 };
@@ -41,7 +40,7 @@ static bool begin_lane(struct reading *reading, statreg_live *live, size_t index
 {
     *reading = (struct reading){.live = live, .lane = live->lanes.items[index]};
     reading->array = array_of(reading->lane);
-    const size_t before = -STATREG_OLD_COUNT_ * sizeof(uint64_t);
+    const size_t before = -STATREG_OLD_SQUARES_ * sizeof(uint64_t);
     const char *header =
         srg_source_at(live, (const void *)((uintptr_t)reading->array - before), before);
     if (!header)
@@ -139,11 +138,11 @@ static bool add_parts(statreg_live *live, const struct srg_card_figures *figures
 
 /* A cell and what its lane says of it, in the order in which they are read. */
 struct glimpse {
-    uint64_t mark;
-    uint64_t saved[SAVED_WORDS];
+    uint64_t widening; /* the flags of the lane's mark, if that is this cell's */
+    uint64_t old_squares[2];
     struct srg_undo undo;
     struct statreg_cell_ cell;
-    struct statreg_carries_ carries;
+    struct srg_spills spills;
 };
 
 static void load_words(void *to, const void *from, size_t size)
@@ -156,41 +155,43 @@ static void load_words(void *to, const void *from, size_t size)
 static void take_glimpse(const struct reading *reading, const struct statreg_cell_ *cell,
                          const void *address, struct glimpse *glimpse)
 {
-    *glimpse = (struct glimpse){.mark = SRG_LOAD(reading->header[STATREG_BUSY_])};
-    if (!srg_marks(glimpse->mark, address)) {
-        glimpse->mark = 0;
-    } else {
-        load_words(glimpse->saved, &reading->header[STATREG_OLD_COUNT_], sizeof glimpse->saved);
-        if (SRG_LOAD(reading->lane->undo.cell) == address)
-            load_words(&glimpse->undo, &reading->lane->undo, sizeof glimpse->undo);
-    }
+    uint64_t mark = SRG_LOAD(reading->header[STATREG_BUSY_]);
+    *glimpse = (struct glimpse){.widening = srg_marks(mark, address) ? mark & SRG_MARK_FLAGS : 0};
+    load_words(glimpse->old_squares, &reading->header[STATREG_OLD_SQUARES_],
+               sizeof glimpse->old_squares);
+    if (SRG_LOAD(reading->lane->undo.cell) == address)
+        load_words(&glimpse->undo, &reading->lane->undo, sizeof glimpse->undo);
     load_words(&glimpse->cell, cell, sizeof *cell);
-    const struct statreg_carries_ *carries =
-        srg_source_at(reading->live, glimpse->cell.carries, sizeof *carries);
-    if (carries)
-        load_words(&glimpse->carries, carries, sizeof *carries);
+    const struct srg_spills *spills =
+        glimpse->cell.has_spilled
+            ? srg_source_at(reading->live, glimpse->cell.annex, sizeof *spills)
+            : NULL;
+    if (spills)
+        load_words(&glimpse->spills, spills, sizeof *spills);
 }
 
-static void restore_saved(struct glimpse *glimpse, bool has_squares)
+static void leave_out_unfinished(struct glimpse *glimpse)
 {
-    glimpse->cell.count = glimpse->saved[0];
-    glimpse->cell.sum = (int64_t)glimpse->saved[1];
-    if (has_squares)
-        memcpy(glimpse->cell.squares, &glimpse->saved[2], sizeof glimpse->cell.squares);
-    if (glimpse->undo.cell)
-        glimpse->carries = glimpse->undo.carries;
+    struct statreg_cell_ *cell = &glimpse->cell;
+    if (glimpse->undo.cell) {
+        cell->packed = glimpse->undo.packed;
+        memcpy(cell->squares, glimpse->undo.squares, sizeof cell->squares);
+        glimpse->spills = glimpse->undo.spills;
+    } else if (cell->squares[1] / STATREG_ONE_ > cell->packed / STATREG_ONE_) {
+        memcpy(cell->squares, glimpse->old_squares, sizeof cell->squares);
+    }
 }
 
 static struct statreg_unknown widening(const struct glimpse *glimpse)
 {
-    return (struct statreg_unknown){glimpse->mark & STATREG_LOWERING_,
-                                    glimpse->mark & STATREG_RAISING_};
+    return (struct statreg_unknown){glimpse->widening & STATREG_LOWERING_,
+                                    glimpse->widening & STATREG_RAISING_};
 }
 
 /*
- * Between two equal readings of the cell, the mark says whether an update was under way. While the
- * count stays, the lane is marked in at most two stretches, of successive updates. So two of three
- * marks are from the same one, and the saved figures that were read between them are whole.
+ * Between two equal readings of the cell, the lane says what was under way. While the cell stays
+ * the same, an undo record is of at most two successive spills. So two of three readings of its
+ * flag are of the same one, and the record that was read between them is whole.
  */
 static bool read_plain_cell(const struct reading *reading, const struct statreg_cell_ *cell,
                             const void *address, struct glimpse *seen)
@@ -199,9 +200,9 @@ static bool read_plain_cell(const struct reading *reading, const struct statreg_
     take_glimpse(reading, cell, address, &again);
     take_glimpse(reading, cell, address, seen);
     if (memcmp(&seen->cell, &again.cell, sizeof again.cell) != 0 ||
-        memcmp(&seen->carries, &again.carries, sizeof again.carries) != 0)
+        memcmp(&seen->spills, &again.spills, sizeof again.spills) != 0)
         return false;
-    for (int more = 0; seen->mark && more < 2; more++) {
+    for (int more = 0; seen->undo.cell && more < 2; more++) {
         take_glimpse(reading, cell, address, &again);
         if (memcmp(seen, &again, sizeof again) != 0)
             return false;
@@ -247,7 +248,7 @@ static void copy_pages(const struct reading *reading, const struct statreg_cell_
         if (!seen->undo.bin || index - first >= count)
             continue;
         size_t bin = shift * SRG_PAGE_BINS + index + 1;
-        image->pages[number][index] = seen->undo.packed;
+        image->pages[number][index] = seen->undo.bin_word;
         if (seen->undo.plain_count != SRG_NO_PLAIN_COUNT)
             image->plain_pages[bin / SRG_PAGE_BINS][bin % SRG_PAGE_BINS].spilled.count =
                 seen->undo.plain_count;
@@ -269,8 +270,8 @@ static bool read_binned_cell(const struct reading *reading, const struct statreg
     unknown->max |= seen->cell.max != before.cell.max;
     if (seen->undo.cell || before.undo.cell)
         return memcmp(seen, &before, sizeof before) == 0;
-    return seen->cell.state == before.cell.state && seen->cell.count == before.cell.count &&
-           seen->cell.sum == before.cell.sum && seen->carries.sum == before.carries.sum;
+    return seen->cell.state == before.cell.state &&
+           memcmp(&seen->spills, &before.spills, sizeof before.spills) == 0;
 }
 
 /* For a cell that holds samples, or a full parcel. */
@@ -291,15 +292,14 @@ static bool add_samples(const struct reading *reading, const void *address, enum
         return !cell;
     unknown.min |= widening(&seen).min;
     unknown.max |= widening(&seen).max;
-    if (binned ? seen.undo.cell != NULL : seen.mark != 0)
-        restore_saved(&seen, shape == SRG_CELL);
+    leave_out_unfinished(&seen);
 
     struct srg_parcel *copy = &scratch->image.parcel;
     if (binned)
         seen.cell.squares[0] = copy->cell.squares[0];
     copy->cell = seen.cell;
-    copy->carries = seen.carries;
-    copy->cell.carries = &copy->carries;
+    copy->annex.spills = seen.spills;
+    copy->cell.annex = &copy->annex;
     struct srg_tally samples;
     srg_cell_read(&copy->cell, binned, &samples, scratch->cell_bins);
     samples.unknown = unknown;

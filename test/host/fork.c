@@ -169,7 +169,7 @@ static pthread_barrier_t barrier;
 
 static statreg_stddev spread;
 
-/* Stops inside its fourth update, with the sum written and the count not yet. */
+/* Stops inside its fourth update, with the square written and the count not yet. */
 static void *stall_in_an_update(void *unused)
 {
     for (int i = 0; i < 3; i++)
@@ -178,11 +178,10 @@ static void *stall_in_an_update(void *unused)
     require(statreg_within_(words, spread.handle.position_, 0));
     struct statreg_cell_ *cell = (struct statreg_cell_ *)&words[spread.handle.position_];
     statreg_enter_(words, cell);
-    cell->sum += 7;
+    statreg_cell_square_(words, cell, 7);
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);
-    cell->count++;
-    cell->squares[0] += 49;
+    require(statreg_plus_sample_(&cell->packed, 7));
     statreg_leave_(words);
     return unused;
 }

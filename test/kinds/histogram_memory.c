@@ -10,7 +10,7 @@ void *__real_srg_pool_take(enum srg_piece size);
 void *__wrap_srg_pool_take(enum srg_piece size);
 void *__wrap_srg_pool_take(enum srg_piece size)
 {
-    static const size_t words[] = {[SRG_3_WORDS] = 3, 64, 128, 256, 64};
+    static const size_t words[] = {[SRG_8_WORDS] = 8, 64, 128, 256, 64};
     pool_bytes += words[size] * sizeof(uint64_t);
     return __real_srg_pool_take(size);
 }

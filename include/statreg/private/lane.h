@@ -18,29 +18,32 @@
 STATREG_BEGIN_
 
 struct statreg_node_;
+struct srg_annex;
 
 /*
  * A packed word is count * STATREG_ONE_ + sum, so a sample is one add. It is full when that would
- * set its top bit. An avg adds STATREG_BIAS_ to each sample, which keeps the sum from going below
- * 0.
+ * set its top bit. All but a histogram add STATREG_BIAS_ to each sample, which keeps the sum from
+ * going below 0.
  */
 #define STATREG_ONE_ (UINT64_C(1) << 53)
 #define STATREG_BIAS_ (UINT64_C(1) << 41)
 
-/* What seldom changes in a cell. */
-struct statreg_carries_ {
-    int64_t sum; /* the whole sum is this * 2^64 + the cell's */
-    uint64_t squares;
-};
+/*
+ * The squares of a packed word's samples are two sums that one store changes: that of the squares
+ * modulo 2^64, and a packed word of the squares over 2^STATREG_SQUARE_SHIFT_. They fix the total.
+ */
+typedef uint64_t statreg_squares_ __attribute__((vector_size(16), may_alias));
+#define STATREG_SQUARE_SHIFT_ 41
 
 /* One thread's samples since the last publish, for a stat that has extremes. */
 struct statreg_cell_ {
-    uint64_t count; /* first, since zeroed handles add to the first word of a lane */
+    uint64_t packed; /* first, since zeroed handles add to the first word of a lane */
     uint64_t state;
     int64_t min, max;
-    int64_t sum;
     uint64_t squares[2];
-    struct statreg_carries_ *carries;
+    /* The library's own. */
+    struct srg_annex *annex;
+    uint64_t has_spilled;
 };
 
 enum {
@@ -69,10 +72,8 @@ struct statreg_arrays_ {
 enum {
     STATREG_LIMIT_ = -1,
     STATREG_BUSY_ = -2, /* the address of the cell being written, or 0 */
-    /* What that cell held before, for a reader that finds this thread stopped or dead. */
-    STATREG_OLD_COUNT_ = -6,
-    STATREG_OLD_SUM_,
-    STATREG_OLD_SQUARES_,
+    /* A stddev's, from before its latest sample: for a reader that finds this thread dead. */
+    STATREG_OLD_SQUARES_ = -4,
 };
 
 /* Added to the busy mark while an extreme may be that of a sample that is not yet counted. */
@@ -184,7 +185,13 @@ STATREG_INLINE_ bool statreg_within_(const uint64_t *words, uint64_t position, u
 
 STATREG_INLINE_ bool statreg_is_fast_(const struct statreg_cell_ *cell)
 {
+#if defined(__x86_64__)
+    bool fast; /* a compiler would load an atomic into a register first */
+    __asm__ __volatile__("testb %2, %1" : "=@ccnz"(fast) : "m"(cell->state), "i"(STATREG_FAST_));
+    return STATREG_LIKELY_(fast);
+#else
     return STATREG_LIKELY_(__atomic_load_n(&cell->state, __ATOMIC_RELAXED) & STATREG_FAST_);
+#endif
 }
 
 /* For a reader in another process, which cannot fence this thread. */

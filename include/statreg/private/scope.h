@@ -17,8 +17,8 @@ enum {
 /* One lane's part of a timer. */
 struct statreg_timer_ {
     struct statreg_cell_ cell;
-    uint64_t opened;      /* 1 more than the time at which its open scope began, or 0 */
-    uint64_t reserved[8]; /* the library's own */
+    uint64_t opened;       /* 1 more than the time at which its open scope began, or 0 */
+    uint64_t reserved[12]; /* the library's own */
 };
 
 /* A path as one lane knows it. Its timer precedes it, and its name follows it. */
@@ -115,21 +115,18 @@ STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
     /* Acquire: as in statreg_read_clock_. Any other clock is left to the slow path. */
     uint64_t scale = __atomic_load_n(&statreg_clock_.scale, __ATOMIC_ACQUIRE);
     uint64_t start = opened - 1 - __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
-    uint64_t *words = view->arrays.words, count;
-    int64_t ns, sum;
-    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) || !statreg_is_fast_(cell))
-        return -1;
-    count = statreg_save_(words, STATREG_OLD_COUNT_, cell->count);
-    sum = (int64_t)statreg_save_(words, STATREG_OLD_SUM_, (uint64_t)cell->sum);
-    if (!statreg_enter_(words, cell))
+    uint64_t *words = view->arrays.words, packed;
+    int64_t ns;
+    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) || !statreg_is_fast_(cell) ||
+        !statreg_enter_(words, cell))
         return -1;
     ns = (int64_t)(statreg_scale_cycles_(statreg_cycles_(), scale) - start);
-    if (STATREG_UNLIKELY_(ns < 0) || STATREG_UNLIKELY_(__builtin_add_overflow(sum, ns, &sum)))
+    packed = cell->packed + (uint64_t)ns + STATREG_ONE_ + STATREG_BIAS_;
+    if (STATREG_UNLIKELY_((uint64_t)ns / STATREG_BIAS_) || STATREG_UNLIKELY_((int64_t)packed < 0))
         return -1;
     view->scope = node->parent;
     statreg_cell_widen_(words, cell, ns);
-    cell->sum = sum;
-    statreg_cell_count_(cell, count + 1);
+    __atomic_store_n(&cell->packed, packed, __ATOMIC_RELAXED);
     /* Release: as in statreg_open_node_. */
     __atomic_store_n(&timer->opened, 0, __ATOMIC_RELEASE);
     statreg_leave_(words);

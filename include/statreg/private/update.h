@@ -34,27 +34,26 @@ STATREG_INLINE_ void statreg_cell_widen_(uint64_t *words, struct statreg_cell_ *
     }
 }
 
-/* Saves a word of a cell that is about to be entered, and gives it. */
-STATREG_INLINE_ uint64_t statreg_save_(uint64_t *words, int where, uint64_t word)
+/* Adds a sample to a copy of a packed word. Fails if the sample is too large, or the word full. */
+STATREG_INLINE_ bool statreg_plus_sample_(uint64_t *packed, int64_t value)
 {
-    __atomic_store_n(&words[where], word, __ATOMIC_RELAXED);
-    return word;
+    uint64_t sample = (uint64_t)value + STATREG_ONE_ + STATREG_BIAS_;
+    return STATREG_LIKELY_(sample / (2 * STATREG_BIAS_) == STATREG_ONE_ / (2 * STATREG_BIAS_)) &&
+           STATREG_LIKELY_((int64_t)(*packed += sample) >= 0);
 }
 
-/* Comes last. Release: a reader in another process takes a new count for a whole new sample. */
-STATREG_INLINE_ void statreg_cell_count_(struct statreg_cell_ *cell, uint64_t count)
+/* For a sample that fits the cell's packed word, which must be stored next. */
+STATREG_INLINE_ void statreg_cell_square_(uint64_t *words, struct statreg_cell_ *cell,
+                                          int64_t value)
 {
-    __atomic_store_n(&cell->count, count, __ATOMIC_RELEASE);
-}
-
-/* Fails, and changes nothing, if the word is full. */
-STATREG_INLINE_ bool statreg_pack_(uint64_t *word, uint64_t sample)
-{
-    uint64_t packed = __atomic_load_n(word, __ATOMIC_RELAXED) + sample;
-    if (STATREG_UNLIKELY_((int64_t)packed < 0))
-        return false;
-    __atomic_store_n(word, packed, __ATOMIC_RELAXED);
-    return true;
+    __uint128_t square = (__uint128_t)((__int128_t)value * value);
+    const statreg_squares_ more = {(uint64_t)square,
+                                   (uint64_t)(square >> STATREG_SQUARE_SHIFT_) + STATREG_ONE_};
+    const statreg_squares_ old = *(statreg_squares_ *)cell->squares;
+    *(volatile statreg_squares_ *)&words[STATREG_OLD_SQUARES_] = old;
+    statreg_order_stores_();
+    *(volatile statreg_squares_ *)cell->squares = old + more;
+    statreg_order_stores_();
 }
 
 /* On a processor without lzcnt no histogram's cell is STATREG_FAST_, so this is not reached. */
@@ -83,13 +82,16 @@ STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, u
 STATREG_INLINE_ bool statreg_try_avg_(const struct statreg_handle *handle, uint64_t gate,
                                       int64_t value, uint64_t index)
 {
-    uint64_t position = handle->position_, *words;
-    uint64_t sample = (uint64_t)value + STATREG_ONE_ + STATREG_BIAS_;
+    uint64_t position = handle->position_, packed, *words;
     (void)index;
     STATREG_LOAD_ARRAY_(words, words);
-    return statreg_within_(words, position, gate) &&
-           STATREG_LIKELY_(sample / (2 * STATREG_BIAS_) == STATREG_ONE_ / (2 * STATREG_BIAS_)) &&
-           statreg_pack_(&words[position], sample);
+    if (!statreg_within_(words, position, gate))
+        return false;
+    packed = words[position];
+    if (!statreg_plus_sample_(&packed, value))
+        return false;
+    __atomic_store_n(&words[position], packed, __ATOMIC_RELAXED);
+    return true;
 }
 
 /*
@@ -111,29 +113,19 @@ STATREG_INLINE_ bool statreg_try_detailed_(const struct statreg_handle *handle, 
 STATREG_INLINE_ bool statreg_try_stddev_(const struct statreg_handle *handle, uint64_t gate,
                                          int64_t value, uint64_t index)
 {
-    uint64_t position = handle->position_, *words, count;
+    uint64_t position = handle->position_, packed, *words;
     struct statreg_cell_ *cell;
-    __uint128_t squares;
-    int64_t sum;
     (void)index;
     STATREG_LOAD_ARRAY_(words, words);
     if (!statreg_within_(words, position, gate) ||
         !statreg_is_fast_(cell = (struct statreg_cell_ *)&words[position]))
         return false;
-    count = statreg_save_(words, STATREG_OLD_COUNT_, cell->count);
-    sum = (int64_t)statreg_save_(words, STATREG_OLD_SUM_, (uint64_t)cell->sum);
-    squares = statreg_save_(words, STATREG_OLD_SQUARES_, cell->squares[0]);
-    squares |= (__uint128_t)statreg_save_(words, STATREG_OLD_SQUARES_ + 1, cell->squares[1]) << 64;
-    if (STATREG_UNLIKELY_(__builtin_add_overflow(sum, value, &sum)) ||
-        STATREG_UNLIKELY_(
-            __builtin_add_overflow(squares, (__uint128_t)((__int128_t)value * value), &squares)) ||
-        !statreg_enter_(words, cell))
+    packed = cell->packed;
+    if (!statreg_plus_sample_(&packed, value) || !statreg_enter_(words, cell))
         return false;
     statreg_cell_widen_(words, cell, value);
-    cell->sum = sum;
-    __atomic_store_n(&cell->squares[0], (uint64_t)squares, __ATOMIC_RELAXED);
-    __atomic_store_n(&cell->squares[1], (uint64_t)(squares >> 64), __ATOMIC_RELAXED);
-    statreg_cell_count_(cell, count + 1);
+    statreg_cell_square_(words, cell, value);
+    __atomic_store_n(&cell->packed, packed, __ATOMIC_RELAXED);
     statreg_leave_(words);
     return true;
 }
@@ -173,16 +165,17 @@ STATREG_INLINE_ void statreg_gauge_mark_updated_(struct statreg_gauge_words_ *wo
     __atomic_store_n(&words->updated, 1, __ATOMIC_RELEASE);
 }
 
-/* A gauge's position is the address of its words, or 0 if it must take the slow path. So does a
- * thread that has no lane, as that is when a forked child makes its live file. */
+/* Not 0 in a forked child that has yet to make its live file. */
+STATREG_API extern uint64_t statreg_live_gate_;
+
+/* A gauge's position is the address of its words, or 0 if it must take the slow path. */
 STATREG_INLINE_ bool statreg_try_gauge_(const struct statreg_handle *handle, uint64_t gate,
                                         int64_t value, uint64_t index)
 {
     struct statreg_gauge_words_ *words = (struct statreg_gauge_words_ *)handle->position_;
-    uint64_t *lane;
     (void)index;
-    STATREG_LOAD_ARRAY_(lane, words);
-    if (!statreg_within_(lane, 0, gate) || STATREG_UNLIKELY_(!words))
+    gate |= __atomic_load_n(&statreg_live_gate_, __ATOMIC_RELAXED);
+    if (STATREG_UNLIKELY_(gate) || STATREG_UNLIKELY_(!words))
         return false;
     __atomic_store_n(&words->value, value, __ATOMIC_RELAXED);
     statreg_gauge_mark_updated_(words);
