@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "source.h"
@@ -15,6 +16,7 @@
 #define LOCK_SUFFIX ".lock"
 
 enum {
+    MAKING_SECONDS = 600,
     PID_DIGITS = 10,
     RANDOM_DIGITS = 16,
     /* A report of the global registry has so many of them in common with its process's live file.
@@ -140,9 +142,26 @@ static struct srg_worker_file *add_file(struct srg_directory *directory, const c
 }
 
 /*
- * Whether it lives is asked before any figure is read, so those of an ended worker are final. A
- * file that is damaged or half made is never folded, and reading it will tell which.
+ * For a live file that does not open. Its lock is taken a moment after it is created, so one that
+ * is half made is given up only later.
  */
+static enum srg_file_state state_by_lock(const struct srg_directory *directory,
+                                         const struct srg_worker_file *file, bool is_half_made)
+{
+    struct flock whole = {.l_type = F_RDLCK};
+    int fd = openat(directory->fd, file->name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    bool tested = fd >= 0 && fcntl(fd, F_OFD_GETLK, &whole) == 0;
+
+    if (fd >= 0)
+        close(fd);
+    if (tested && whole.l_type != F_UNLCK)
+        return is_half_made ? SRG_UNSETTLED : SRG_LIVING;
+    return tested && is_half_made && time(NULL) - file->time_ns / 1000000000 > MAKING_SECONDS
+               ? SRG_SPENT
+               : SRG_UNSETTLED;
+}
+
+/* Whether it lives is asked before any figure is read, so those of an ended worker are final. */
 static int add_live_file(struct srg_directory *directory, const char *name)
 {
     struct srg_worker_file *file = add_file(directory, name, SRG_UNSETTLED, name);
@@ -155,6 +174,7 @@ static int add_live_file(struct srg_directory *directory, const char *name)
 
     file->is_live = true;
     if (error == -ENOENT || srg_is_damage(error)) {
+        file->state = state_by_lock(directory, file, error == -ENODATA);
         error = 0;
     } else if (!live || error) {
         srg_load_fail_live(error);
@@ -211,7 +231,7 @@ static void supersede_reports(struct srg_worker_file *files, size_t count)
     struct srg_worker_file *live = NULL;
 
     for (size_t i = 0; i < count; i++)
-        if (files[i].is_live && files[i].state != SRG_UNSETTLED)
+        if (files[i].is_live && (files[i].state == SRG_LIVING || files[i].state == SRG_ENDED))
             live = &files[i];
     for (size_t i = 0; live && i < count; i++) {
         if (files[i].is_live || files[i].state > SRG_ENDED)

@@ -18,7 +18,9 @@ class Crashes(DirectoryTest):
         super().setUp()
         self.worker("counter hits 1").kill()
         self.serve().stop()
+        self.variables = ["STATREG_DIRECTORY", "STATREG_LIVE"]
         self.worker("counter hits 20").kill()
+        self.variables = ["STATREG_DIRECTORY"]
         self.worker("counter hits 300").stop()
 
     def fold_with(self, call, fault, number):

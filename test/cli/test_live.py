@@ -53,6 +53,17 @@ class Sources(LiveTest):
         self.assertEqual(len(self.output("list", "run").splitlines()), 2)
         self.assertEqual(self.serve().values("hits", DAMAGED), [1, 0])
         self.assertTrue(unmade.exists())
+        os.utime(unmade, (1, 1))
+        self.output("fold", "run")
+        self.assertFalse(unmade.exists())
+
+    def test_a_living_workers_damaged_file_gives_no_total(self):
+        self.worker("counter hits 1")
+        damaged = self.worker("counter hits 20").live_file
+        with open(damaged, "r+b") as file:
+            file.write(b"scribble")
+        self.assertIn(str(damaged), self.refusal("show", "run"))
+        self.assertEqual(self.serve().fetch("/metrics")[0], 500)
 
     def test_a_damaged_file_is_named_and_kept(self):
         self.worker("counter hits 1")
