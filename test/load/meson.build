@@ -9,6 +9,7 @@ foreach name : ['version1', 'refusals', 'logs', 'upgrades', 'timers', 'round_tri
     executable(
       'test-load-' + name,
       name + '.c',
+      c_args: sanitized ? '-DSANITIZED' : [],
       objects: load_text.extract_all_objects(recursive: false),
       dependencies: [support_dep, any_stat_dep, statreg_load_dep],
     ),

@@ -1,6 +1,7 @@
 /* Sums, and the sources that are not text. The test reads its own live file. */
 #include <dirent.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <statreg/sum.h>
 #include <sys/wait.h>
@@ -94,6 +95,40 @@ TEST(a_dead_process_is_read_once_more_and_then_folded)
     statreg_sum_free(sum);
 }
 
+/* A sanitizer enlarges the frames. */
+#ifndef SANITIZED
+static void *load_and_fold(void *succeeded)
+{
+    statreg_sum *sum = statreg_sum_new(NULL);
+    *(bool *)succeeded =
+        statreg_load(directory, NULL, snapshot, NULL) == 0 &&
+        statreg_sum_add_directory(sum, directory, STATREG_FOLD_ALWAYS, NULL) == 0 &&
+        statreg_load("999999999", NULL, snapshot, NULL) == -ENOENT &&
+        statreg_load("http://[", NULL, snapshot, NULL) < 0;
+    statreg_sum_free(sum);
+    return NULL;
+}
+
+TEST(the_least_stack_is_enough)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    bool succeeded = false;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(statreg_add(statreg_global(), "folded", 1));
+    assert_int_equal(waitpid(child, NULL, 0), child);
+
+    pthread_attr_init(&attributes);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, (size_t)PTHREAD_STACK_MIN), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, load_and_fold, &succeeded), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    assert_true(succeeded);
+    assert_flat("folded", 1);
+}
+#endif
+
 static void keep_message(void *context, const char *message)
 {
     snprintf(context, LINE_MAX, "%s", message);
@@ -128,6 +163,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_log_gives_fresh_totals_in_turns),
         WITH_FIXTURE(a_dead_process_is_read_once_more_and_then_folded),
+#ifndef SANITIZED
+        WITH_FIXTURE(the_least_stack_is_enough),
+#endif
         WITH_FIXTURE(a_sum_leaves_out_what_does_not_fit),
     };
     return cmocka_run_group_tests(tests, NULL, remove_directory);
