@@ -85,7 +85,13 @@ static void move_card(struct srg_block *block, uint32_t position, bool attach)
     uint64_t held =
         __atomic_load_n(&block->live->extras[position % SRG_BLOCK_SIZE], __ATOMIC_RELAXED);
     srg_words_visit();
-    srg_lanes_sum(position, 1, &held);
+    /* A reader cannot see the words that a full file has left in private memory. */
+    for (const struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {
+        const struct srg_window window = srg_window_of(&lane->words);
+        const uint64_t *word = srg_window_word(&window, position);
+        if (srg_live_holds(lane) && srg_live_holds(window.array) && srg_live_holds(word))
+            srg_add_words(&held, word, 1);
+    }
     srg_words_end_visit();
     struct srg_card_figures *draft =
         srg_card_draft(card, &(struct srg_tally){.sum = attach ? -held : held});

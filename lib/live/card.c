@@ -227,7 +227,9 @@ void srg_card_settle(struct srg_card *card, bool accepted)
 void srg_card_pour(struct srg_card *from, struct srg_card *into, const struct srg_tally *what)
 {
     srg_card_propose(into, srg_card_draft(into, what), &from->figures, (uint64_t)from->figures);
+    __atomic_fetch_add(&srg_live->pours, 1, __ATOMIC_ACQ_REL);
     srg_card_free(from);
+    __atomic_fetch_add(&srg_live->pours, 1, __ATOMIC_ACQ_REL);
     srg_card_settle(into, true);
 }
 

@@ -82,7 +82,7 @@ static struct srg_live_header *create(void)
         error = srg_live || (span /= 2) < LEAST_SPAN ? -errno : 0;
     if (!error)
         return memory;
-    srg_growing_file_remove(&file);
+    srg_growing_file_leave_stub(&file);
     srg_live_fail(error);
     return NULL;
 }

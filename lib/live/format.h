@@ -1,6 +1,8 @@
 /*
  * The live file, version 1: the parts that are not a lane's or a ring's own. A pointer is an
  * address in the writing process, which has the file at `base`. The manual has the whole format.
+ *
+ * A process that has no room even for the header leaves a stub: a file of one zero byte.
  */
 #ifndef SRG_LIVE_FORMAT_H
 #define SRG_LIVE_FORMAT_H
@@ -35,6 +37,7 @@ struct srg_live_header {
         uint64_t raw_lead;      /* else statreg_now is this far ahead of CLOCK_MONOTONIC_RAW */
     } clock;
     char command[64];
+    uint64_t pours; /* goes up before and after figures move from one card to another */
 };
 
 /*

@@ -22,10 +22,16 @@ enum {
 };
 
 /* Going past this would raise SIGXFSZ. */
-static size_t size_limit(void)
+static size_t byte_limit(void)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
+}
+
+/* In whole pages, since a mapping takes stores to the rest of a page that the file ends in. */
+static size_t size_limit(void)
+{
+    return byte_limit() & -(size_t)getpagesize();
 }
 
 int srg_growing_file_create(struct srg_growing_file *file, const char *directory,
@@ -106,6 +112,19 @@ int srg_growing_file_reserve(struct srg_growing_file *file, void *mapped, size_t
     return error && error != -ENOSPC && mapped && madvise(mapped, size, POPULATE_WRITE) == 0
                ? 0
                : error;
+}
+
+void srg_growing_file_leave_stub(struct srg_growing_file *file)
+{
+    int fd = statreg_descriptor_get(&file->descriptor);
+    void *mapped = byte_limit() && ftruncate(fd, 0) == 0 && ftruncate(fd, 1) == 0
+                       ? srg_growing_file_map(file, 1)
+                       : MAP_FAILED;
+    if (mapped != MAP_FAILED) {
+        madvise(mapped, 1, MADV_DONTFORK);
+        file->exists = false;
+    }
+    srg_growing_file_remove(file);
 }
 
 void srg_growing_file_remove(struct srg_growing_file *file)

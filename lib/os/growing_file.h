@@ -29,6 +29,11 @@ void *srg_growing_file_map(const struct srg_growing_file *file, size_t span);
 /* Makes sure that a store to those bytes, which may be `mapped`, cannot fail. Lock-free. */
 int srg_growing_file_reserve(struct srg_growing_file *file, void *mapped, size_t offset,
                              size_t size);
+/*
+ * Gives up the file, but leaves it one byte long, which takes no space, and locked until the
+ * process ends. Failing that, it removes it.
+ */
+void srg_growing_file_leave_stub(struct srg_growing_file *file);
 void srg_growing_file_remove(struct srg_growing_file *file);
 /* For a forked child, whose descriptor is closed already. */
 void srg_growing_file_forget(struct srg_growing_file *file);

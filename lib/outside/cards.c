@@ -65,10 +65,10 @@ static int spell(const struct srg_description *description, const char **texts,
 }
 
 static int read_key(statreg_live *live, const struct srg_description *address,
-                    struct srg_recent_options *recent, struct srg_key **key)
+                    struct srg_recent_options *recent, struct srg_key **key, size_t *size_read)
 {
     const struct srg_description *found = srg_source_at(live, address, sizeof *found);
-    size_t size = found ? SRG_LOAD(found->size) : 0;
+    size_t size = *size_read = found ? SRG_LOAD(found->size) : 0;
     if (size < sizeof *found || size > LONGEST_DESCRIPTION || !srg_source_at(live, address, size))
         return -EBADMSG;
     struct srg_description *copy = malloc(size);
@@ -116,7 +116,7 @@ static bool read_figures(statreg_live *live, const struct srg_card_figures *addr
     }
     *tally = srg_card_tally(where);
     tally->first_bin = tally->bin_count = 0;
-    if (where->shape == SRG_BINNED_CELL || where->shape == SRG_PARTS) {
+    if (where->bin_count || where->shape == SRG_BINNED_CELL || where->shape == SRG_PARTS) {
         tally->bins = memset(live->scratch->key_bins, 0, sizeof live->scratch->key_bins);
         tally->bin_count = SRG_MAX_BINS;
         memcpy(&tally->bins[where->first_bin], found->bins, where->bin_count * sizeof *found->bins);
@@ -130,18 +130,21 @@ static int try_card(statreg_live *live, const struct srg_card *card,
 {
     uint64_t sequence = SRG_LOAD(card->sequence);
     const struct srg_card_figures *address = current(live, card);
+    /* Figures may be net of what any lane held when they were made. */
+    srg_source_refresh_lanes(live);
     bool whole = read_figures(live, address, reading, fussy);
+    size_t size = 0;
     reading->called_ns = SRG_LOAD(card->called_ns);
     reading->record.word = SRG_LOAD(card->words.value);
     reading->key = NULL;
     int error = whole && reading->present && recent
-                    ? read_key(live, reading->where->description, recent, &reading->key)
+                    ? read_key(live, reading->where->description, recent, &reading->key, &size)
                     : 0;
     ck_pr_fence_load();
     if (!whole || current(live, card) != address || SRG_LOAD(card->sequence) != sequence)
         error = -EAGAIN;
-    else if (live->damaged)
-        error = -EBADMSG;
+    else if (live->damaged || (live->described += size) > 2 * live->size)
+        error = -EBADMSG; /* only cards that share a description can have that much */
     live->damaged = false;
     if (error && reading->key)
         srg_key_drop(reading->key);

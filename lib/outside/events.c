@@ -36,6 +36,15 @@ static bool is_sound(const statreg_live *live)
     return !live->damaged && !live->out_of_memory;
 }
 
+/* So that a hole in the file, which costs its maker nothing, takes no memory here. */
+static bool has_events(const struct srg_ring *ring, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!SRG_LOAD(ring->events[i].name))
+            return false;
+    return true;
+}
+
 /* The events' names are still the writer's addresses. */
 static void copy_rings(statreg_live *live, statreg_capture *capture)
 {
@@ -48,7 +57,8 @@ static void copy_rings(statreg_live *live, statreg_capture *capture)
         uintptr_t address = live->base + ((uintptr_t)ring - (uintptr_t)live->header);
         if (!size || size & (size - 1) || size > MIN(left, SRG_LIVE_SPAN) ||
             !srg_source_at(live, (const void *)address,
-                           sizeof *ring + size * sizeof *ring->events)) {
+                           sizeof *ring + size * sizeof *ring->events) ||
+            !has_events(ring, MIN(size, end))) {
             live->damaged = true;
         } else if (!srg_grow(&capture->events, &capture->room, capture->count + MIN(size, end),
                              sizeof *capture->events)) {

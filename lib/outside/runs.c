@@ -216,9 +216,12 @@ static void copy_plain_pages(const struct reading *reading, const struct glimpse
     const struct srg_plain_pages *plain =
         srg_source_at(reading->live, (const void *)seen->cell.squares[0], sizeof *plain);
     image->parcel.cell.squares[0] = plain ? (uintptr_t)&image->plain : 0;
+    image->lacks_counts = seen->cell.squares[0] && !plain;
     for (size_t number = 0; plain && number < SRG_PLAIN_PAGES; number++) {
-        const struct srg_packed *page = srg_source_at(reading->live, SRG_LOAD(plain->pages[number]),
-                                                      sizeof image->plain_pages[number]);
+        const void *address = SRG_LOAD(plain->pages[number]);
+        const struct srg_packed *page =
+            srg_source_at(reading->live, address, sizeof image->plain_pages[number]);
+        image->lacks_counts |= address && !page;
         image->plain.pages[number] = page ? image->plain_pages[number] : NULL;
         for (size_t i = 0; page && i < SRG_PAGE_BINS; i++)
             image->plain_pages[number][i] =
@@ -290,6 +293,11 @@ static bool add_samples(const struct reading *reading, const void *address, enum
                        : read_plain_cell(reading, cell, address, &seen);
     if (!whole)
         return !cell;
+    /* Leaves out samples of which an incomplete file has only some figures. */
+    if ((binned && scratch->image.lacks_counts) ||
+        (seen.cell.has_spilled &&
+         !srg_source_at(reading->live, seen.cell.annex, sizeof seen.spills)))
+        return true;
     unknown.min |= widening(&seen).min;
     unknown.max |= widening(&seen).max;
     leave_out_unfinished(&seen);

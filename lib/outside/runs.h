@@ -11,6 +11,7 @@ struct srg_image {
     uint64_t pages[STATREG_PAGES_][2 * SRG_PAGE_BINS];
     struct srg_plain_pages plain;
     struct srg_packed plain_pages[SRG_PLAIN_PAGES][SRG_PAGE_BINS];
+    bool lacks_counts; /* a plain page is in private memory, though the cell has its sum */
 };
 
 struct srg_scratch {

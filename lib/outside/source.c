@@ -12,6 +12,11 @@
 #include "base/utf8.h"
 #include "live/card.h"
 #include "os/growing_file.h"
+#include "os/memory.h"
+
+enum {
+    LEAST_LANE_SIZE = 4096
+};
 
 static int refuse(const char *path, int error, const char *cause)
 {
@@ -95,7 +100,10 @@ static int check_header(statreg_live *live)
     if (size < 0)
         return refuse(live->path, -errno, strerror(errno));
     const char *suffix = strrchr(live->path, '.');
-    if (header.magic == 0 && suffix && strcmp(suffix, STATREG_LIVE_SUFFIX) == 0)
+    bool is_blank = header.magic == 0 && suffix && strcmp(suffix, STATREG_LIVE_SUFFIX) == 0;
+    if (live->is_stub || (live->is_stub = is_blank && size == 1 && !live->header))
+        return 0;
+    if (is_blank)
         return refuse(live->path, -ENODATA, "the live file is empty, or is still being made");
     if (header.magic == __builtin_bswap64(SRG_LIVE_MAGIC))
         return refuse(live->path, -ENOTSUP, "the live file is of another byte order");
@@ -112,6 +120,21 @@ static int check_header(statreg_live *live)
                                                                        : srg_source_damaged(live);
 }
 
+/* A stub reads as an incomplete file with nothing in it. */
+static int map_for_stub(statreg_live *live)
+{
+    struct srg_live_header *header = srg_map(live->size = live->span = sizeof *header);
+    if (!(live->header = header))
+        return srg_no_memory();
+    const char *slash = strrchr(live->path, '/');
+    struct stat status;
+    header->pid = strtol(slash ? slash + 1 : live->path, NULL, 10);
+    if (fstat(live->fd, &status) == 0)
+        header->start_ns = (int64_t)((uint64_t)status.st_mtime * 1000000000);
+    header->incomplete = 1;
+    return 0;
+}
+
 /* All that the file can grow to, if there is address space for that. */
 static int map(statreg_live *live)
 {
@@ -125,17 +148,40 @@ static int map(statreg_live *live)
     return 0;
 }
 
+/* Every key is looked for in every lane, so a file may not claim more than it has room for. */
+static void list_lanes(statreg_live *live)
+{
+    struct srg_list *lanes = &live->lanes;
+    live->newest_lane = SRG_LOAD(live->header->lanes.next);
+    srg_source_chain(live, lanes, live->newest_lane, sizeof(struct srg_lane), 0);
+    size_t kept = 0;
+    for (size_t i = 0; i < lanes->count; i++) {
+        const struct srg_lane *lane = lanes->items[i];
+        if (srg_source_at(live, srg_words_array(&lane->words), 0))
+            lanes->items[kept++] = lane;
+    }
+    live->damaged |= kept > live->size / LEAST_LANE_SIZE;
+    lanes->count = live->damaged ? 0 : kept;
+    if (live->damaged)
+        live->newest_lane = NULL; /* so that the next attempt finds the damage too */
+}
+
+void srg_source_refresh_lanes(statreg_live *live)
+{
+    if (SRG_LOAD(live->header->lanes.next) != live->newest_lane)
+        list_lanes(live);
+}
+
 int srg_source_begin(statreg_live *live)
 {
     if (!live)
         return srg_fail(-EFAULT, "the live file is NULL");
     int error = check_header(live);
-    if (error || (!live->header && (error = map(live))))
+    if (error || (!live->header && (error = live->is_stub ? map_for_stub(live) : map(live))))
         return error;
     live->damaged = live->out_of_memory = false;
     srg_bus_guard_begin(&live->guard, live->header, live->span);
-    srg_source_chain(live, &live->lanes, SRG_LOAD(live->header->lanes.next),
-                     sizeof(struct srg_lane), 0);
+    list_lanes(live);
     return live->damaged || live->out_of_memory ? srg_source_end(live, 0) : 0;
 }
 
@@ -146,6 +192,7 @@ int srg_source_end(statreg_live *live, int error)
         live->guard.tripped = 0;
         munmap((void *)live->header, live->span);
         live->header = NULL;
+        live->mappings_lost++;
         return refuse(live->path, -EBADMSG, "the live file was cut short while it was being read");
     }
     return live->out_of_memory       ? srg_no_memory()

@@ -20,12 +20,16 @@ struct statreg_live {
     const struct srg_live_header *header;
     size_t span, size; /* what is mapped, and how much of that the file had when last asked */
     uint64_t base;
+    uint64_t mappings_lost; /* to truncation, and with each all pointers into it */
     struct srg_bus_guard guard;
 
     /* During a call. */
     bool damaged; /* a pointer has led nowhere */
     bool out_of_memory;
+    bool is_stub;
+    size_t described; /* the bytes of the descriptions that have been accepted */
     struct srg_list lanes, cards;
+    const void *newest_lane; /* the writer's address, when they were listed */
 
     struct srg_scratch *scratch;
     struct srg_plan *plan;
@@ -36,6 +40,8 @@ struct statreg_live {
 
 /* Checks the header and lists the lanes. If it works, end the call with srg_source_end. */
 int srg_source_begin(statreg_live *live);
+/* Lists them again if there is a new one. */
+void srg_source_refresh_lanes(statreg_live *live);
 /* Gives `error`, unless there is a worse one. */
 int srg_source_end(statreg_live *live, int error);
 int srg_source_damaged(const statreg_live *live);

@@ -16,6 +16,10 @@
 #include "outside/runs.h"
 #include "snapshot/snapshot.h"
 
+enum {
+    POUR_ATTEMPTS = 4
+};
+
 /* One stat, in the order in which it was found. */
 struct step {
     const struct srg_card *card;
@@ -33,7 +37,8 @@ struct counter_step {
 };
 
 struct srg_plan {
-    uint64_t key_changes;
+    uint64_t key_changes, mappings_lost;
+    int64_t time_ns;
     bool usable;
     statreg_snapshot figures; /* of the latest reading */
     struct step *steps;
@@ -148,6 +153,8 @@ static int read_afresh(statreg_live *live)
 {
     struct srg_plan *plan = live->plan;
     forget_steps(plan);
+    plan->mappings_lost = live->mappings_lost;
+    live->described = 0;
     plan->key_changes = SRG_LOAD(live->header->key_changes);
     srg_source_chain(live, &live->cards, SRG_LOAD(live->header->cards.next),
                      sizeof(struct srg_card), 0);
@@ -175,6 +182,17 @@ static int read_afresh(statreg_live *live)
         finish_plan(plan);
     statreg_builder_free(builder);
     return error;
+}
+
+/* Figures that move between two cards during a reading are met twice, or not at all. */
+static int read_between_pours(statreg_live *live)
+{
+    for (int attempt = 1;; attempt++) {
+        uint64_t pours = SRG_LOAD(live->header->pours);
+        int error = read_afresh(live);
+        if (error || SRG_LOAD(live->header->pours) == pours || attempt == POUR_ATTEMPTS)
+            return error;
+    }
 }
 
 static bool follow_counters(statreg_live *live)
@@ -216,7 +234,8 @@ static bool follow_step(statreg_live *live, const struct step *step)
 static bool plan_holds(const statreg_live *live)
 {
     ck_pr_fence_load();
-    return live->plan->usable && SRG_LOAD(live->header->key_changes) == live->plan->key_changes &&
+    return live->plan->usable && live->plan->mappings_lost == live->mappings_lost &&
+           SRG_LOAD(live->header->key_changes) == live->plan->key_changes &&
            !SRG_LOAD(live->header->incomplete);
 }
 
@@ -263,14 +282,19 @@ static int cover_children(statreg_snapshot *snapshot)
     return 0;
 }
 
-/* A dead process's figures are as of the file's last change, as far as the system has noted it. */
+/*
+ * A dead process's figures are as of the file's last change, as far as the system has noted it, and
+ * no older than the reading before.
+ */
 static struct statreg_snapshot_info info_of(const statreg_live *live)
 {
     int64_t start = SRG_LOAD(live->header->start_ns), now = srg_wall_ns();
     struct stat status;
     if (!srg_growing_file_is_held(live->fd) && fstat(live->fd, &status) == 0)
-        now = MAX(start, (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
-                                   (uint64_t)status.st_mtim.tv_nsec));
+        now = MAX(MAX(start, live->plan->time_ns),
+                  (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
+                            (uint64_t)status.st_mtim.tv_nsec));
+    live->plan->time_ns = now;
     return (struct statreg_snapshot_info){
         .time_ns = now, .interval_ns = now > start ? (uint64_t)now - (uint64_t)start : 0};
 }
@@ -286,7 +310,7 @@ int statreg_live_read(statreg_live *live, statreg_snapshot *out)
         return srg_source_end(live, srg_no_memory());
     statreg_snapshot *figures = &live->plan->figures;
     if (!follow_plan(live))
-        error = read_afresh(live);
+        error = read_between_pours(live);
     if (live->damaged)
         error = srg_source_damaged(live);
     if (!error && !(error = cover_children(figures)))

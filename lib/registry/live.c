@@ -137,8 +137,12 @@ static void evict(struct srg_card *card)
 struct srg_card *srg_card_for(statreg_registry *registry, struct srg_key *key)
 {
     struct srg_card *card = srg_live && registry == statreg_global() ? card_for(key) : NULL;
-    if (card && card->figures->retired)
+    if (card && card->figures->retired) {
+        /* They are the new key's own words too, and must not hold an earlier one's first sample. */
+        __atomic_store_n(&card->words.value, 0, __ATOMIC_RELAXED);
+        card->words.updated = 0;
         mark_retired(card, false, key);
+    }
     return card;
 }
 
@@ -151,7 +155,10 @@ void srg_retire_card(statreg_registry *registry, struct srg_card *card)
     mark_retired(card, true, card->key);
     keep(card);
     /* The cards that stand for many keys need room too. */
-    while (retired_count > registry->released_limit + 64)
+    if (retired_count <= registry->released_limit + 64)
+        return;
+    /* Many go at once, as a reader starts again if any does while it reads. */
+    while (retired_count > registry->released_limit - registry->released_limit / 4 + 48)
         evict(take_out(TAILQ_FIRST(&oldest_first)->text));
 }
 
