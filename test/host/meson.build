@@ -60,6 +60,7 @@ if not sanitized
     dependencies: [test_deps, statreg_load_dep.found() ? statreg_load_dep : []],
   )
   test('small_stack', program, suite: 'host')
+  test('small_stack-live', program, env: {'STATREG_LIVE': 'its own'}, suite: 'host')
 endif
 
 plugin = shared_module(

@@ -1,4 +1,6 @@
 /* The library's calls on the least stack that a thread can have, with the longest names. */
+#include <unistd.h>
+
 #include "support.h"
 
 #if HAS_LOADER
@@ -194,6 +196,53 @@ static void *trace_and_write(void *unused)
     return unused;
 }
 
+static int visit_scope(void *visits, const struct statreg_open_scope *scope)
+{
+    *(int *)visits += strcmp(scope->name, long_name) == 0;
+    return 0;
+}
+
+static char live_directory[] = "/tmp/statreg-stack-XXXXXX";
+
+const char *statreg_choose_live_directory(const char *from_environment)
+{
+    return from_environment ? mkdtemp(live_directory) : NULL;
+}
+
+static void *read_from_outside(void *unused)
+{
+    struct statreg_live_info info = {0};
+    statreg_capture *capture = statreg_capture_new();
+    int visits = 0;
+
+    OK(statreg_trace_start(0));
+    record_every_kind(statreg_global());
+    statreg_trace_instant(long_name);
+    statreg_scope_begin(long_name);
+    CHECK(statreg_live_status() == 1);
+    statreg_live *own = statreg_live_open_process(getpid());
+    OK(statreg_live_get_info(own, &info));
+    statreg_live *live = statreg_live_open(info.path);
+    OK(statreg_live_read(live, snapshot));
+    OK(statreg_live_read(live, snapshot));
+    CHECK(statreg_live_capture(live, capture) == 0 && statreg_capture_count(capture) > 0);
+    CHECK(statreg_live_each_scope(live, visit_scope, &visits) == 0 && visits == 1);
+    CHECK(!statreg_live_open(long_name));
+    CHECK(info.path && unlink(info.path) == 0 && rmdir(live_directory) == 0);
+    statreg_live_free(live);
+    statreg_live_free(own);
+    statreg_capture_free(capture);
+    return unused;
+}
+
+TEST(a_live_file_is_read)
+{
+    if (getenv("STATREG_LIVE"))
+        run(read_from_outside);
+    else
+        assert_int_equal(statreg_live_status(), 0);
+}
+
 TEST(stats_are_recorded_and_published)
 {
     run(record_and_publish);
@@ -227,6 +276,7 @@ int main(void)
         WITH_FIXTURE(snapshots_are_combined),
         WITH_FIXTURE(a_pipeline_is_run_and_written),
         WITH_FIXTURE(a_trace_is_taken_and_written),
+        WITH_FIXTURE(a_live_file_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,13 +7,14 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support.h"
+#include "writers.h"
 
 enum {
-    KILLS = 1000,
+    KILLS = 1000 / SLOWDOWN,
     THREADS = 2,
     PERIOD = 61,
     CHURNED_KEYS = 5,
@@ -93,12 +94,12 @@ static void churn_and_publish(void)
     }
 }
 
-static pid_t start_writer(void)
+static pid_t start_busy_writer(void)
 {
     memset(progress, 0, (THREADS + 1) * sizeof *progress);
-    pid_t writer = fork();
-    if (writer == 0) {
+    if ((writer = fork()) == 0) {
         pthread_t thread;
+        REQUIRE(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
         for (uintptr_t i = 0; i < THREADS; i++)
             if (pthread_create(&thread, NULL, write_samples, (void *)i) != 0)
                 abort();
@@ -167,7 +168,7 @@ static void check_churn(struct seen *seen, uint64_t finished, bool still)
 
 /* A running writer's bins are read one after another, so they need not be a start of the sequence.
  */
-static void check(statreg_live *live, struct seen *seen, bool still)
+static void check(struct seen *seen, bool still)
 {
     uint64_t finished[THREADS + 1];
     for (size_t i = 0; i <= THREADS; i++)
@@ -190,15 +191,13 @@ static void check(statreg_live *live, struct seen *seen, bool still)
     check_churn(seen, finished[THREADS], still);
 }
 
-static void signal_and_wait(pid_t writer, int signal)
+static void signal_and_wait(int signal)
 {
     int status;
     assert_ok(kill(writer, signal));
     assert_int_equal(waitpid(writer, &status, WUNTRACED), writer);
     assert_int_equal(signal == SIGSTOP ? WSTOPSIG(status) : WTERMSIG(status), signal);
 }
-
-static pid_t writer;
 
 TEST(every_finished_update_is_there_and_no_stat_is_torn)
 {
@@ -207,51 +206,34 @@ TEST(every_finished_update_is_there_and_no_stat_is_torn)
     for (int kills = 0; kills < KILLS; kills++) {
         struct seen seen = {0};
         struct statreg_live_info info;
-        statreg_live *live = statreg_live_open_process(writer = start_writer());
+        live = statreg_live_open_process(start_busy_writer());
         assert_non_null(live);
         for (int stops = 0; stops < 2; stops++) {
-            check(live, &seen, false);
-            check(live, &seen, false);
+            check(&seen, false);
+            check(&seen, false);
             usleep((useconds_t)(next_random(&random) % 500));
-            signal_and_wait(writer, SIGSTOP);
-            check(live, &seen, true);
+            signal_and_wait(SIGSTOP);
+            check(&seen, true);
             assert_ok(kill(writer, SIGCONT));
         }
         assert_ok(statreg_live_get_info(live, &info));
         assert_true(info.alive && info.pid == writer);
         usleep((useconds_t)(next_random(&random) % 1000));
-        signal_and_wait(writer, SIGKILL);
+        signal_and_wait(SIGKILL);
         writer = 0;
-        check(live, &seen, true);
+        check(&seen, true);
         assert_ok(statreg_live_get_info(live, &info));
         assert_false(info.alive || info.incomplete);
         assert_ok(unlink(info.path));
         statreg_live_free(live);
+        live = NULL;
     }
-}
-
-/* The writers are this process's children, and each gets a file beside its own. */
-static char directory[] = "/tmp/statreg-kills-XXXXXX";
-
-__attribute__((no_sanitize("thread"))) const char *
-statreg_choose_live_directory(const char *from_environment)
-{
-    (void)from_environment;
-    return mkdtemp(directory);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(every_finished_update_is_there_and_no_stat_is_torn),
+        WITH_WRITERS(every_finished_update_is_there_and_no_stat_is_torn),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    if (writer)
-        kill(writer, SIGKILL);
-    struct statreg_live_info info;
-    statreg_live *own = statreg_live_open_process(getpid());
-    if (own && statreg_live_get_info(own, &info) == 0)
-        unlink(info.path);
-    statreg_live_free(own);
-    return failures || rmdir(directory);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }
