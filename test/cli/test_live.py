@@ -1,5 +1,6 @@
 """Live files as sources, and the commands that need one."""
 
+import fcntl
 import json
 import os
 import re
@@ -127,7 +128,20 @@ class Directories(LiveTest):
         self.assertEqual(self.shown("hits"), 21)
         self.assertIn("missing", self.refusal("fold", "missing"))
 
-    def test_a_reader_never_sees_half_of_a_fold(self):
+    def test_a_reader_waits_for_a_fold(self):
+        self.worker("counter hits 1")
+        moved = self.worker("counter hits 20").kill().live_file
+        folder = os.open("run", os.O_RDONLY)
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        moved.rename("aside")
+        reader = self.start(STATREG, "show", "run")
+        wait_for("the reader", lambda: reader.poll() is not None or re.search(
+            rf"-> FLOCK .* {reader.pid} ", Path("/proc/locks").read_text()))
+        os.rename("aside", moved)
+        os.close(folder)
+        self.assertIn("hits 21", rows(reader.stdout.read()))
+
+    def test_a_readers_total_never_falls_while_workers_are_killed_and_folded(self):
         def read():
             while not done.is_set():
                 seen.append(self.shown("requests"))
@@ -200,7 +214,9 @@ class Commands(LiveTest):
         worker = self.worker("counter hits 1", "counter other 1")
         recorder = self.start(STATREG, "record", "-i0.01", "-khits", str(worker.process.pid))
         first = recorder.stdout.readline()
-        worker.tell("counter hits 20").kill()
+        recorder.send_signal(signal.SIGSTOP)
+        os.utime(worker.tell("counter hits 20").kill().live_file, (1, 1))
+        recorder.send_signal(signal.SIGCONT)
         Path("log").write_text(first + recorder.stdout.read())
         self.assertEqual(recorder.wait(), 0)
         self.assertEqual(by_key(first)["hits"]["value"], 1)
