@@ -132,7 +132,7 @@ static int read_directory(const char *path, statreg_snapshot *out, struct srg_wa
 }
 
 /*
- * A dead process's file has only the last time that the system saw it change. A reader that has
+ * A dead process's file has only the last time that the system saw it change. A log that has
  * seen it alive since then knows better, and must not seem to go back in time.
  */
 static void keep_time_order(struct srg_source *source, statreg_snapshot *snapshot)
@@ -161,7 +161,7 @@ int srg_source_next(struct srg_source *source, const char *name, statreg_snapsho
     int error = source->type == STATREG_SOURCE_DIRECTORY ? read_directory(name, out, warning)
                 : source->type == STATREG_SOURCE_URL     ? srg_load_url(name, out, warning)
                                                          : read_live(source, name, out, warning);
-    if (!error && source->type != STATREG_SOURCE_URL)
+    if (!error && source->type == STATREG_SOURCE_DIRECTORY)
         keep_time_order(source, out);
     source->is_at_end = !error;
     return error;

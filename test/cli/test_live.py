@@ -228,10 +228,12 @@ class Commands(LiveTest):
         worker = self.worker("counter hits 1")
         self.assertEqual(len(self.output("record", "-i0.01", "-n3", "run").splitlines()), 3)
         recorder = self.start(STATREG, "record", "-i3600", "run")
-        recorder.stdout.readline()
-        worker.tell("counter hits 20")
+        first = recorder.stdout.readline()
+        os.utime(worker.tell("counter hits 20").kill().live_file, (1, 1))
         recorder.terminate()
-        self.assertEqual(by_key(recorder.stdout.read())["hits"]["value"], 21)
+        last = recorder.stdout.read()
+        self.assertEqual(by_key(last)["hits"]["value"], 21)
+        self.assertGreater(json.loads(last)["time_ns"], json.loads(first)["time_ns"])
         self.assertEqual(recorder.wait(), 0)
 
 
