@@ -142,7 +142,8 @@ struct Row {
     /* Cuts each round into this many shorter ones, to tell apart lines that differ little. */
     unsigned slices = 1;
     Samples samples = Samples::small;
-    bool steady = false; /* it counts, so one round is as good as many */
+    bool steady = false;     /* it counts, so one round is as good as many */
+    bool needs_file = false; /* as with `fresh`, but one process, which has a live file */
 };
 
 /* All that was enrolled, in the order of the files in meson.build. */

@@ -79,6 +79,9 @@ constexpr Goal goals[] = {
     {"publish/sparse", 0, within, {subject, "scan"}, 1.5},
     {"publish/first", 0, takes, {subject}, 1000},
     {"publish/first", 0, takes, {subject, "with setup"}, 1000},
+    {"outside/counter", 0, within, {subject, "publish"}, 3},
+    {"outside/start", 0, takes, {subject}, 1000},
+    {"*", 0, slows_to, {subject, "file"}, 1.05},
     {"timeline", 0, slows_to, {subject, "2 threads"}, 1.2},
 
     {"memory/counter", 0, takes, {subject}, 150},

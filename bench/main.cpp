@@ -40,7 +40,7 @@ tools/bench builds it with the first release as a contender, and passes these op
   -V, --version       print the library's version
   -h, --help          show this help
 
-These rows time one update, as each of the writers sees it:
+These rows time one update, as each of the writers sees it; file: in a process with a live file:
 
   KIND/hot, KIND/many  on one stat, and on 4,096 in random order, with samples of 1 to 1,000
   KIND/*/latencies     the same with log-normal nanoseconds, of median 100,000
@@ -55,6 +55,8 @@ The others ignore --threads:
   scrape           the same, and its Prometheus text written to new memory
   publish/sparse   a publish of histograms of which 100 changed; scan: the others are counters
   publish/first    a process's first publish; with setup: from before its first key
+  outside/counter  a read of a live file, after the first; publish: the same counters in the process
+  outside/start    what a live file adds to the time that a program takes to start and end
   timeline         an event, with its part of a commit
   trace-export     one event on its way from the ring to Chrome's JSON
   instructions/*   the instructions of an update, with one or two of the loop around it

@@ -106,6 +106,7 @@ bench_program_settings = {
 statreg_bench = executable(
   'statreg-bench',
   'contenders/statreg.cpp',
+  'rows/outside.cpp',
   common_sources,
   peer_sources,
   statreg_sources,

@@ -103,14 +103,20 @@ struct Server {
     std::string program;
     const Row &row;
     Shape shape;
+    bool with_file = false;
+    std::optional<LiveDirectory> directory = {};
     std::optional<Child> child = {};
 
     Sample round(Label label, Clock::duration time)
     {
-        if (!child)
+        if (!child) {
+            if (with_file)
+                directory.emplace();
             child.emplace(std::vector<std::string>{
-                program, serve_option, row.name, std::to_string(shape.stats),
-                std::to_string(shape.threads), use_processor_time ? "cpu" : "wall"});
+                "env", with_file ? directory->variable() : "STATREG_LIVE=", program, serve_option,
+                row.name, std::to_string(shape.stats), std::to_string(shape.threads),
+                use_processor_time ? "cpu" : "wall"});
+        }
         std::istringstream answer(
             child->ask(std::to_string(time.count()) + ' ' + label.text() + '\n'));
         double value = 0;
@@ -125,7 +131,25 @@ struct Server {
     }
 };
 
+bool is_plain_update(const Row &row)
+{
+    std::string_view name = row.name;
+    return name.ends_with("/hot") || name.ends_with("/many") || name.starts_with("scope/");
+}
+
 } // namespace
+
+LiveDirectory::LiveDirectory() : path_("/dev/shm/statreg-bench-XXXXXX")
+{
+    if (!mkdtemp(path_.data()))
+        throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
+}
+
+LiveDirectory::~LiveDirectory()
+{
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
 
 std::filesystem::path own_executable()
 {
@@ -140,13 +164,17 @@ std::string output_of(std::vector<std::string> command)
 std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &release_program)
 {
     std::shared_ptr<Server> own(new Server{own_executable(), row, shape});
+    std::shared_ptr<Server> filed(new Server{own_executable(), row, shape, true});
     std::shared_ptr<Server> other(new Server{release_program, row, shape});
     std::vector<Line> lines;
     for (Line &line : row.prepare(row, shape)) {
-        if (row.fresh)
-            line.round = std::bind_front(&Server::round, own, line.label);
+        if (row.fresh || row.needs_file)
+            line.round = std::bind_front(&Server::round, row.needs_file ? filed : own, line.label);
         lines.push_back(line);
-        if (line.label.contender == subject && !release_program.empty())
+        if (line.label == Label{subject} && is_plain_update(row))
+            lines.push_back(
+                {{subject, "file"}, std::bind_front(&Server::round, filed, line.label)});
+        if (line.label.contender == subject && !release_program.empty() && !row.needs_file)
             lines.push_back({{release, line.label.variant},
                              std::bind_front(&Server::round, other, line.label)});
     }

@@ -12,6 +12,24 @@
 namespace bench
 {
 
+/* A new directory in memory, for the live files of the programs that get its variable. */
+class LiveDirectory
+{
+  public:
+    LiveDirectory();
+    LiveDirectory(const LiveDirectory &) = delete;
+    LiveDirectory &operator=(const LiveDirectory &) = delete;
+    ~LiveDirectory();
+
+    std::string variable() const
+    {
+        return "STATREG_LIVE=" + path_;
+    }
+
+  private:
+    std::string path_;
+};
+
 std::filesystem::path own_executable();
 
 /* Runs a program, with no shell, and returns its standard output. Throws unless it succeeds. */
