@@ -28,6 +28,7 @@ STATREG_API const char *statreg_choose_live_directory(const char *from_environme
  * 1 if this process has a live file that lacks nothing, and 0 if none was asked for. Otherwise the
  * -errno that kept the file from being made or from growing; the process then uses private memory.
  * A forked child makes its file at this call, unless it has recorded or published before.
+ * Slots alone make no file, so a child that changes nothing else should call this.
  */
 STATREG_API int statreg_live_status(void);
 

@@ -1,5 +1,6 @@
 /* A callback gauge. */
 #include "kinds/kinds.h"
+#include "live/file.h"
 
 static void set_gauge(const statreg_watch *watch)
 {
@@ -9,8 +10,8 @@ static void set_gauge(const statreg_watch *watch)
         statreg_real_gauge_set(&watch->real_gauge, watch->read_real(watch->context));
     struct srg_card *card = watch->gauge.handle.entry_->state->track.ledger.card;
     /* Release: a reader that sees this time sees a value at least as new. */
-    if (card)
-        __atomic_store_n(&card->called_ns, srg_wall_ns(), __ATOMIC_RELEASE);
+    if (card && __atomic_exchange_n(&card->called_ns, srg_wall_ns(), __ATOMIC_RELEASE) < 0)
+        __atomic_fetch_add(&srg_live->key_changes, 1, __ATOMIC_RELEASE); /* only now does it show */
 }
 
 statreg_watch *statreg_watch_new(statreg_registry *registry, const char *name,

@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/tsan.h"
 #include "os/clock.h"
 #include "os/growing_file.h"
 #include "os/memory.h"
@@ -64,11 +65,12 @@ void srg_live_fail(int error)
         __atomic_store_n(&srg_live->incomplete, 1, __ATOMIC_RELAXED);
 }
 
-static void copy_inherited(char *to, const void *from)
+/* Word by word, since other threads may be changing slots, gauges and timers. */
+SRG_READS_LIVE_WORDS static void copy_inherited(void *to, const volatile void *from)
 {
     for (size_t i = 0; i < inherited_count; i++)
-        memcpy(to + inherited[i].offset, (const char *)from + inherited[i].offset,
-               inherited[i].size);
+        for (size_t at = inherited[i].offset / 8, end = at + inherited[i].size / 8; at < end; at++)
+            ((uint64_t *)to)[at] = ((const volatile uint64_t *)from)[at];
 }
 
 /* Makes the file, with room for the inherited pages, and maps it anywhere. NULL on failure. */
@@ -302,8 +304,13 @@ void srg_live_in_child(void)
 {
     if (statreg_live_gate_ && own_copy)
         srg_unmap(own_copy, own_size);
-    if (!childs_copy)
+    /* Without address space for a copy, it gives up the room that its file could have grown into.
+     */
+    if (!childs_copy) {
+        srg_unmap((char *)srg_live + childs_size, span - childs_size);
+        span = childs_size;
         copy_for_child();
+    }
     srg_growing_file_forget(&file);
     if (childs_copy) {
         (void)mmap(srg_live, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
@@ -311,7 +318,7 @@ void srg_live_in_child(void)
                                  srg_live) != MAP_FAILED;
         if (!has_second_view) { /* as under Valgrind or an emulator */
             mprotect(srg_live, childs_size, PROT_READ | PROT_WRITE);
-            copy_inherited((char *)srg_live, childs_copy);
+            copy_inherited(srg_live, childs_copy);
         }
         srg_live->magic = 0;
         srg_live->lanes.next = srg_live->rings.next = NULL;

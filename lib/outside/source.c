@@ -157,7 +157,9 @@ static void list_lanes(statreg_live *live)
     size_t kept = 0;
     for (size_t i = 0; i < lanes->count; i++) {
         const struct srg_lane *lane = lanes->items[i];
-        if (srg_source_at(live, srg_words_array(&lane->words), 0))
+        if ((uintptr_t)lanes->items[i] % _Alignof(struct srg_lane))
+            live->damaged = true;
+        else if (srg_source_at(live, srg_words_array(&lane->words), 0))
             lanes->items[kept++] = lane;
     }
     live->damaged |= kept > live->size / LEAST_LANE_SIZE;

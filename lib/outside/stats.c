@@ -28,6 +28,8 @@ struct step {
     uint32_t position; /* a counter's, or 0 */
     uint64_t base;     /* what a counter's card adds */
     const struct srg_live_block *block;
+    bool is_callback;
+    struct srg_record *age; /* a callback gauge's, in the plan's figures */
 };
 
 /* Counters apart from the rest, in as few bytes as will do. */
@@ -67,6 +69,14 @@ static void free_plan(struct srg_plan *plan)
     free(plan);
 }
 
+static struct srg_record *record_at(const statreg_snapshot *snapshot, size_t index,
+                                    enum statreg_kind kind)
+{
+    return index != SIZE_MAX && snapshot->catalog->keys[index]->kind == kind
+               ? &snapshot->records[snapshot->catalog->indexes[index]]
+               : NULL;
+}
+
 static int add_gauge(statreg_builder *builder, const char *name, struct statreg_options options,
                      double value)
 {
@@ -76,19 +86,42 @@ static int add_gauge(statreg_builder *builder, const char *name, struct statreg_
     return error == -ENOMEM ? error : 0;
 }
 
+static const char age_name[] = "statreg/live/age_seconds";
+
+static struct statreg_options age_options(const struct statreg_label *label)
+{
+    return (struct statreg_options){.help = "Time since a callback gauge was last called",
+                                    .unit = "seconds",
+                                    .labels = label,
+                                    .label_count = 1};
+}
+
+static double age_of(int64_t called_ns)
+{
+    return (double)(MAX(srg_wall_ns(), called_ns) - called_ns) / 1e9;
+}
+
 static int add_age(statreg_builder *builder, const char *key, int64_t called_ns)
 {
-    const struct statreg_options options = {.help = "Time since a callback gauge was last called",
-                                            .unit = "seconds",
-                                            .labels = &(struct statreg_label){"key", key},
-                                            .label_count = 1};
-    return add_gauge(builder, "statreg/live/age_seconds", options,
-                     (double)(MAX(srg_wall_ns(), called_ns) - called_ns) / 1e9);
+    return add_gauge(builder, age_name, age_options(&(struct statreg_label){"key", key}),
+                     age_of(called_ns));
+}
+
+/* NULL if it has none, as when the key is too long for a label. */
+static struct srg_record *find_age(const statreg_snapshot *figures, const char *key)
+{
+    const struct statreg_label label = {"key", key};
+    const struct statreg_options options = age_options(&label);
+    struct srg_spelling spelling;
+    if (srg_spell(&spelling, STATREG_REAL_GAUGE, age_name, &options) != 0)
+        return NULL;
+    size_t index = srg_catalog_search(figures->catalog, spelling.text, strlen(spelling.text));
+    srg_spelling_free(&spelling);
+    return record_at(figures, index, STATREG_REAL_GAUGE);
 }
 
 /* A key that has just moved to another card may be met twice, and a retired one may collide. */
-static int add_card(statreg_live *live, statreg_builder *builder, const struct srg_card *card,
-                    bool *plannable)
+static int add_card(statreg_live *live, statreg_builder *builder, const struct srg_card *card)
 {
     struct srg_plan *plan = live->plan;
     struct srg_card_reading reading = {.where = &plan->where};
@@ -96,7 +129,6 @@ static int add_card(statreg_live *live, statreg_builder *builder, const struct s
     int error = srg_read_card(live, card, &plan->recent, &reading);
     if (error || !reading.present)
         return error;
-    *plannable &= !reading.called_ns;
     if (reading.called_ns < 0 ||
         (error = srg_describe_reading(live, &reading, reading.key, &stat)) ||
         (error = statreg_builder_add(builder, &stat)) ||
@@ -112,7 +144,9 @@ static int add_card(statreg_live *live, statreg_builder *builder, const struct s
                                                0,
                                                is_counter ? plan->where.position : 0,
                                                plan->where.sum[0],
-                                               plan->where.block};
+                                               plan->where.block,
+                                               reading.called_ns != 0,
+                                               NULL};
     return 0;
 }
 
@@ -135,6 +169,8 @@ static void finish_plan(struct srg_plan *plan)
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         step->index =
             catalog->indexes[srg_catalog_search(catalog, step->key->text, step->key->length)];
+        if (step->is_callback)
+            step->age = find_age(&plan->figures, step->key->text);
         if (step->position)
             plan->counters[plan->counter_count++] =
                 (struct counter_step){step->index, step->position, step->base};
@@ -173,10 +209,10 @@ static int read_afresh(statreg_live *live)
         if (seems_retired(live, live->cards.items[i]))
             live->cards.items[waiting++] = live->cards.items[i];
         else
-            error = add_card(live, builder, live->cards.items[i], &plannable);
+            error = add_card(live, builder, live->cards.items[i]);
     }
     for (size_t i = 0; !error && i < waiting; i++)
-        error = add_card(live, builder, live->cards.items[i], &plannable);
+        error = add_card(live, builder, live->cards.items[i]);
     if (!error && !(error = statreg_builder_finish(builder, &plan->figures)) && plannable &&
         SRG_LOAD(live->header->key_changes) == plan->key_changes)
         finish_plan(plan);
@@ -222,12 +258,14 @@ static bool follow_step(statreg_live *live, const struct step *step)
         return true;
     struct srg_record *record = &live->plan->figures.records[step->index];
     if (srg_read_card(live, step->card, NULL, &reading) != 0 || !reading.present ||
-        srg_describe_reading(live, &reading, step->key, &stat) != 0 ||
+        reading.called_ns < 0 || srg_describe_reading(live, &reading, step->key, &stat) != 0 ||
         !srg_record_reserve(record, stat.bin_count))
         return false;
     const struct srg_record found = srg_record_of(&stat);
     srg_record_set(record, &found.tally);
     record->word = found.word;
+    if (step->age)
+        step->age->word = statreg_real_bits_(age_of(reading.called_ns));
     return true;
 }
 
@@ -248,13 +286,6 @@ static bool follow_plan(statreg_live *live)
     return followed && plan_holds(live);
 }
 
-static struct srg_record *timer_at(const statreg_snapshot *snapshot, size_t index)
-{
-    return index != SIZE_MAX && snapshot->catalog->keys[index]->kind == STATREG_TIMER
-               ? &snapshot->records[snapshot->catalog->indexes[index]]
-               : NULL;
-}
-
 /*
  * The file has only the scopes that have ended. An open one has run at least as long as those
  * inside it, and counting that keeps the tree whole without a total that falls at a death.
@@ -269,13 +300,14 @@ static int cover_children(statreg_snapshot *snapshot)
         return srg_no_memory();
     /* A path sorts before all that are beneath it. */
     for (size_t i = catalog->count; i-- > 0;) {
-        struct srg_record *timer = timer_at(snapshot, i), *parent;
+        struct srg_record *timer = record_at(snapshot, i, STATREG_TIMER), *parent;
         if (!timer)
             continue;
         timer->tally.sum = MAX(timer->tally.sum, (__int128_t)inside[timer - snapshot->records]);
         const char *path = catalog->keys[i]->text, *slash = strrchr(path, '/');
-        if (slash && (parent = timer_at(snapshot,
-                                        srg_catalog_search(catalog, path, (size_t)(slash - path)))))
+        if (slash &&
+            (parent = record_at(snapshot, srg_catalog_search(catalog, path, (size_t)(slash - path)),
+                                STATREG_TIMER)))
             inside[parent - snapshot->records] += (__uint128_t)timer->tally.sum;
     }
     free(inside);

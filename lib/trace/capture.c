@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/tsan.h"
 #include "trace/ring.h"
 
 statreg_capture *statreg_capture_new(void)
@@ -59,6 +60,11 @@ static int take(statreg_capture *capture, bool keep)
         capture->count += kept;
         capture->lost += cursor->end - cursor->next - kept;
         cursor->next = cursor->end;
+    }
+    /* Each name was handed over once, when it was copied, so that a writer pays nothing. */
+    for (size_t i = 0; i < capture->count; i++) {
+        SRG_TAKE_OVER(capture->events[i].name);
+        SRG_TAKE_OVER(capture->events[i].track);
     }
     return 0;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/tsan.h"
 #include "live/file.h"
 #include "os/fork.h"
 
@@ -66,9 +65,6 @@ size_t srg_ring_copy(const struct srg_ring *ring, uint64_t size, uint64_t first,
         const struct statreg_event *from = &ring->events[n & (size - 1)];
 #define LOAD(member) out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
         SRG_EVENT_MEMBERS(LOAD)
-        /* Each name was handed over once, when it was copied, so that a writer pays nothing. */
-        SRG_TAKE_OVER(out[n - first].name);
-        SRG_TAKE_OVER(out[n - first].track);
     }
     uint64_t whole = oldest_after(size, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
     whole = MIN(MAX(whole, first), end);

@@ -1,7 +1,7 @@
 live_support = static_library('live-support', 'example.c', 'writers.c', dependencies: test_deps)
 live_objects = live_support.extract_all_objects(recursive: false)
 
-foreach name, suite : {'damage': [], 'figures': [], 'kills': 'slow', 'processes': 'sequential'}
+foreach name, suite : {'damage': [], 'figures': [], 'kills': 'slow', 'processes': []}
   test(
     'live-' + name,
     executable(name, name + '.c', c_args: host_args, objects: live_objects, dependencies: test_deps),

@@ -1,5 +1,6 @@
 /* Writers that fork, become daemons or run out of space. */
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -104,6 +105,66 @@ TEST(only_generations_that_record_have_files)
     assert_totals(221);
 }
 
+enum {
+    FORKS = 20
+};
+
+static size_t forks;
+static int64_t *finished; /* shared with the test */
+
+static void record_or_fork(void *context, size_t thread)
+{
+    (void)context;
+    while (__atomic_load_n(&forks, __ATOMIC_RELAXED) < FORKS) {
+        if (thread == 0) {
+            in_child(restart);
+            __atomic_fetch_add(&forks, 1, __ATOMIC_RELAXED);
+        } else {
+            record(1);
+            if (__atomic_add_fetch(finished, 1, __ATOMIC_RELAXED) % 256 == 0)
+                REQUIRE(statreg_restart(statreg_global()) == 0 && sched_yield() == 0);
+        }
+    }
+}
+
+static void fork_among_threads(void)
+{
+    record(0);
+    run_threads(3, record_or_fork, NULL, NULL);
+}
+
+TEST(forks_and_restarts_among_busy_threads_lose_and_double_nothing)
+{
+    finished = mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    start_writer(fork_among_threads);
+    assert_int_equal(read_directory(), FORKS + 1);
+    assert_totals(*finished + 100 * FORKS);
+}
+
+static void add_to_slot(void)
+{
+    statreg_slot_add(slot, 10);
+}
+
+static void fork_without_address_space(void)
+{
+    struct rlimit limit;
+    record(1);
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    unsigned long pages;
+    REQUIRE(sizes && fscanf(sizes, "%lu", &pages) == 1 && getrlimit(RLIMIT_AS, &limit) == 0);
+    limit.rlim_cur = pages * (size_t)getpagesize();
+    REQUIRE(SLOWDOWN > 1 || setrlimit(RLIMIT_AS, &limit) == 0); /* a sanitizer would give up */
+    in_child(add_to_slot);
+}
+
+TEST(a_child_without_address_space_leaves_its_parents_file_alone)
+{
+    start_writer(fork_without_address_space);
+    read_live();
+    assert_totals(1);
+}
+
 static void run_true(void)
 {
     execl("/bin/true", "true", (char *)NULL);
@@ -122,6 +183,27 @@ TEST(fork_and_exec_leave_nothing)
     assert_int_equal(read_directory(), 1);
     kill_writer();
     assert_example();
+}
+
+static int ignore_report(void *context, const statreg_snapshot *report)
+{
+    return context && report;
+}
+
+static void report_fork_and_exec(void)
+{
+    statreg_reporter *reporter;
+    const struct statreg_sink sink = {.type = STATREG_SINK_CALLBACK, .callback = ignore_report};
+    const struct statreg_reporter_options options = {.sinks = &sink, .sink_count = 1};
+    REQUIRE(statreg_reporter_start(&reporter, statreg_global(), &options) == 0);
+    record(1);
+    in_child(run_true);
+}
+
+TEST(a_reporter_makes_no_file_for_such_a_child)
+{
+    start_writer(report_fork_and_exec);
+    assert_int_equal(read_directory(), 1);
 }
 
 static void end_inherited_scope(void)
@@ -287,7 +369,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_WRITERS(a_directory_counts_a_parent_once),
         WITH_WRITERS(only_generations_that_record_have_files),
+        WITH_WRITERS(forks_and_restarts_among_busy_threads_lose_and_double_nothing),
+        WITH_WRITERS(a_child_without_address_space_leaves_its_parents_file_alone),
         WITH_WRITERS(fork_and_exec_leave_nothing),
+        WITH_WRITERS(a_reporter_makes_no_file_for_such_a_child),
         WITH_WRITERS(open_scopes_go_on_in_both),
         WITH_WRITERS(a_daemon_goes_on),
         WITH_WRITERS(a_file_that_reaches_the_size_limit_is_incomplete),

@@ -28,7 +28,7 @@ void name_details(const struct summed_stats *stats)
     char texts[DETAILS][8];
     const char *names[DETAILS];
     for (int i = 0; i < DETAILS; i++) {
-        snprintf(texts[i], sizeof texts[i], "d%d", i);
+        snprintf(texts[i], sizeof texts[i], "d%d", (uint8_t)i);
         names[i] = texts[i];
     }
     assert_ok(statreg_set_details(&stats->parts, names, DETAILS));
