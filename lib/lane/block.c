@@ -93,8 +93,8 @@ static void move_card(struct srg_block *block, uint32_t position, bool attach)
             srg_add_words(&held, word, 1);
     }
     srg_words_end_visit();
-    struct srg_card_figures *draft =
-        srg_card_draft(card, &(struct srg_tally){.sum = attach ? -held : held});
+    uint64_t change = attach ? -held : held;
+    struct srg_card_figures *draft = srg_card_draft(card, &(struct srg_tally){.sum = change});
     if (draft) {
         draft->block = attach ? block->live : NULL;
         draft->position = attach ? position : 0;

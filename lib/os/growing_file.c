@@ -108,8 +108,9 @@ int srg_growing_file_reserve(struct srg_growing_file *file, void *mapped, size_t
     int fd = statreg_descriptor_get(&file->descriptor);
     int error = fd >= 0 ? allocate_with_headroom(file, fd, offset, size)
                         : allocate_by_path(file, offset, size);
+    bool is_within = mapped && offset + size <= __atomic_load_n(&file->size, __ATOMIC_RELAXED);
     /* This needs no descriptor, and fails where a store would raise SIGBUS. */
-    return error && error != -ENOSPC && mapped && madvise(mapped, size, POPULATE_WRITE) == 0
+    return error && error != -ENOSPC && is_within && madvise(mapped, size, POPULATE_WRITE) == 0
                ? 0
                : error;
 }

@@ -36,7 +36,7 @@ static int spell(const struct srg_description *description, const char **texts,
         return -EBADMSG;
     const char *at = (const char *)&bounds[description->bound_count];
     for (size_t i = 0; i < details + description->detail_count; i++) {
-        texts[i] = at;
+        texts[i] = i > 0 && i < FIXED_TEXTS && at < end && !*at ? NULL : at;
         if (!(at = memchr(at, '\0', (size_t)(end - at))))
             return -EBADMSG;
         at++;
@@ -45,8 +45,6 @@ static int spell(const struct srg_description *description, const char **texts,
     for (size_t i = 0; i < labels; i++)
         label_array[i] =
             (struct statreg_label){texts[FIXED_TEXTS + 2 * i], texts[FIXED_TEXTS + 2 * i + 1]};
-    for (size_t i = 1; i < FIXED_TEXTS; i++)
-        texts[i] = *texts[i] ? texts[i] : NULL;
     const struct statreg_options options = {
         .help = texts[1],
         .unit = texts[2],

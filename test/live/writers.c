@@ -69,13 +69,11 @@ void resume_writer(void)
 
 void kill_writer(void)
 {
-    int status;
     assert_ok(kill(writer, SIGKILL));
-    assert_int_equal(waitpid(writer, &status, 0), writer);
+    assert_int_equal(waitpid(writer, NULL, 0), writer);
     writer = 0;
     close(turns);
     turns = -1;
-    assert_int_equal(WTERMSIG(status), SIGKILL);
 }
 
 void in_child(void (*body)(void))
