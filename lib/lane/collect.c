@@ -10,7 +10,7 @@
 
 enum {
     GROUP_SIZE = 512,
-    PREFETCH_DISTANCE = 8,
+    PREFETCH_DISTANCE = 16,
 };
 
 static struct member {
@@ -88,6 +88,8 @@ static size_t gather(struct srg_cut *cut, struct srg_track *const *tracks, size_
 {
     size_t members = 0;
     for (size_t i = 0; i < count && !cut->error; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            __builtin_prefetch(tracks[i + PREFETCH_DISTANCE]);
         /* Acquire: pairs with srg_track_open. */
         uint32_t position = __atomic_load_n(&tracks[i]->position, __ATOMIC_ACQUIRE);
         if (position && tracks[i]->shape == SRG_PARTS) {

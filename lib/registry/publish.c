@@ -9,6 +9,8 @@
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
 
+#define PREFETCH_DISTANCE ((size_t)8)
+
 static struct srg_account *account_for(struct srg_state *state, struct srg_interval *interval)
 {
     return interval && interval->in_use ? &interval->account : &state->track.ledger.total;
@@ -25,22 +27,42 @@ static bool counts_saturation(const struct srg_state *state, struct srg_tally *t
     return true;
 }
 
+/* Avgs and histograms have nothing but their account, so an idle one costs one look at that. */
+static bool needs_nothing(const struct srg_state *state, const struct srg_interval *interval,
+                          unsigned flags)
+{
+    return (state->track.shape == SRG_PACKED || state->track.shape == SRG_BINNED_CELL) &&
+           (!(flags & STATREG_RESET) || (interval->in_use && !interval->account.stamp));
+}
+
 /* Gives -EAGAIN if it counted a drop, which belongs in this snapshot. */
 static int prepare_states(statreg_reader *reader, statreg_snapshot *out, unsigned flags)
 {
-    bool dropped = false;
-    for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
-        struct srg_state *state = reader->view->states[i];
-        struct srg_ledger *ledger = &state->track.ledger;
+    struct srg_state *const *states = reader->view->states;
+    size_t count = srg_listed_states(reader->view);
+    bool dropped = false, same_keys = out->catalog == &reader->view->catalog;
+    if (!srg_grow(&reader->outdated, &reader->outdated_room, count, sizeof *reader->outdated))
+        return srg_no_memory();
+    reader->outdated_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * PREFETCH_DISTANCE < count) {
+            __builtin_prefetch(&states[i + 2 * PREFETCH_DISTANCE]->track.ledger);
+            __builtin_prefetch(states[i + PREFETCH_DISTANCE]->track.ledger.intervals);
+            __builtin_prefetch(&out->records[i + PREFETCH_DISTANCE].stamp);
+        }
+        struct srg_ledger *ledger = &states[i]->track.ledger;
         struct srg_interval *interval = srg_interval_find(ledger, reader);
         if (flags && !interval && !(interval = srg_interval_new(ledger, reader)))
             return srg_no_memory();
-        struct srg_account *account = account_for(state, interval);
-        if (srg_account_is_in(account, &out->records[i]))
+        struct srg_account *account = account_for(states[i], interval);
+        if (!srg_account_is_in(account, &out->records[i])) {
+            if (!srg_record_reserve(&out->records[i], srg_account_bin_count(account)))
+                return srg_no_memory();
+            dropped |= counts_saturation(states[i], &account->tally);
+        } else if (same_keys && needs_nothing(states[i], interval, flags)) {
             continue;
-        if (!srg_record_reserve(&out->records[i], srg_account_bin_count(account)))
-            return srg_no_memory();
-        dropped |= counts_saturation(state, &account->tally);
+        }
+        reader->outdated[reader->outdated_count++] = (uint32_t)i;
     }
     return dropped ? -EAGAIN : 0;
 }
@@ -120,7 +142,8 @@ static void copy_states(statreg_reader *reader, statreg_snapshot *out, unsigned 
 {
     uint64_t profiled_ns =
         MIN(srg_elapsed(reader->start, until), srg_elapsed(reader->registry->profile_start, until));
-    for (size_t i = 0; i < srg_listed_states(reader->view); i++) {
+    for (size_t turn = 0; turn < reader->outdated_count; turn++) {
+        size_t i = reader->outdated[turn];
         struct srg_state *state = reader->view->states[i];
         copy_state(reader, state, flags, &out->records[i]);
         if (__atomic_load_n(&state->counts_interval, __ATOMIC_RELAXED)) {

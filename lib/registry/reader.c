@@ -36,6 +36,7 @@ void srg_reader_destroy(statreg_reader *reader)
     for (size_t i = 0; i < reader->pattern_count; i++)
         free(reader->patterns[i]);
     free(reader->patterns);
+    free(reader->outdated);
     srg_reader_forget_baselines(reader);
     srg_listing_replace(&reader->view, NULL);
 }

@@ -34,6 +34,8 @@ struct statreg_reader {
     struct srg_slot_baseline **slot_baselines; /* by block, for those that have slots */
     size_t slot_baseline_count;
     struct srg_instant start;
+    uint32_t *outdated; /* during a publish: the indexes of the states that it must copy */
+    size_t outdated_count, outdated_room;
 
     bool has_published, has_reset;
     /* The registry's release count when it last published, and last took counts for good. */
