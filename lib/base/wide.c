@@ -10,17 +10,6 @@ struct srg_wide srg_wide_of(__int128_t value)
     return (struct srg_wide){{(uint64_t)value, (uint64_t)(value >> 64), sign, sign}};
 }
 
-struct srg_wide srg_wide_add(struct srg_wide a, struct srg_wide b)
-{
-    __uint128_t carry = 0;
-    for (int i = 0; i < WORDS; i++) {
-        carry += (__uint128_t)a.words[i] + b.words[i];
-        a.words[i] = (uint64_t)carry;
-        carry >>= 64;
-    }
-    return a;
-}
-
 struct srg_wide srg_wide_subtract(struct srg_wide a, struct srg_wide b)
 {
     for (int i = 0; i < WORDS; i++)

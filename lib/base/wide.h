@@ -29,8 +29,25 @@ static inline bool srg_wide_negative(struct srg_wide value)
     return value.words[3] >> 63;
 }
 
+/* A publish does this for every cell, so it is inlined and in place. */
+static inline void srg_wide_increase(struct srg_wide *sum, const struct srg_wide *more)
+{
+    bool carry = false;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        uint64_t word;
+        bool first = __builtin_add_overflow(more->words[i], (uint64_t)carry, &word);
+        carry = __builtin_add_overflow(sum->words[i], word, &sum->words[i]) || first;
+    }
+}
+
+static inline struct srg_wide srg_wide_add(struct srg_wide a, struct srg_wide b)
+{
+    srg_wide_increase(&a, &b);
+    return a;
+}
+
 struct srg_wide srg_wide_of(__int128_t value);
-struct srg_wide srg_wide_add(struct srg_wide a, struct srg_wide b);
 struct srg_wide srg_wide_subtract(struct srg_wide a, struct srg_wide b);
 struct srg_wide srg_wide_multiply(struct srg_wide a, struct srg_wide b);
 /* For a value that is not negative. */

@@ -26,21 +26,22 @@ SRG_READS_LIVE_WORDS void srg_cell_read(struct statreg_cell_ *cell, bool binned,
     if (live->has_spilled)
         spills = *(const volatile struct srg_spills *)&live->annex->spills;
     const struct srg_totals totals = srg_totals_with_word(spills.totals, live->packed);
-    *tally = (struct srg_tally){
-        .count = totals.count,
-        .sum = (__int128_t)srg_totals_sum(totals),
-        .min = live->min,
-        .max = live->max,
-    };
-    if (binned) {
-        srg_bins_read(cell, tally, bins);
-        return;
-    }
-    tally->squares = srg_wide_of((__int128_t)srg_squares_in(live->squares[0], live->squares[1]));
+    /* Member by member, since zeroing the whole struct would cost as much as all the rest. */
+    tally->count = totals.count;
+    tally->sum = (__int128_t)srg_totals_sum(totals);
+    tally->min = live->min;
+    tally->max = live->max;
+    tally->bins = NULL;
+    tally->source = tally->first_bin = tally->bin_count = 0;
+    tally->unknown = (struct statreg_unknown){0};
+    tally->saturation_counted = false;
+    __uint128_t squares = binned ? 0 : srg_squares_in(live->squares[0], live->squares[1]);
+    tally->squares = (struct srg_wide){{(uint64_t)squares, (uint64_t)(squares >> 64)}};
     if (live->has_spilled)
-        tally->squares = srg_wide_add(
-            tally->squares,
-            (struct srg_wide){{spills.squares[0], spills.squares[1], spills.squares[2]}});
+        srg_wide_increase(&tally->squares, &(struct srg_wide){{spills.squares[0], spills.squares[1],
+                                                               spills.squares[2]}});
+    if (binned)
+        srg_bins_read(cell, tally, bins);
 }
 
 static void empty_figures(volatile struct statreg_cell_ *cell, bool binned)

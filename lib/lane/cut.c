@@ -184,7 +184,8 @@ static bool take(struct srg_cut *cut, struct item *item, uint64_t state)
     if (taken)
         srg_ledger_add(item->ledger, &tally);
     if (taken && !(state & SRG_COPYING)) {
-        srg_parcel_empty(parcel, binned, full);
+        if (binned || full)
+            srg_parcel_empty(parcel, binned, full);
         if (item->spare)
             srg_pool_give(SRG_64_WORDS, item->spare);
         item->spare = parcel;

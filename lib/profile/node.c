@@ -24,18 +24,23 @@ enum {
 _Static_assert(sizeof(struct statreg_node_) == 192, "version 1.0 inlined where the name is");
 
 enum {
-    LONGEST_CHAIN = 8
+    LONGEST_CHAIN = 8,
+    CHAINS_SIZE = STATREG_CHAINS_ * sizeof(void *),
 };
 
 static struct statreg_node_ *new_node(const char *name, size_t length)
 {
+    static const struct statreg_cell_ zeros;
+    size_t name_room = (length / sizeof(void *) + 1) * sizeof(void *);
     struct srg_timer *timer =
-        srg_timer_new(statreg_global(), sizeof(struct statreg_node_) + length + 1);
+        srg_timer_new(statreg_global(), sizeof(struct statreg_node_) + name_room + CHAINS_SIZE);
     if (!timer) {
         srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
         return NULL;
     }
     struct statreg_node_ *node = (struct statreg_node_ *)(timer + 1);
+    node->no_cell = &zeros;
+    node->chains = (struct statreg_node_ **)((char *)(node + 1) + name_room);
     node->length = length;
     memcpy(node + 1, name, length);
     SRG_HAND_OVER(node + 1);
@@ -53,7 +58,7 @@ struct statreg_node_ *srg_node_root(void)
         return NULL;
     if (entry)
         __atomic_store_n(&entry->state->counts_interval, true, __ATOMIC_RELAXED);
-    memset(lane->root->chains, 0, sizeof lane->root->chains);
+    memset(lane->root->chains, 0, CHAINS_SIZE);
     return lane->root;
 }
 
@@ -113,7 +118,7 @@ struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *n
         return NULL;
     if (node->reserved[THREAD] != srg_this_source()) {
         node->reserved[THREAD] = srg_this_source();
-        memset(node->chains, 0, sizeof node->chains);
+        memset(node->chains, 0, CHAINS_SIZE);
         srg_timer_claim((struct srg_timer *)statreg_timer_of_(node));
     }
     cache(parent, node);

@@ -59,7 +59,7 @@ void srg_tally_add(struct srg_tally *tally, const struct srg_tally *more)
         tally->source = tally->source ? SRG_MANY_SOURCES : more->source;
     tally->count += more->count;
     tally->sum = (__int128_t)((__uint128_t)tally->sum + (__uint128_t)more->sum);
-    tally->squares = srg_wide_add(tally->squares, more->squares);
+    srg_wide_increase(&tally->squares, &more->squares);
     for (size_t i = 0, skipped = (size_t)more->first_bin - tally->first_bin; i < more->bin_count;
          i++)
         tally->bins[skipped + i] += more->bins[i];

@@ -84,7 +84,6 @@ enum {
 
 struct statreg_lane_view_ {
     struct statreg_arrays_ arrays;
-    void *no_scope;              /* where version 1.0 looks for the next member; always NULL */
     struct statreg_node_ *scope; /* the innermost; NULL sends begin and end to the slow path */
 };
 

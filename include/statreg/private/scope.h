@@ -21,13 +21,19 @@ struct statreg_timer_ {
     uint64_t reserved[12]; /* the library's own */
 };
 
-/* A path as one lane knows it. Its timer precedes it, and its name follows it. */
+/*
+ * A path as one lane knows it. Its timer precedes it, and its name follows it. Code inlined by
+ * version 1.0 finds no child and no open scope in `no_chains` and `no_cell`, and takes the slow
+ * path.
+ */
 struct statreg_node_ {
     struct statreg_node_ *parent;
     struct statreg_node_ *sibling; /* the next in its chain */
+    const struct statreg_cell_ *no_cell;
     size_t length;
-    struct statreg_node_ *chains[STATREG_CHAINS_]; /* a cache of its children */
-    uint64_t reserved[5];                          /* the library's own */
+    struct statreg_node_ *no_chains[STATREG_CHAINS_];
+    struct statreg_node_ **chains; /* a cache of its children */
+    uint64_t reserved[3];          /* the library's own */
 };
 
 STATREG_INLINE_ struct statreg_timer_ *statreg_timer_of_(const struct statreg_node_ *node)
