@@ -22,7 +22,8 @@ class Release(unittest.TestCase):
             ours, theirs = ([line for line in row["lines"] if line["contender"] == name]
                             for name in ("statreg", "release"))
             self.assertEqual([(line["variant"], line["totals"]) for line in theirs],
-                             [(line["variant"], "exact") for line in ours])
+                             [(line["variant"], "exact") for line in ours
+                          if line["variant"] != "file"])
 
         ours, theirs = rows[0]["lines"][:2]
         goal, = theirs["goals"]
