@@ -2,6 +2,7 @@
 #include "process.hpp"
 #include "statreg_fixture.hpp"
 
+#include <algorithm>
 #include <future>
 #include <unistd.h>
 

@@ -166,7 +166,8 @@ static void finish_plan(struct srg_plan *plan)
     if (!(plan->counters = malloc((plan->count + 1) * sizeof *plan->counters)))
         return;
     plan->counter_count = 0;
-    for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+    for (size_t i = 0; i < plan->count; i++) {
+        struct step *step = &plan->steps[i];
         step->index =
             catalog->indexes[srg_catalog_search(catalog, step->key->text, step->key->length)];
         if (step->is_callback)

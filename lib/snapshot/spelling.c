@@ -21,7 +21,7 @@ static bool is_label_name(const char *name)
     return true;
 }
 
-static int insert_label(struct srg_spelling *key, struct statreg_label label)
+static int insert_label(struct srg_spelling *spelling, struct statreg_label label)
 {
     if (!is_label_name(label.name))
         return srg_fail(-EINVAL, "a label's name does not match [a-zA-Z_][a-zA-Z0-9_]*");
@@ -31,16 +31,16 @@ static int insert_label(struct srg_spelling *key, struct statreg_label label)
     if (error)
         return error;
 
-    size_t at = key->options.label_count++;
+    size_t at = spelling->options.label_count++;
     for (; at > 0; at--) {
-        int order = strcmp(key->labels[at - 1].name, label.name);
+        int order = strcmp(spelling->labels[at - 1].name, label.name);
         if (order == 0)
             return srg_fail(-EINVAL, "two labels have the same name");
         if (order < 0)
             break;
-        key->labels[at] = key->labels[at - 1];
+        spelling->labels[at] = spelling->labels[at - 1];
     }
-    key->labels[at] = label;
+    spelling->labels[at] = label;
     return 0;
 }
 
@@ -66,15 +66,15 @@ static void put_text(struct pen *pen, const char *text, bool escape)
     }
 }
 
-static size_t write_key(const struct srg_spelling *key, char *text, size_t room)
+static size_t write_key(const struct srg_spelling *spelling, char *text, size_t room)
 {
     struct pen pen = {text, room, 0};
-    put_text(&pen, key->name, false);
-    for (size_t i = 0; i < key->options.label_count; i++) {
+    put_text(&pen, spelling->name, false);
+    for (size_t i = 0; i < spelling->options.label_count; i++) {
         put(&pen, i ? ',' : '{');
-        put_text(&pen, key->labels[i].name, false);
+        put_text(&pen, spelling->labels[i].name, false);
         put_text(&pen, "=\"", false);
-        put_text(&pen, key->labels[i].value, true);
+        put_text(&pen, spelling->labels[i].value, true);
         put(&pen, '"');
     }
     put(&pen, '}');
@@ -87,35 +87,35 @@ static int too_long(void)
     return srg_fail(-ENAMETOOLONG, "the key with its labels is longer than 4096 bytes");
 }
 
-static int spell_labels(struct srg_spelling *key)
+static int spell_labels(struct srg_spelling *spelling)
 {
-    key->text = key->short_text;
-    key->length = write_key(key, key->short_text, sizeof key->short_text);
-    if (key->length < sizeof key->short_text)
+    spelling->text = spelling->short_text;
+    spelling->length = write_key(spelling, spelling->short_text, sizeof spelling->short_text);
+    if (spelling->length < sizeof spelling->short_text)
         return 0;
-    if (key->length > STATREG_MAX_KEY)
+    if (spelling->length > STATREG_MAX_KEY)
         return too_long();
-    if (!(key->text = key->long_text = malloc(key->length + 1)))
+    if (!(spelling->text = spelling->long_text = malloc(spelling->length + 1)))
         return srg_no_memory();
-    write_key(key, key->long_text, key->length + 1);
+    write_key(spelling, spelling->long_text, spelling->length + 1);
     return 0;
 }
 
-int srg_spell(struct srg_spelling *key, enum statreg_kind kind, const char *name,
+int srg_spell(struct srg_spelling *spelling, enum statreg_kind kind, const char *name,
               const struct statreg_options *options)
 {
     int error = srg_check_text(name);
     if (error)
         return error;
-    key->kind = kind;
-    key->name = key->text = name;
-    key->length = strlen(name);
-    key->long_text = NULL;
-    key->options = options ? *options : srg_no_options;
-    key->options.labels = key->labels;
-    key->options.label_count = 0;
+    spelling->kind = kind;
+    spelling->name = spelling->text = name;
+    spelling->length = strlen(name);
+    spelling->long_text = NULL;
+    spelling->options = options ? *options : srg_no_options;
+    spelling->options.labels = spelling->labels;
+    spelling->options.label_count = 0;
     if (srg_kinds[kind].is_profile)
-        key->options.unit = "ns";
+        spelling->options.unit = "ns";
     if (!options)
         return 0;
 
@@ -124,16 +124,16 @@ int srg_spell(struct srg_spelling *key, enum statreg_kind kind, const char *name
     if (options->label_count && !options->labels)
         return srg_fail(-EFAULT, "the labels are NULL");
     for (size_t i = 0; i < options->label_count; i++)
-        if ((error = insert_label(key, options->labels[i])))
+        if ((error = insert_label(spelling, options->labels[i])))
             return error;
     if ((error = srg_options_check(kind, name, options)))
         return error;
-    return key->options.label_count ? spell_labels(key) : 0;
+    return spelling->options.label_count ? spell_labels(spelling) : 0;
 }
 
-void srg_spelling_free(struct srg_spelling *key)
+void srg_spelling_free(struct srg_spelling *spelling)
 {
-    free(key->long_text);
+    free(spelling->long_text);
 }
 
 int srg_prepend_labels(struct statreg_options *options, const struct statreg_label *first,

@@ -169,6 +169,8 @@ TEST(no_scribble_crashes_or_hangs_the_reader)
     for (size_t i = 0; i < size / sizeof *words - 8; i++)
         if (words[i])
             used[count++] = i;
+    if (count == 0)
+        abort();
     int fd = open(open_example(), O_RDWR);
     uint64_t *file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     assert_true(file != MAP_FAILED);

@@ -160,11 +160,14 @@ uint64_t *load_example(size_t *size)
 {
     FILE *text = fopen(getenv("EXAMPLE"), "r");
     assert_non_null(text);
-    assert_int_equal(fscanf(text, "%zx", size), 1);
-    uint64_t *words = calloc(1, *size), word;
+    char token[32], *end;
+    assert_int_equal(fscanf(text, "%31s", token), 1);
+    *size = strtoul(token, NULL, 16);
+    uint64_t *words = calloc(1, *size);
     size_t index = 0;
-    for (char mark; fscanf(text, "%" SCNx64 "%c", &word, &mark) == 2;) {
-        if (mark == ':')
+    while (fscanf(text, "%31s", token) == 1) {
+        uint64_t word = strtoull(token, &end, 16);
+        if (*end == ':')
             index = word / sizeof word;
         else
             words[index++] = word;

@@ -151,9 +151,9 @@ static void fork_without_address_space(void)
     struct rlimit limit;
     record(1);
     FILE *sizes = fopen("/proc/self/statm", "r");
-    unsigned long pages;
-    REQUIRE(sizes && fscanf(sizes, "%lu", &pages) == 1 && getrlimit(RLIMIT_AS, &limit) == 0);
-    limit.rlim_cur = pages * (size_t)getpagesize();
+    char pages[32];
+    REQUIRE(sizes && fgets(pages, sizeof pages, sizes) && getrlimit(RLIMIT_AS, &limit) == 0);
+    limit.rlim_cur = strtoul(pages, NULL, 10) * (size_t)getpagesize();
     REQUIRE(SLOWDOWN > 1 || setrlimit(RLIMIT_AS, &limit) == 0); /* a sanitizer would give up */
     in_child(add_to_slot);
 }
