@@ -38,7 +38,7 @@ enum statreg_source_type {
 };
 
 /* What a name stands for now. A file wins over a pid or a URL that is spelt the same. */
-STATREG_API enum statreg_source_type statreg_source_type(const char *name);
+STATREG_API enum statreg_source_type statreg_source_type_of(const char *name);
 
 /* Opens a live file by its path or its process's pid, with messages as above. */
 STATREG_API statreg_live *statreg_source_open_live(const char *name);

@@ -33,8 +33,9 @@ struct statreg_int128 {
 };
 
 /*
- * The extremes that subtracting snapshots left unknown. The member of such an extreme holds a
- * bound: no sample was below that min, or above that max.
+ * The extremes that are unknown. The member of such an extreme holds a
+ * bound: no sample was below that min, or above that max. Code from before version 1.1 takes it for
+ * the extreme itself; only a subtraction or a live file gives one.
  */
 struct statreg_unknown {
     bool min, max;

@@ -25,7 +25,7 @@ statreg_log *statreg_log_open(const char *path, FILE *stream)
     memcpy(log->path, path, path_size);
     log->frame.parser.position = (struct srg_position){1, 1};
     srg_document_attach(&log->document, &log->frame.parser);
-    log->source.type = stream ? STATREG_SOURCE_TEXT : statreg_source_type(path);
+    log->source.type = stream ? STATREG_SOURCE_TEXT : statreg_source_type_of(path);
     if (log->source.type != STATREG_SOURCE_TEXT) {
         if (srg_source_open(&log->source, path) == 0)
             return log;

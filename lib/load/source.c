@@ -21,7 +21,7 @@ static bool is_live_file(const char *path)
     return !error || error == -ENODATA || error == -EBADMSG || error == -ENOTSUP;
 }
 
-enum statreg_source_type statreg_source_type(const char *name)
+enum statreg_source_type statreg_source_type_of(const char *name)
 {
     struct stat status;
 
@@ -52,7 +52,7 @@ statreg_live *statreg_source_open_live(const char *name)
         statreg_fail(-EFAULT, "the name is NULL");
         return NULL;
     }
-    bool is_pid = statreg_source_type(name) == STATREG_SOURCE_PROCESS;
+    bool is_pid = statreg_source_type_of(name) == STATREG_SOURCE_PROCESS;
     statreg_live *live =
         is_pid ? statreg_live_open_process((int)strtol(name, NULL, 10)) : statreg_live_open(name);
     int error = live ? 0 : statreg_last_error_code();

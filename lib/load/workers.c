@@ -62,7 +62,7 @@ static int read_live_file(struct reading *reading, const struct srg_worker_file 
 static int read_file(struct reading *reading, struct srg_worker_file *file, const char *path)
 {
     if (file->state == SRG_FOLDING)
-        file->is_live = statreg_source_type(path) == STATREG_SOURCE_LIVE_FILE;
+        file->is_live = statreg_source_type_of(path) == STATREG_SOURCE_LIVE_FILE;
     return file->is_live ? read_live_file(reading, file, path)
                          : read_report(reading, file->name, path);
 }

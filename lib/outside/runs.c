@@ -161,6 +161,8 @@ static void take_glimpse(const struct reading *reading, const struct statreg_cel
                sizeof glimpse->old_squares);
     if (SRG_LOAD(reading->lane->undo.cell) == address)
         load_words(&glimpse->undo, &reading->lane->undo, sizeof glimpse->undo);
+    if (glimpse->undo.cell != address) /* the spill has just ended */
+        glimpse->undo = (struct srg_undo){0};
     load_words(&glimpse->cell, cell, sizeof *cell);
     const struct srg_spills *spills =
         glimpse->cell.has_spilled
@@ -259,22 +261,31 @@ static void copy_pages(const struct reading *reading, const struct statreg_cell_
     ck_pr_fence_load();
 }
 
-/* Samples may arrive during the copy, but no spill may, since that moves a sum to the cell. */
+static bool has_same_spills(const struct glimpse *a, const struct glimpse *b)
+{
+    return a->cell.state == b->cell.state && memcmp(&a->undo, &b->undo, sizeof a->undo) == 0 &&
+           memcmp(&a->spills, &b->spills, sizeof a->spills) == 0;
+}
+
+/*
+ * Samples may arrive during the copy, but no spill may, since that moves a sum to the cell. One
+ * glimpse could find no spill and then load the totals of one that has begun, so there are two.
+ */
 static bool read_binned_cell(const struct reading *reading, const struct statreg_cell_ *cell,
                              const void *address, struct glimpse *seen,
                              struct statreg_unknown *unknown)
 {
     struct glimpse before;
+    take_glimpse(reading, cell, address, seen);
     take_glimpse(reading, cell, address, &before);
+    if (!has_same_spills(seen, &before))
+        return false;
     copy_pages(reading, cell, &before, &reading->live->scratch->image);
     take_glimpse(reading, cell, address, seen);
     *unknown = widening(&before);
     unknown->min |= seen->cell.min != before.cell.min;
     unknown->max |= seen->cell.max != before.cell.max;
-    if (seen->undo.cell || before.undo.cell)
-        return memcmp(seen, &before, sizeof before) == 0;
-    return seen->cell.state == before.cell.state &&
-           memcmp(&seen->spills, &before.spills, sizeof before.spills) == 0;
+    return has_same_spills(seen, &before);
 }
 
 /* For a cell that holds samples, or a full parcel. */

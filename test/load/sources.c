@@ -48,7 +48,7 @@ TEST(a_log_gives_fresh_totals_in_turns)
 
     int64_t total = 0;
     for (enum statreg_source_type type = STATREG_SOURCE_LIVE_FILE; type < COUNT_OF(names); type++) {
-        assert_int_equal(statreg_source_type(names[type]), type);
+        assert_int_equal(statreg_source_type_of(names[type]), type);
         statreg_log *log = statreg_log_open(names[type], NULL);
         for (int i = 0; i < 2; i++) {
             assert_int_equal(statreg_add(statreg_global(), "turns", 1), 0);

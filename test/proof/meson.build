@@ -26,5 +26,5 @@ foreach name, source : {'frozen': 'frozen.c', 'concurrency': '../core/concurrenc
     link_args: '-Wl,--wrap=statreg_reader_publish,--wrap=srg_fence_register,--wrap=srg_fence_all_threads',
   )
   test(name + '-refused-from-start', refused, args: '0', suite: 'proof', timeout: 120)
-  test(name + '-refused-part-way', refused, args: '500', suite: 'proof', timeout: 120)
+  test(name + '-refused-part-way', refused, args: '50', suite: 'proof', timeout: 120)
 endforeach

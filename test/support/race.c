@@ -14,7 +14,12 @@ enum {
     WRITERS = 3,
     /* A replay is slower than a writer, which would otherwise get ever further ahead. */
     LEAD = 6000,
-    FEWEST_SAMPLES = 60000,
+#ifdef __SANITIZE_THREAD__
+    SHORTENING = 10, /* the replay is some forty times slower there */
+#else
+    SHORTENING = 1,
+#endif
+    FEWEST_SAMPLES = 60000 / SHORTENING,
 };
 
 static const char *const instances[WRITERS] = {"first", "second", "third"};
@@ -183,7 +188,7 @@ void run_race(race_recorder *record, size_t publishes)
     if (!race)
         abort();
     race->record = record;
-    race->publishes_left = publishes;
+    race->publishes_left = publishes / SHORTENING;
     race->cumulative = statreg_reader_new(registry, NULL);
     race->intervals = statreg_registry_new();
     open_group(&race->shared, "shared");

@@ -104,7 +104,7 @@ int record_main(int argc, char **argv)
 
     int status = EXIT_TROUBLE;
     recording.snapshot = allocated(statreg_snapshot_new());
-    if (statreg_source_type(argv[optind]) == STATREG_SOURCE_TEXT)
+    if (statreg_source_type_of(argv[optind]) == STATREG_SOURCE_TEXT)
         complain("%s is not a pid, a live file, a directory or a URL", argv[optind]);
     else if (!(recording.log = statreg_log_open(argv[optind], NULL)))
         complain("%s", statreg_last_error());

@@ -56,7 +56,7 @@ bool each_live_file_in(const char *directory, live_visitor *visit, void *context
 
 bool each_live_file(const char *operand, live_visitor *visit, void *context)
 {
-    enum statreg_source_type type = statreg_source_type(operand);
+    enum statreg_source_type type = statreg_source_type_of(operand);
     if (type == STATREG_SOURCE_URL)
         return complain("%s is a URL, and this needs a pid, a live file or a directory", operand);
     return type == STATREG_SOURCE_DIRECTORY ? visit_directory(operand, false, visit, context)

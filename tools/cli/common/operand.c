@@ -22,7 +22,7 @@ int open_operand(const char *operand, bool patient, struct opened *opened)
 {
     struct stat status = {0};
     int fd = is_standard_input(operand) ? STDIN_FILENO : -1;
-    *opened = (struct opened){fd < 0 ? statreg_source_type(operand) : STATREG_SOURCE_TEXT, NULL};
+    *opened = (struct opened){fd < 0 ? statreg_source_type_of(operand) : STATREG_SOURCE_TEXT, NULL};
     if (opened->type != STATREG_SOURCE_TEXT)
         return 0;
     if (fd < 0 && stat(operand, &status) != 0)
