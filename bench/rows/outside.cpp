@@ -86,9 +86,13 @@ Sample time_added_to_start(Clock::duration time)
         return Microseconds(Clock::now() - start).count();
     };
     auto end = Clock::now() + 10 * time;
-    do
-        added.push_back(run(directory.variable()) - run("STATREG_LIVE="));
-    while (Clock::now() < end);
+    do {
+        /* In this order, since the first of two runs in a row is not like the second. */
+        double with = run(directory.variable()), without = run("STATREG_LIVE=");
+        without += run("STATREG_LIVE=");
+        with += run(directory.variable());
+        added.push_back((with - without) / 2);
+    } while (Clock::now() < end);
     std::ranges::sort(added);
     return {added[added.size() / 2], Verdict::unchecked};
 }
