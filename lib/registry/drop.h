@@ -28,14 +28,12 @@ enum srg_drop {
 /* Wait-free, and never allocates. */
 void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count);
 
-/* An array whose count is 0 may be empty on purpose, so it is counted and not refused. Outside
- * a group's declaration, a list of no labels is usual. */
+/* An array whose count is 0 may be empty on purpose, so it is counted and not refused. */
 static inline void srg_drop_uncounted(statreg_registry *registry,
                                       const struct statreg_options *options)
 {
     if (options && ((options->bounds && !options->bound_count) ||
-                    (options->details && !options->detail_count) ||
-                    (options->labels && !options->label_count && options->field)))
+                    (options->details && !options->detail_count)))
         srg_drop(registry, SRG_DROP_OPTIONS, 1);
 }
 

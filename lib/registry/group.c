@@ -30,11 +30,11 @@ static int open_field(const struct opening *opening)
 
     struct statreg_label labels[STATREG_MAX_LABELS];
     int error = 0;
-    if (opening->label_count) {
-        if (options.labels && !options.label_count)
-            srg_drop(opening->registry, SRG_DROP_OPTIONS, 1);
+    /* Outside a declaration, a list of no labels is usual. */
+    if (options.labels && !options.label_count)
+        srg_drop(opening->registry, SRG_DROP_OPTIONS, 1);
+    if (opening->label_count)
         error = srg_prepend_labels(&options, opening->labels, opening->label_count, labels);
-    }
     if (!error)
         error = srg_open_handle(opening->handle, opening->registry,
                                 (enum statreg_kind)opening->field.kind, name, &options);

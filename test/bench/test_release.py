@@ -25,7 +25,7 @@ class Release(unittest.TestCase):
                              [(line["variant"], "exact") for line in ours
                           if line["variant"] != "file"])
 
-        ours, theirs = rows[0]["lines"][:2]
+        ours, theirs = [line for line in rows[0]["lines"] if not line["variant"]][:2]
         goal, = theirs["goals"]
         self.assertEqual((goal["over"], goal["under"]), ("release", "statreg"))
         self.assertAlmostEqual(goal["ratio"] * ours["median"] / theirs["median"], 1, 3)
