@@ -23,7 +23,7 @@ class Release(unittest.TestCase):
                             for name in ("statreg", "release"))
             self.assertEqual([(line["variant"], line["totals"]) for line in theirs],
                              [(line["variant"], "exact") for line in ours
-                          if line["variant"] != "file"])
+                              if line["variant"] != "file"])
 
         ours, theirs = [line for line in rows[0]["lines"] if not line["variant"]][:2]
         goal, = theirs["goals"]
