@@ -4,6 +4,7 @@ core_sources += files(
   'catalog.c',
   'check.c',
   'details.c',
+  'exponential.c',
   'flat.c',
   'key.c',
   'kinds.c',
