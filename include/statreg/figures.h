@@ -51,6 +51,8 @@ struct statreg_kind_info {
     bool is_gauge;          /* its value is a level, which a reset leaves and a merge replaces */
     bool is_real;           /* its value and extremes are in `real`, `real_min` and `real_max` */
     bool is_profile;        /* a timer or a region: always in ns */
+    bool has_decimals;      /* its integer members count steps of 10^-decimals */
+    enum statreg_kind stored_as; /* the integer kind whose members it then uses; else itself */
 };
 
 /* Each gives NULL past the last one, which ends a loop and is no error. */
@@ -60,9 +62,13 @@ STATREG_API const struct statreg_kind_info *statreg_kind_get_info(enum statreg_k
 /* The set of figures that a stat has. */
 STATREG_API uint64_t statreg_stat_figures(const struct statreg_stat *stat);
 
+/* The stat's integer members count steps of 10^-this. It is 0 for a kind without decimals. */
+STATREG_API unsigned statreg_stat_decimals(const struct statreg_stat *stat);
+
 /*
- * A measure of a stat; a long double holds any 64-bit figure exactly. NaN for a figure that is no
- * measure, that the stat lacks, or that is undefined or unknown, as the min of no samples is.
+ * A measure of a stat, in its unit; a long double holds any whole 64-bit figure exactly. NaN for a
+ * figure that is no measure, that the stat lacks, or that is undefined or unknown, as the min of no
+ * samples is.
  */
 STATREG_API long double statreg_stat_figure(const struct statreg_stat *stat,
                                             enum statreg_figure figure);

@@ -9,6 +9,7 @@
 #define STATREG_MAX_LABELS 32
 /* The most details of a detailed stat, and the most buckets that options can give a histogram. */
 #define STATREG_MAX_BUCKETS 2048
+#define STATREG_MAX_DECIMALS 18
 
 /* The name matches [a-zA-Z_][a-zA-Z0-9_]*. The value is UTF-8; an empty one means no label. */
 struct statreg_label {
@@ -56,7 +57,13 @@ struct statreg_options {
     const char *group STATREG_OPTIONAL_;
     const char *field STATREG_OPTIONAL_;
 
-    uint64_t reserved[3] STATREG_OPTIONAL_;
+    /* Real counters, avgs, stddevs and histograms: the digits kept after the point. 0 means 6. */
+    uint64_t decimals STATREG_OPTIONAL_;
+    /* Real histograms: `bound_count` bounds, which are rounded as samples are. A snapshot has them
+     * in `bounds` as well, in steps of 10^-decimals, and `bounds` counts if both are given. */
+    const double *real_bounds STATREG_OPTIONAL_;
+
+    uint64_t reserved[1] STATREG_OPTIONAL_;
     const struct statreg_options_extension *extension STATREG_OPTIONAL_;
 };
 

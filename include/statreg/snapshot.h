@@ -21,6 +21,10 @@ enum statreg_kind {
     STATREG_HISTOGRAM,
     STATREG_TIMER,  /* a node of the timer tree, in ns */
     STATREG_REGION, /* in ns */
+    STATREG_REAL_COUNTER,
+    STATREG_REAL_AVG,
+    STATREG_REAL_STDDEV,
+    STATREG_REAL_HISTOGRAM,
 };
 
 /* The kind's name in a JSON snapshot, or NULL past the last kind. */
@@ -44,6 +48,9 @@ struct statreg_unknown {
 /*
  * One stat, without loss. Members that its kind does not use are zero, as are min and max while
  * count is. Pointers stay valid until the snapshot is next filled or freed.
+ *
+ * A real counter, avg, stddev or histogram uses the members of the integer kind, in whole steps of
+ * 10^-decimals. The functions that give a double give it in the stat's own unit.
  */
 struct statreg_stat {
     const char *key;  /* the name, then any labels */
@@ -117,6 +124,7 @@ STATREG_API int statreg_snapshot_find(const statreg_snapshot *snapshot, const ch
  *   region            those, and key/warmups and key/work
  *   stddev            the first two, and key/sumoffset and key/sumsqoffset, taken against `offset`
  *   detailed          key, and key/<detail>
+ * A real kind has the keys of the integer kind, with each figure rounded to a whole number.
  * Gives -ENOENT for an unknown key and -ERANGE for a figure that int64 cannot hold.
  */
 STATREG_API int statreg_snapshot_get(const statreg_snapshot *snapshot, const char *flat_key,
@@ -144,13 +152,13 @@ STATREG_API double statreg_stat_quantile(const struct statreg_stat *stat, double
 
 /* The bucket or detail of any index. */
 STATREG_API uint64_t statreg_stat_bin(const struct statreg_stat *stat, size_t index);
-/* The greatest value that a histogram's bucket holds: INT64_MAX for the last. */
+/* The greatest value that a bucket holds, in steps if it is real: INT64_MAX for the last. */
 STATREG_API int64_t statreg_stat_bucket_bound(const struct statreg_stat *stat, size_t index);
 
 /*
  * Adds a snapshot to a registry, for every reader. A gauge takes the snapshot's value, and details
  * are matched by name. The keys stay for the life of the registry. On failure no figure is added.
- * -EPROTOTYPE if a key exists as another kind, or with another unit or other buckets.
+ * -EPROTOTYPE if a key exists as another kind, or with another unit, buckets or decimals.
  */
 STATREG_API int statreg_update(statreg_registry *registry, const statreg_snapshot *snapshot);
 

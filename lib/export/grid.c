@@ -100,9 +100,9 @@ void srg_row_set(struct srg_row *row, size_t column, struct srg_value value,
     else if (value.type == SRG_REAL)
         *srg_format_readable(text, value.real, unit) = '\0';
     else if (unit)
-        *srg_format_readable(text, (double)value.whole, unit) = '\0';
+        *srg_format_readable(text, srg_value_real(value), unit) = '\0';
     else
-        *srg_format_int128(text, value.whole) = '\0';
+        *srg_format_scaled(text, value.whole, value.decimals) = '\0';
 }
 
 void srg_row_set_percent(struct srg_row *row, size_t column, double part, double whole)

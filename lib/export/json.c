@@ -10,9 +10,13 @@
 /* Beyond this a double skips integers, so a member gains a sibling with its digits as a string. */
 #define EXACT_LIMIT ((int64_t)1 << 53)
 
-static bool survives_double(__int128_t value)
+/* With a point among them, it keeps any 15 digits. */
+#define EXACT_STEPS INT64_C(999999999999999)
+
+static bool survives_double(__int128_t value, unsigned decimals)
 {
-    return value >= -EXACT_LIMIT && value <= EXACT_LIMIT;
+    int64_t limit = decimals ? EXACT_STEPS : EXACT_LIMIT;
+    return value >= -limit && value <= limit;
 }
 
 /* Starts any member but an object's first. */
@@ -38,7 +42,7 @@ static void put_large(struct srg_output *out, const char *name, const char *digi
 {
     put_name(out, name);
     srg_put_bytes(out, digits, (size_t)(end - digits));
-    srg_put(out, is_int64 ? "" : ".0");
+    srg_put(out, is_int64 || memchr(digits, '.', (size_t)(end - digits)) ? "" : ".0");
     put_exact(out, name, digits, end);
 }
 
@@ -46,7 +50,7 @@ static inline void put_int(struct srg_output *out, const char *name, __int128_t 
 {
     char digits[SRG_NUMBER_MAX];
 
-    if (survives_double(value)) {
+    if (survives_double(value, 0)) {
         put_name(out, name);
         srg_put_int(out, (int64_t)value);
     } else {
@@ -54,14 +58,30 @@ static inline void put_int(struct srg_output *out, const char *name, __int128_t 
     }
 }
 
-static void put_uint192(struct srg_output *out, const char *name, const uint64_t words[3])
+static void put_steps(struct srg_output *out, const char *name, __int128_t steps, unsigned decimals)
+{
+    char digits[SRG_NUMBER_MAX];
+
+    if (decimals == 0) {
+        put_int(out, name, steps);
+    } else if (survives_double(steps, decimals)) {
+        put_name(out, name);
+        out->next = srg_format_scaled(srg_output_reserve(out, SRG_NUMBER_MAX), steps, decimals);
+    } else {
+        put_large(out, name, digits, srg_format_scaled(digits, steps, decimals), false);
+    }
+}
+
+static void put_uint192(struct srg_output *out, const char *name, const uint64_t words[3],
+                        unsigned decimals)
 {
     char digits[SRG_NUMBER_MAX];
 
     if (words[1] || words[2])
-        put_large(out, name, digits, srg_format_uint192(digits, words), false);
+        put_large(out, name, digits,
+                  srg_insert_point(digits, srg_format_uint192(digits, words), decimals), false);
     else
-        put_int(out, name, words[0]);
+        put_steps(out, name, words[0], decimals);
 }
 
 static void put_value(struct srg_output *out, const char *name, struct srg_value value)
@@ -69,7 +89,7 @@ static void put_value(struct srg_output *out, const char *name, struct srg_value
     char word[SRG_NUMBER_MAX];
 
     if (value.type == SRG_WHOLE) {
-        put_int(out, name, value.whole);
+        put_steps(out, name, value.whole, value.decimals);
         return;
     }
     put_name(out, name);
@@ -110,7 +130,8 @@ static void put_bounds(struct srg_output *out, const struct statreg_options *opt
     for (size_t i = 0; i < options->bound_count; i++) {
         srg_put_char(out, i ? ',' : '[');
         srg_put(out, quote);
-        srg_put_int(out, options->bounds[i]);
+        srg_put_value(out, (struct srg_value){SRG_WHOLE, (unsigned)options->decimals,
+                                              .whole = options->bounds[i]});
         srg_put(out, quote);
     }
     srg_put_char(out, ']');
@@ -130,10 +151,13 @@ static void put_options(struct srg_output *out, const struct statreg_stat *stat)
     put_optional(out, "field", options->field);
     if (options->range)
         srg_put(out, ",\"range\":true");
+    if (options->decimals)
+        put_int(out, "decimals", options->decimals);
     if (options->bound_count > 0) {
         put_bounds(out, options, "bounds", "");
         /* Bounds ascend from 0 or more, so the last is the largest. */
-        if (!survives_double(options->bounds[options->bound_count - 1]))
+        if (!survives_double(options->bounds[options->bound_count - 1],
+                             (unsigned)options->decimals))
             put_bounds(out, options, "bounds_exact", "\"");
     }
 }
@@ -160,7 +184,8 @@ static void put_buckets(struct srg_output *out, const struct statreg_stat *stat)
             continue;
         srg_put(out, opening);
         srg_put_uint(out, stat->first_bin + i);
-        put_int(out, "le", statreg_stat_bucket_bound(stat, stat->first_bin + i));
+        put_steps(out, "le", statreg_stat_bucket_bound(stat, stat->first_bin + i),
+                  statreg_stat_decimals(stat));
         put_int(out, "count", stat->bins[i]);
         srg_put_char(out, '}');
         opening = ",{\"index\":";
@@ -175,7 +200,7 @@ static void put_figure(struct srg_output *out, const struct statreg_stat *stat,
 
     switch (figure) {
     case STATREG_FIGURE_SQUARES:
-        put_uint192(out, name, stat->squares);
+        put_uint192(out, name, stat->squares, 2 * statreg_stat_decimals(stat));
         break;
     case STATREG_FIGURE_DETAILS:
         put_details(out, stat);

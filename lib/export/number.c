@@ -100,6 +100,29 @@ char *srg_format_int128(char *to, __int128_t value)
     return srg_format_uint192(to, (uint64_t[3]){(uint64_t)magnitude, (uint64_t)(magnitude >> 64)});
 }
 
+char *srg_insert_point(char *start, char *end, unsigned decimals)
+{
+    if (*start == '0')
+        return end;
+    for (; decimals && end[-1] == '0'; decimals--)
+        end--;
+    if (decimals == 0)
+        return end;
+    size_t length = (size_t)(end - start), zeros = length > decimals ? 0 : decimals + 1 - length;
+    memmove(start + zeros, start, length);
+    memset(start, '0', zeros);
+    char *point = end + zeros - decimals;
+    memmove(point + 1, point, decimals);
+    *point = '.';
+    return point + 1 + decimals;
+}
+
+char *srg_format_scaled(char *to, __int128_t value, unsigned decimals)
+{
+    char *end = srg_format_int128(to, value);
+    return decimals ? srg_insert_point(to + (value < 0), end, decimals) : end;
+}
+
 /*
  * The shortest digits of a value from 2^-13 to 2^53 that is not whole, by Steele and White's
  * method: stop once the digits are nearer to it than to either neighbour. In this range 128 bits

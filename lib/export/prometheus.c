@@ -44,28 +44,6 @@ struct writer {
     bool open_metrics;
 };
 
-/* value / 10^decimals, without rounding. */
-static char *format_scaled(char *to, __int128_t value, unsigned decimals)
-{
-    if (decimals == 0)
-        return srg_format_int128(to, value);
-
-    uint64_t scale = 1;
-    for (unsigned i = 0; i < decimals; i++)
-        scale *= 10;
-    __uint128_t magnitude = value < 0 ? -(__uint128_t)value : (__uint128_t)value;
-    uint64_t fraction = (uint64_t)(magnitude % scale);
-    if (value < 0)
-        *to++ = '-';
-    to = srg_format_int128(to, (__int128_t)(magnitude / scale));
-    if (fraction == 0)
-        return to;
-    for (; fraction % 10 == 0; fraction /= 10)
-        decimals--;
-    *to = '.';
-    return srg_format_padded(to + 1, fraction, decimals);
-}
-
 /* The canonical form of OpenMetrics: 0.001, 1.0, 1e+06, 1.024e-06. */
 static char *format_bound(char *to, int64_t bound, unsigned decimals)
 {
@@ -74,7 +52,7 @@ static char *format_bound(char *to, int64_t bound, unsigned decimals)
     int exponent = (int)length - 1 - (int)decimals;
 
     if (bound == 0 || (exponent >= -4 && exponent < 6)) {
-        char *end = format_scaled(to, bound, decimals);
+        char *end = srg_format_scaled(to, bound, decimals);
         return memchr(to, '.', (size_t)(end - to)) ? end : stpcpy(end, ".0");
     }
     while (length > 1 && digits[length - 1] == '0')
@@ -115,7 +93,7 @@ static inline void end_with_integer(struct srg_output *out, __int128_t value, un
 
     *to++ = ' ';
     to = decimals == 0 && srg_narrow(value, &narrow) ? srg_format_int(to, narrow)
-                                                     : format_scaled(to, value, decimals);
+                                                     : srg_format_scaled(to, value, decimals);
     *to++ = '\n';
     out->next = to;
 }
@@ -126,10 +104,12 @@ static void put_integer(struct srg_output *out, const struct srg_series *series,
     end_with_integer(out, value, series->decimals);
 }
 
-static void put_real(struct srg_output *out, const struct srg_series *series, double value)
+/* The value is in the stat's unit, and not in its steps. */
+static void put_real(struct srg_output *out, const struct srg_series *series,
+                     const struct statreg_stat *stat, double value)
 {
     double scale = 1;
-    for (unsigned i = 0; i < series->decimals; i++)
+    for (unsigned i = 0; i < series->decimals - statreg_stat_decimals(stat); i++)
         scale *= 10;
     srg_put_bytes(out, series->text, series->length);
     srg_put_char(out, ' ');
@@ -217,7 +197,7 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
         if (value.type == SRG_WHOLE)
             put_integer(out, series, value.whole);
         else
-            put_real(out, series, value.real);
+            put_real(out, series, &stat, value.real);
     }
 }
 

@@ -61,13 +61,16 @@ struct srg_base_unit srg_base_unit(const struct statreg_stat *stat, const struct
 {
     static const char *const fractions[] = {"ms", "us", "ns"};
     const char *unit = stat->options->unit;
+    unsigned decimals = statreg_stat_decimals(stat);
 
-    if (!unit || !is_name(unit) || srg_is_tally(part))
+    if (srg_is_tally(part))
         return (struct srg_base_unit){NULL, 0};
+    if (!unit || !is_name(unit))
+        return (struct srg_base_unit){NULL, decimals};
     for (unsigned i = 0; i < sizeof fractions / sizeof *fractions; i++)
         if (strcmp(unit, fractions[i]) == 0)
-            return (struct srg_base_unit){"seconds", 3 * (i + 1)};
-    return (struct srg_base_unit){unit, 0};
+            return (struct srg_base_unit){"seconds", decimals + 3 * (i + 1)};
+    return (struct srg_base_unit){unit, decimals};
 }
 
 bool srg_strip_word(const char *name, size_t *length, const char *word)

@@ -51,11 +51,12 @@ static const struct {
 };
 
 /* A total stays exact, with its readable form beside it. */
-static void set_total(struct srg_row *row, int64_t total, const struct srg_unit *unit)
+static void set_total(struct srg_row *row, struct srg_value total, const struct srg_unit *unit)
 {
-    srg_row_set(row, VALUE, srg_whole(total), NULL);
+    srg_row_set(row, VALUE, total, NULL);
     if (unit) {
-        stpcpy(srg_format_readable(stpcpy(row->numbers[UNIT], "("), (double)total, unit), ")");
+        stpcpy(srg_format_readable(stpcpy(row->numbers[UNIT], "("), srg_value_real(total), unit),
+               ")");
         row->cells[UNIT] = row->numbers[UNIT];
     }
 }
@@ -84,7 +85,7 @@ static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
     if (srg_kinds[stat->kind].is_gauge)
         srg_row_set(&row, VALUE, srg_value_of(stat, STATREG_FIGURE_VALUE), unit);
     else if (figures & SRG_FIGURE(VALUE))
-        set_total(&row, stat->value, unit);
+        set_total(&row, srg_steps(stat, stat->value), unit);
     else if (stat->count || srg_from_int128(stat->sum))
         srg_row_set(&row, VALUE, srg_value_of(stat, STATREG_FIGURE_SUM), unit);
     else
@@ -95,7 +96,7 @@ static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
     row.prefix = "  ";
     for (size_t i = 0; i < options->detail_count; i++) {
         row.cells[KEY] = options->details[i];
-        set_total(&row, (int64_t)statreg_stat_bin(stat, i), unit);
+        set_total(&row, srg_whole((int64_t)statreg_stat_bin(stat, i)), unit);
         srg_grid_add_row(grid, &row);
     }
 }

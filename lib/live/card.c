@@ -57,8 +57,9 @@ static struct srg_description *describe(struct srg_card *card, struct srg_key *k
         .label_count = (uint16_t)options->label_count,
         .detail_count = (uint16_t)options->detail_count,
         .bound_count = (uint16_t)options->bound_count,
-        .kind = key->kind,
+        .kind = key->declared_kind,
         .range = options->range,
+        .decimals = (uint8_t)options->decimals,
     };
     put_options((char *)description, name, options);
     srg_key_hold(key);

@@ -47,8 +47,8 @@ struct srg_live_header {
 struct srg_description {
     uint32_t size; /* of all that */
     uint16_t label_count, detail_count, bound_count;
-    uint8_t kind, range;
-    uint32_t unused;
+    uint8_t kind, range, decimals;
+    uint8_t unused[3];
 };
 
 /* What the counters of one block have outside the lanes. */

@@ -1,6 +1,7 @@
 #include "sum.h"
 
 #include <statreg/combine.h>
+#include <statreg/figures.h>
 #include <statreg/registry.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -120,7 +121,8 @@ static const char *find_collision(const statreg_sum *sum, const char *key)
     for (const struct entry *entry = sum->newest; entry; entry = entry->earlier) {
         if (entry->is_source || statreg_builder_find(sum->builder, entry->name, &other) != 0)
             continue;
-        if (extends(key, entry->name) && other.kind != STATREG_COUNTER)
+        if (extends(key, entry->name) &&
+            statreg_kind_get_info(other.kind)->stored_as != STATREG_COUNTER)
             return entry->name;
         if (extends(entry->name, key))
             found = entry->name;
@@ -158,6 +160,9 @@ static void explain_mismatch(const statreg_sum *sum, const struct statreg_stat *
     else if (strcmp(unit_of(old), unit_of(stat)) != 0)
         srg_sum_warn(sum, "'%s' has the unit '%s' in %s, but '%s' in %s", stat->key, unit_of(old),
                      there, unit_of(stat), here);
+    else if (statreg_stat_decimals(old) != statreg_stat_decimals(stat))
+        srg_sum_warn(sum, "'%s' has %u decimals in %s, but %u in %s", stat->key,
+                     statreg_stat_decimals(old), there, statreg_stat_decimals(stat), here);
     else
         srg_sum_warn(sum, "'%s' has other buckets in %s than in %s", stat->key, here, there);
 }

@@ -64,6 +64,7 @@ static void carry_head(struct srg_message *message, struct statreg_stat *stat,
     srg_carry_text(message, &options->group);
     srg_carry_text(message, &options->field);
     srg_carry(message, options->range);
+    srg_carry(message, options->decimals);
     srg_carry_count(message, &options->label_count, STATREG_MAX_LABELS);
     srg_carry_count(message, &options->detail_count, STATREG_MAX_BUCKETS);
     srg_carry_count(message, &options->bound_count, STATREG_MAX_BUCKETS);

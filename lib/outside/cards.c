@@ -57,6 +57,7 @@ static int spell(const struct srg_description *description, const char **texts,
         .bounds = description->bound_count ? bounds : NULL,
         .bound_count = description->bound_count,
         .range = description->range,
+        .decimals = description->decimals,
     };
     int error = srg_spell(spelling, description->kind, texts[0], &options);
     return error && error != -ENOMEM ? -EBADMSG : error;

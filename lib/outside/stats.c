@@ -138,7 +138,7 @@ static int add_card(statreg_live *live, statreg_builder *builder, const struct s
         srg_key_drop(reading.key);
         return error == -EEXIST ? 0 : error;
     }
-    bool is_counter = stat.kind == STATREG_COUNTER;
+    bool is_counter = reading.key->kind == STATREG_COUNTER;
     plan->steps[plan->count++] = (struct step){card,
                                                reading.key,
                                                0,

@@ -32,7 +32,7 @@ void srg_drop(statreg_registry *registry, enum srg_drop cause, uint64_t count);
 static inline void srg_drop_uncounted(statreg_registry *registry,
                                       const struct statreg_options *options)
 {
-    if (options && ((options->bounds && !options->bound_count) ||
+    if (options && (((options->bounds || options->real_bounds) && !options->bound_count) ||
                     (options->details && !options->detail_count)))
         srg_drop(registry, SRG_DROP_OPTIONS, 1);
 }

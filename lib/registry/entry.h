@@ -46,6 +46,7 @@ static inline const char *srg_entry_text(const struct statreg_entry *entry)
     return srg_entry_key(entry)->text;
 }
 
+/* What it is stored as, so never a kind with decimals. */
 static inline enum statreg_kind srg_entry_kind(const struct statreg_entry *entry)
 {
     return srg_entry_key(entry)->kind;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "live/card.h"
 #include "live/file.h"
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 
 struct retired {
@@ -41,7 +42,8 @@ static bool matches(const struct srg_card *card, const struct srg_key *key)
 {
     const struct statreg_options *old = srg_options_in(card->described),
                                  *now = srg_key_options(key);
-    return card->figures && card->key->kind == key->kind && old->label_count == now->label_count &&
+    return card->figures && card->key->declared_kind == key->declared_kind &&
+           old->decimals == now->decimals && old->label_count == now->label_count &&
            srg_same_text(old->unit, now->unit) && srg_same_buckets(now, old);
 }
 
@@ -72,7 +74,9 @@ static void pour_into_catch_all(struct srg_card *card)
     }
     struct srg_tally tally = {0};
     if (card->figures)
-        tally.sum = has_count ? card->figures->count : card->figures->sum[0];
+        tally.sum = has_count ? (int64_t)card->figures->count
+                              : (int64_t)card->figures->sum[0] /
+                                    srg_power_of_ten(srg_options_in(card->described)->decimals);
     srg_card_pour(card, *into, &tally);
 }
 
@@ -118,7 +122,7 @@ static void evict(struct srg_card *card)
     options.label_count = 1;
     options.detail_count = 0;
     struct srg_key *key = card->figures && has_own_labels
-                              ? new_key(card->key->kind, card->described->name, &options)
+                              ? new_key(card->key->declared_kind, card->described->name, &options)
                               : NULL;
     struct srg_card *into = key ? card_for(key) : NULL;
     if (into) {

@@ -27,7 +27,7 @@ int srg_named_open(statreg_registry *registry, enum statreg_kind kind, const cha
 {
     size_t length = name ? strnlen(name, STATREG_MAX_KEY + 1) : 0;
     *entry = registry && name ? srg_named_find(registry, name, length) : NULL;
-    if (*entry && srg_entry_kind(*entry) == kind)
+    if (*entry && srg_entry_key(*entry)->declared_kind == kind)
         return 0;
 
     SRG_KEEP_ERRNO;

@@ -44,7 +44,8 @@ static inline struct statreg_entry *srg_named_guess(statreg_registry *registry,
         return NULL;
     size_t length = strnlen(name, STATREG_MAX_KEY + 1);
     struct statreg_entry *entry = srg_roster_guess(&registry->named, srg_roster_hash(name, length));
-    return entry && srg_entry_kind(entry) == kind && srg_key_is(srg_entry_key(entry), name, length)
+    return entry && srg_entry_key(entry)->declared_kind == kind &&
+                   srg_key_is(srg_entry_key(entry), name, length)
                ? entry
                : NULL;
 }

@@ -12,6 +12,7 @@
 struct request {
     statreg_registry *registry;
     unsigned flags;
+    bool names_decimals;
     struct srg_spelling key;
 };
 
@@ -31,12 +32,15 @@ static bool join_owners(struct statreg_entry *entry, unsigned flags)
 static int check_match(const struct request *request, const struct statreg_entry *entry)
 {
     const struct statreg_options *asked = &request->key.options, *kept = srg_entry_options(entry);
-    if (srg_entry_kind(entry) != request->key.kind)
+    if (srg_entry_key(entry)->declared_kind != request->key.kind)
         return srg_fail(-EPROTOTYPE, "the key exists as another kind of stat");
     if (asked->label_count != kept->label_count ||
         (asked->label_count &&
          strcmp(request->key.name, srg_key_kept(srg_entry_key(entry))->name) != 0))
         return srg_fail(-EEXIST, "the key is spelt like another key with its labels");
+    if (request->names_decimals && asked->decimals != kept->decimals)
+        return SRG_FAIL_WITH(-EPROTOTYPE, "the key exists with %u decimals, not %u",
+                             (unsigned)kept->decimals, (unsigned)asked->decimals);
     if ((asked->bound_count || asked->bucket_count) && !srg_same_buckets(asked, kept))
         return srg_fail(-EPROTOTYPE, "the key exists as a histogram with other buckets");
     if (asked->range && !kept->range)
@@ -189,7 +193,7 @@ static int extend(const struct request *request, struct statreg_entry *entry)
         return srg_add_details(entry, options->details, options->detail_count, true);
     if (options->warmup)
         return srg_state_raise_warmup(entry->state, options->warmup);
-    bool needs_slot = request->flags & SRG_WITH_SLOT && request->key.kind == STATREG_COUNTER;
+    bool needs_slot = request->flags & SRG_WITH_SLOT && srg_entry_kind(entry) == STATREG_COUNTER;
     return needs_slot && !srg_block_make_slots(entry->block) ? srg_no_memory() : 0;
 }
 
@@ -214,6 +218,7 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
     struct request request; /* too large to zero */
     request.registry = registry;
     request.flags = flags;
+    request.names_decimals = options && options->decimals;
     *entry = NULL;
     if (!registry)
         return srg_no_registry();
@@ -230,13 +235,15 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
 int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
                     enum statreg_kind kind, const char *name, const struct statreg_options *options)
 {
-    struct statreg_entry *entry;
-    int error = srg_open(registry, kind, name, options, 0, &entry);
-    if (!error)
+    struct statreg_entry *entry = NULL;
+    int error = srg_options_check_declared(kind, options);
+    if (!error && !(error = srg_open(registry, kind, name, options, 0, &entry)))
         srg_drop_uncounted(registry, options);
     *handle = (struct statreg_handle){.entry_ = entry};
     if (error)
         return error;
-    handle->position_ = kind == STATREG_COUNTER ? entry->position : entry->state->handle.position_;
+    handle->position_ =
+        srg_entry_kind(entry) == STATREG_COUNTER ? entry->position : entry->state->handle.position_;
+    handle->position_ |= srg_entry_options(entry)->decimals << 32;
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <statreg/figures.h>
 #include <sys/param.h>
 
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 #include "snapshot/options.h"
 
@@ -44,7 +45,7 @@ int64_t statreg_stat_bucket_bound(const struct statreg_stat *stat, size_t index)
 }
 
 /* An automatic bucket's midpoint is within 0.8% of all its values. */
-double statreg_stat_quantile(const struct statreg_stat *stat, double q)
+static double quantile_in_steps(const struct statreg_stat *stat, double q)
 {
     if (!(statreg_stat_figures(stat) & SRG_FIGURE(BUCKETS)) || stat->count == 0 ||
         stat->bin_count == 0 || !(q >= 0 && q <= 1))
@@ -65,4 +66,9 @@ double statreg_stat_quantile(const struct statreg_stat *stat, double q)
     double high = (double)MIN(statreg_stat_bucket_bound(stat, index), stat->max);
     bool automatic = !stat->options || stat->options->bound_count == 0;
     return low + (high - low) * (automatic ? 0.5 : ((double)rank - 0.5) / (double)stat->bins[bin]);
+}
+
+double statreg_stat_quantile(const struct statreg_stat *stat, double q)
+{
+    return quantile_in_steps(stat, q) / (double)srg_stat_scale(stat);
 }

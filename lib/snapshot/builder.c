@@ -134,7 +134,7 @@ static struct srg_record record_of(const struct statreg_stat *stat, enum repeat 
 static int insert(statreg_builder *builder, struct item item, const struct srg_kept_options *kept,
                   const struct statreg_stat *stat, enum repeat repeat)
 {
-    bool is_counter = stat->kind == STATREG_COUNTER;
+    bool is_counter = srg_kinds[stat->kind].stored_as == STATREG_COUNTER;
     int error = item.key && make_room(builder, is_counter) ? check_flat_keys(builder, stat)
                                                            : srg_no_memory();
     if (!error && is_counter) {
@@ -215,7 +215,7 @@ static int merge(statreg_builder *builder, struct item *item, const struct statr
     int error = srg_key_check_match(item->key, options_of(builder, item), stat);
     if (error)
         return error;
-    if (stat->kind == STATREG_COUNTER) {
+    if (item->key->kind == STATREG_COUNTER) {
         int64_t *value = &builder->figures.values[item->index];
         *value = (int64_t)((uint64_t)*value + (uint64_t)stat->value);
         return 0;

@@ -53,8 +53,28 @@ static size_t number_of(enum statreg_kind kind, const struct statreg_options *op
     return SIZE_MAX;
 }
 
-static bool narrow_wide(struct srg_wide figure, int64_t *value)
+/* The nearest whole number to figure / 10^decimals; halves go away from 0. */
+static struct srg_wide without_decimals(struct srg_wide figure, unsigned decimals)
 {
+    bool negative = srg_wide_negative(figure);
+    struct srg_wide size = negative ? srg_wide_subtract(srg_wide_of(0), figure) : figure;
+    uint64_t digit = 0;
+    while (decimals--) {
+        digit = 0;
+        for (size_t i = sizeof size.words / sizeof *size.words; i-- > 0;) {
+            __uint128_t part = (__uint128_t)digit << 64 | size.words[i];
+            size.words[i] = (uint64_t)(part / 10);
+            digit = (uint64_t)(part % 10);
+        }
+    }
+    size = srg_wide_add(size, srg_wide_of(digit >= 5));
+    return negative ? srg_wide_subtract(srg_wide_of(0), size) : size;
+}
+
+static bool narrow_wide(struct srg_wide figure, unsigned decimals, int64_t *value)
+{
+    if (decimals)
+        figure = without_decimals(figure, decimals);
     struct srg_wide narrowed = srg_wide_of(*value = (int64_t)figure.words[0]);
     return memcmp(&narrowed, &figure, sizeof figure) == 0;
 }
@@ -65,16 +85,18 @@ static bool value_of(const struct statreg_stat *stat, size_t number, int64_t *va
     if (number >= FIRST_DETAIL)
         return srg_narrow((int64_t)statreg_stat_bin(stat, number - FIRST_DETAIL), value);
     enum statreg_figure figure = flats[number].figure;
+    unsigned decimals = statreg_stat_decimals(stat);
     if (figure == STATREG_FIGURE_VALUE && !srg_kinds[stat->kind].is_real)
-        return srg_narrow(stat->value, value);
+        return narrow_wide(srg_wide_of(stat->value), decimals, value);
     if (figure == STATREG_FIGURE_SUM)
-        return srg_narrow(srg_from_int128(stat->sum), value);
+        return narrow_wide(srg_wide_of(srg_from_int128(stat->sum)), decimals, value);
     if (figure == STATREG_FIGURE_SQUARES)
-        return narrow_wide(srg_centred_products(stat, stat->offset, stat->offset), value);
+        return narrow_wide(srg_centred_products(stat, stat->offset, stat->offset), 2 * decimals,
+                           value);
     if (figure == STATREG_FIGURE_OFFSET)
         return narrow_wide(srg_wide_subtract(srg_wide_of(srg_from_int128(stat->sum)),
                                              srg_wide_of((__int128_t)stat->count * stat->offset)),
-                           value);
+                           decimals, value);
     if (figure == STATREG_FIGURE_COUNT)
         return srg_narrow(stat->count, value);
     if (stat->count == 0 && (figure == STATREG_FIGURE_MIN || figure == STATREG_FIGURE_MAX))

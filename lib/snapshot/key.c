@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/references.h"
 #include "base/text.h"
+#include "snapshot/kinds.h"
 
 _Static_assert(STATREG_MAX_KEY <= UINT16_MAX, "a key holds its length");
 
@@ -18,7 +19,8 @@ struct srg_key *srg_key_new(const struct srg_spelling *spelling, struct srg_rece
         return NULL;
     key->references = 1;
     key->length = (uint16_t)spelling->length;
-    key->kind = (uint8_t)spelling->kind;
+    key->kind = srg_kinds[spelling->kind].stored_as;
+    key->declared_kind = spelling->kind;
     memcpy(key->text, spelling->text, spelling->length + 1);
     if (srg_options_empty(&spelling->options) ||
         (key->kept = srg_options_copy_or_reuse(recent, spelling->name, &spelling->options)))
@@ -39,9 +41,9 @@ int srg_key_check_match(const struct srg_key *key, const struct srg_kept_options
                         const struct statreg_stat *stat)
 {
     const struct statreg_options *ours = srg_options_in(kept), *theirs = stat->options;
-    if (key->kind != stat->kind)
+    if (key->declared_kind != stat->kind)
         return SRG_FAIL_WITH(-EPROTOTYPE, "'%.120s' is of two kinds, %s and %s", key->text,
-                             statreg_kind_name(key->kind), statreg_kind_name(stat->kind));
+                             statreg_kind_name(key->declared_kind), statreg_kind_name(stat->kind));
     if (ours->label_count != theirs->label_count ||
         (ours->label_count && strcmp(kept->name, stat->name) != 0))
         return SRG_FAIL_WITH(-EEXIST, "'%.120s' is spelt like another key with its labels",
@@ -49,6 +51,9 @@ int srg_key_check_match(const struct srg_key *key, const struct srg_kept_options
     if (!srg_same_text(ours->unit, theirs->unit))
         return SRG_FAIL_WITH(-EPROTOTYPE, "'%.120s' has two units, '%.40s' and '%.40s'", key->text,
                              ours->unit ? ours->unit : "", theirs->unit ? theirs->unit : "");
+    if (ours->decimals != theirs->decimals)
+        return SRG_FAIL_WITH(-EPROTOTYPE, "'%.120s' has %u decimals and %u decimals", key->text,
+                             (unsigned)ours->decimals, (unsigned)theirs->decimals);
     if (!srg_same_buckets(theirs, ours))
         return SRG_FAIL_WITH(-EPROTOTYPE, "'%.120s' exists as a histogram with other buckets",
                              key->text);

@@ -16,7 +16,8 @@ struct srg_key {
         *kept; /* NULL without options. A registry replaces it to add details. */
     uint32_t references;
     uint16_t length;
-    uint8_t kind;
+    uint8_t kind : 4;          /* what it is stored as, so never a kind with decimals */
+    uint8_t declared_kind : 4; /* what its users see */
     char text[];
 };
 

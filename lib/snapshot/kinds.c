@@ -7,22 +7,38 @@
 #define EXTREMES (F(MIN) | F(MAX))
 #define QUANTILES (F(P50) | F(P90) | F(P99) | F(P999))
 
+#define COUNTER .figures = F(VALUE), .main_figures = F(VALUE), .stored_as = STATREG_COUNTER
+#define AVG .figures = SAMPLES, .main_figures = F(COUNT) | F(MEAN), .stored_as = STATREG_AVG
+#define SPREAD                                                          \
+    .figures = SAMPLES | EXTREMES | F(STDDEV) | F(SQUARES) | F(OFFSET), \
+    .main_figures = F(COUNT) | F(MEAN), .stored_as = STATREG_STDDEV
+#define HISTOGRAM                                           \
+    .figures = SAMPLES | EXTREMES | QUANTILES | F(BUCKETS), \
+    .main_figures = F(COUNT) | F(MEAN) | F(P50) | F(P99), .stored_as = STATREG_HISTOGRAM
+
 const struct statreg_kind_info srg_kinds[] = {
-    [STATREG_COUNTER] = {"counter", F(VALUE), .main_figures = F(VALUE)},
-    [STATREG_GAUGE] = {"gauge", F(VALUE), F(COUNT) | EXTREMES, F(VALUE), .is_gauge = true},
+    [STATREG_COUNTER] = {"counter", COUNTER},
+    [STATREG_REAL_COUNTER] = {"real_counter", COUNTER, .has_decimals = true},
+    [STATREG_AVG] = {"avg", AVG},
+    [STATREG_REAL_AVG] = {"real_avg", AVG, .has_decimals = true},
+    [STATREG_STDDEV] = {"stddev", SPREAD},
+    [STATREG_REAL_STDDEV] = {"real_stddev", SPREAD, .has_decimals = true},
+    [STATREG_HISTOGRAM] = {"histogram", HISTOGRAM},
+    [STATREG_REAL_HISTOGRAM] = {"real_histogram", HISTOGRAM, .has_decimals = true},
+    [STATREG_GAUGE] = {"gauge", F(VALUE), F(COUNT) | EXTREMES, F(VALUE), .is_gauge = true,
+                       .stored_as = STATREG_GAUGE},
     [STATREG_REAL_GAUGE] = {"real_gauge", F(VALUE), F(COUNT) | EXTREMES, F(VALUE), .is_gauge = true,
-                            .is_real = true},
-    [STATREG_AVG] = {"avg", SAMPLES, .main_figures = F(COUNT) | F(MEAN)},
-    [STATREG_STDDEV] = {"stddev", SAMPLES | EXTREMES | F(STDDEV) | F(SQUARES) | F(OFFSET),
-                        .main_figures = F(COUNT) | F(MEAN)},
-    [STATREG_DETAILED] = {"detailed", F(VALUE) | F(DETAILS), .main_figures = F(VALUE)},
-    [STATREG_HISTOGRAM] = {"histogram", SAMPLES | EXTREMES | QUANTILES | F(BUCKETS),
-                           .main_figures = F(COUNT) | F(MEAN) | F(P50) | F(P99)},
+                            .is_real = true, .stored_as = STATREG_REAL_GAUGE},
+    [STATREG_DETAILED] = {"detailed", F(VALUE) | F(DETAILS), .main_figures = F(VALUE),
+                          .stored_as = STATREG_DETAILED},
     [STATREG_TIMER] = {"timer", SAMPLES | EXTREMES | F(PARALLEL), .main_figures = F(COUNT) | F(SUM),
-                       .is_profile = true},
+                       .is_profile = true, .stored_as = STATREG_TIMER},
     [STATREG_REGION] = {"region", SAMPLES | EXTREMES | F(WARMUPS) | F(WORK) | F(RATE),
-                        .main_figures = F(COUNT) | F(MEAN) | F(WORK), .is_profile = true},
+                        .main_figures = F(COUNT) | F(MEAN) | F(WORK), .is_profile = true,
+                        .stored_as = STATREG_REGION},
 };
+
+_Static_assert(sizeof srg_kinds / sizeof *srg_kinds <= 16, "a key has four bits for a kind");
 
 static const struct statreg_figure_info figures[] = {
     [STATREG_FIGURE_VALUE] = {"value", .is_measure = true, .has_unit = true},

@@ -1,6 +1,7 @@
 /* The figures that people read, worked out from a stat's exact ones. */
 #include <math.h>
 
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 #include "snapshot/moments.h"
 
@@ -10,24 +11,33 @@ static bool has(const struct statreg_stat *stat, enum statreg_figure figure)
            statreg_stat_figures(stat) & STATREG_FIGURE_BIT(figure);
 }
 
+static long double sum_of(const struct statreg_stat *stat)
+{
+    return (long double)srg_from_int128(stat->sum) / srg_stat_scale(stat);
+}
+
 double statreg_stat_sum(const struct statreg_stat *stat)
 {
-    return has(stat, STATREG_FIGURE_SUM) ? (double)srg_from_int128(stat->sum) : NAN;
+    if (!has(stat, STATREG_FIGURE_SUM))
+        return NAN;
+    return srg_kinds[stat->kind].has_decimals ? (double)sum_of(stat)
+                                              : (double)srg_from_int128(stat->sum);
 }
 
 double statreg_stat_mean(const struct statreg_stat *stat)
 {
     if (!has(stat, STATREG_FIGURE_MEAN) || stat->count == 0)
         return NAN;
-    return (double)((long double)srg_from_int128(stat->sum) / stat->count);
+    return (double)((long double)srg_from_int128(stat->sum) / (stat->count * srg_stat_scale(stat)));
 }
 
 double statreg_stat_variance(const struct statreg_stat *stat)
 {
     if (!has(stat, STATREG_FIGURE_SQUARES) || stat->count < 2)
         return NAN;
-    long double count = stat->count;
-    return (double)(srg_wide_real(srg_scaled_deviations(stat)) / (count * (count - 1)));
+    long double count = stat->count, scale = srg_stat_scale(stat);
+    return (double)(srg_wide_real(srg_scaled_deviations(stat)) /
+                    (count * (count - 1) * scale * scale));
 }
 
 double statreg_stat_stddev(const struct statreg_stat *stat)
@@ -43,7 +53,7 @@ double statreg_stat_rate(const struct statreg_stat *stat)
 
 static long double level(const struct statreg_stat *stat, int64_t whole, double real)
 {
-    return srg_kinds[stat->kind].is_real ? real : (long double)whole;
+    return srg_kinds[stat->kind].is_real ? real : (long double)whole / srg_stat_scale(stat);
 }
 
 long double statreg_stat_figure(const struct statreg_stat *stat, enum statreg_figure figure)
@@ -57,7 +67,7 @@ long double statreg_stat_figure(const struct statreg_stat *stat, enum statreg_fi
     case STATREG_FIGURE_COUNT:
         return stat->count;
     case STATREG_FIGURE_SUM:
-        return (long double)srg_from_int128(stat->sum);
+        return sum_of(stat);
     case STATREG_FIGURE_MEAN:
         return statreg_stat_mean(stat);
     case STATREG_FIGURE_MIN:

@@ -3,6 +3,7 @@ core_sources += files(
   'builder.c',
   'catalog.c',
   'check.c',
+  'decimals.c',
   'details.c',
   'exponential.c',
   'flat.c',

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/float_flags.h"
 #include "base/hash.h"
 #include "base/references.h"
 #include "base/reserved.h"
 #include "base/text.h"
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 
 const struct statreg_options srg_no_options;
@@ -17,8 +19,19 @@ static size_t bound_count(const struct statreg_options *options)
     return options->bucket_count ? options->bucket_count - 1 : options->bound_count;
 }
 
+/* -1, which no bound may be, if it is out of range. */
+static int64_t real_bound_at(const struct statreg_options *options, size_t index)
+{
+    uint64_t decimals = options->decimals ? options->decimals : SRG_DEFAULT_DECIMALS;
+    int64_t bits, steps;
+    memcpy(&bits, &options->real_bounds[index], sizeof bits);
+    return srg_steps_of(bits, decimals, &steps) ? steps : -1;
+}
+
 static int64_t bound_at(const struct statreg_options *options, size_t index)
 {
+    if (options->real_bounds && !options->bounds)
+        return real_bound_at(options, index);
     return options->bucket_count ? options->bucket_width * (int64_t)(index + 1) - 1
                                  : options->bounds[index];
 }
@@ -37,11 +50,14 @@ static int check_buckets(const struct statreg_options *options)
     }
     if (options->bound_count >= STATREG_MAX_BUCKETS)
         return srg_fail(-EINVAL, "a histogram has more than 2047 bounds");
-    if (options->bound_count && !options->bounds)
+    if (options->bound_count && !options->bounds && !options->real_bounds)
         return srg_fail(-EFAULT, "a histogram's bounds are NULL");
     for (size_t i = 0; i < options->bound_count; i++)
-        if (options->bounds[i] <= (i ? options->bounds[i - 1] : -1))
-            return srg_fail(-EINVAL, "a histogram's bounds do not ascend from 0 or more");
+        if (bound_at(options, i) <= (i ? bound_at(options, i - 1) : -1))
+            return srg_fail(-EINVAL, options->bounds
+                                         ? "a histogram's bounds do not ascend from 0 or more"
+                                         : "a histogram's real_bounds, rounded to its decimals, "
+                                           "are out of range or do not ascend from 0 or more");
     return 0;
 }
 
@@ -91,6 +107,14 @@ int srg_options_check(enum statreg_kind kind, const char *name,
     if (!srg_kind_has(kind, STATREG_FIGURE_BUCKETS) &&
         (options->bound_count || options->bucket_count || options->bucket_width))
         return srg_fail(-EINVAL, "only a histogram has buckets");
+    if (!srg_kinds[kind].has_decimals && options->decimals)
+        return srg_fail(-EINVAL, "only a real counter, avg, stddev or histogram has decimals");
+    if (options->decimals > STATREG_MAX_DECIMALS)
+        return srg_fail(-EINVAL, "a stat has more than 18 decimals");
+    if (kind != STATREG_REAL_HISTOGRAM && options->real_bounds)
+        return srg_fail(-EINVAL, "only a real histogram has real_bounds");
+    if (kind == STATREG_REAL_HISTOGRAM && (options->bucket_count || options->bucket_width))
+        return srg_fail(-EINVAL, "a real histogram takes real_bounds, not a bucket width");
     if (!srg_kind_has(kind, STATREG_FIGURE_DETAILS) && options->detail_count)
         return srg_fail(-EINVAL, "only a detailed stat has details");
     if (!srg_kinds[kind].range_figures && options->range)
@@ -102,6 +126,13 @@ int srg_options_check(enum statreg_kind kind, const char *name,
     if (kind == STATREG_TIMER && options->label_count)
         return srg_fail(-EINVAL, "a timer has no labels");
     return (error = check_buckets(options)) ? error : check_details(options);
+}
+
+int srg_options_check_declared(enum statreg_kind kind, const struct statreg_options *options)
+{
+    return kind == STATREG_REAL_HISTOGRAM && options && options->bounds && !options->real_bounds
+               ? srg_fail(-EINVAL, "a real histogram takes real_bounds, not bounds")
+               : 0;
 }
 
 bool srg_same_buckets(const struct statreg_options *asked, const struct statreg_options *kept)
@@ -117,7 +148,7 @@ bool srg_same_buckets(const struct statreg_options *asked, const struct statreg_
 bool srg_options_empty(const struct statreg_options *options)
 {
     return !options->help && !options->unit && !options->group && !options->label_count &&
-           !options->detail_count && !bound_count(options) && !options->range;
+           !options->detail_count && !bound_count(options) && !options->range && !options->decimals;
 }
 
 /* While `next` is NULL, it only measures. */
@@ -160,15 +191,26 @@ static void pack_texts(struct packer *packer, struct srg_kept_options *copy, con
     }
 }
 
+static void add_real_bounds(struct statreg_options *options, volatile double *room)
+{
+    SRG_KEEP_FLOAT_FLAGS;
+    const volatile int64_t *steps = options->bounds;
+    int64_t scale = srg_power_of_ten(options->decimals ? options->decimals : SRG_DEFAULT_DECIMALS);
+    for (size_t i = 0; i < options->bound_count; i++)
+        room[i] = (double)steps[i] / (double)scale;
+    options->real_bounds = (const double *)room;
+}
+
 struct srg_kept_options *srg_options_copy(const char *name, const struct statreg_options *options)
 {
     struct packer measure = {0};
     pack_texts(&measure, &(struct srg_kept_options){0}, name, options);
     size_t labels = options->label_count, details = options->detail_count;
     size_t bounds = bound_count(options);
+    size_t reals = options->decimals || options->real_bounds ? bounds : 0;
     struct srg_kept_options *copy =
         calloc(1, sizeof *copy + labels * sizeof(struct statreg_label) + details * sizeof(char *) +
-                      bounds * sizeof(int64_t) + measure.size);
+                      bounds * sizeof(int64_t) + reals * sizeof(double) + measure.size);
     if (!copy)
         return NULL;
 
@@ -184,10 +226,14 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
         .bounds = bounds ? bound_array : NULL,
         .bound_count = bounds,
         .range = options->range,
+        .decimals = options->decimals,
     };
     for (size_t i = 0; i < bounds; i++)
         bound_array[i] = bound_at(options, i);
-    pack_texts(&(struct packer){(char *)(bound_array + bounds), 0}, copy, name, options);
+    double *real_array = (double *)(bound_array + bounds);
+    if (reals)
+        add_real_bounds(&copy->options, real_array);
+    pack_texts(&(struct packer){(char *)(real_array + reals), 0}, copy, name, options);
     return copy;
 }
 
@@ -205,7 +251,8 @@ static bool says_the_same(const struct statreg_options *asked, const struct stat
 {
     return srg_same_text(asked->field, kept->field) && srg_same_text(asked->group, kept->group) &&
            srg_same_text(asked->help, kept->help) && srg_same_text(asked->unit, kept->unit) &&
-           asked->range == kept->range && srg_same_buckets(asked, kept);
+           asked->range == kept->range && asked->decimals == kept->decimals &&
+           srg_same_buckets(asked, kept);
 }
 
 struct srg_kept_options *srg_options_copy_or_reuse(struct srg_recent_options *recent,

@@ -21,6 +21,8 @@ static inline const struct statreg_options *srg_options_in(const struct srg_kept
 /* Checks all but the labels, which srg_spell does. */
 int srg_options_check(enum statreg_kind kind, const char *name,
                       const struct statreg_options *options);
+/* For a handle or a family: whoever writes `bounds` for a real histogram does not mean steps. */
+int srg_options_check_declared(enum statreg_kind kind, const struct statreg_options *options);
 /* Whether checked options ask for exactly the buckets that a key has. */
 bool srg_same_buckets(const struct statreg_options *asked, const struct statreg_options *kept);
 bool srg_options_empty(const struct statreg_options *options);

@@ -34,7 +34,7 @@ void srg_name_stat(struct statreg_stat *stat, const struct srg_key *key,
     *stat = zeroed;
     stat->key = key->text;
     stat->name = kept && kept->name ? kept->name : key->text;
-    stat->kind = key->kind;
+    stat->kind = key->declared_kind;
     stat->options = srg_options_in(kept);
 }
 

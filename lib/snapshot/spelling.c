@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 #include "snapshot/options.h"
 
@@ -116,6 +117,8 @@ int srg_spell(struct srg_spelling *spelling, enum statreg_kind kind, const char 
     spelling->options.label_count = 0;
     if (srg_kinds[kind].is_profile)
         spelling->options.unit = "ns";
+    if (srg_kinds[kind].has_decimals && !spelling->options.decimals)
+        spelling->options.decimals = SRG_DEFAULT_DECIMALS;
     if (!options)
         return 0;
 
