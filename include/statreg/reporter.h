@@ -16,7 +16,7 @@ enum statreg_sink_type {
     STATREG_SINK_FILE,         /* replaces the file `target` with the totals, in `format` */
     STATREG_SINK_DIRECTORY,    /* the same in JSON, under a name of its own in directory `target` */
     STATREG_SINK_JSON_LINES,   /* appends each interval to the file `target` */
-    STATREG_SINK_STATSD,       /* sends each interval by UDP to `target`, which is "host:port" */
+    STATREG_SINK_STATSD,       /* sends each interval to `target`: "host:port" or "unix:///path" */
     STATREG_SINK_DOGSTATSD,    /* the same, with labels as tags */
     STATREG_SINK_TRACE_LOG,    /* writes the recorder's events to `target`.0.json and so on */
 };

@@ -1,19 +1,21 @@
 /*
- * The sinks that send StatsD and DogStatsD lines in datagrams. A sink stays with one of the name's
- * addresses until that refuses a datagram, or the name no longer has it.
+ * The sinks that send StatsD and DogStatsD lines in datagrams, by UDP or to a Unix socket. A sink
+ * stays with one of a name's addresses until that refuses a datagram, or the name no longer has it.
  */
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include "base/error.h"
 #include "reporter/sink.h"
 #include "reporter/wait.h"
 
 enum {
-    PAYLOAD_MAX = 1432, /* crosses Ethernet in one piece */
+    UDP_PAYLOAD = 1432,  /* crosses Ethernet in one piece */
+    UNIX_PAYLOAD = 8192, /* what Datadog's agent reads at once */
     /* A pause after each burst lets the server empty its socket's buffer. */
     BURST_DATAGRAMS = 8,
     RESOLVE_EVERY_MS = 1000,
@@ -40,10 +42,10 @@ static const char *unit_end(const char *unit, const char *end)
 }
 
 /* A unit that is longer than the payload gets a datagram to itself. */
-static size_t datagram_size(const char *start, const char *end)
+static size_t datagram_size(const char *start, const char *end, ptrdiff_t payload)
 {
     const char *taken = unit_end(start, end);
-    for (const char *next; taken < end && (next = unit_end(taken, end)) - start <= PAYLOAD_MAX;)
+    for (const char *next; taken < end && (next = unit_end(taken, end)) - start <= payload;)
         taken = next;
     return (size_t)(taken - start);
 }
@@ -76,6 +78,19 @@ static void resolve(struct srg_statsd_server *server)
     freeaddrinfo(found);
 }
 
+/* Gives the stream a new socket, or else none and -errno. */
+static int connect_to(struct srg_stream *stream, const struct sockaddr *address, socklen_t size)
+{
+    int fd =
+        srg_descriptor_keep(&stream->own, socket(address->sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (fd >= 0 && connect(fd, address, size) != 0)
+        fd = -errno;
+    if (fd >= 0)
+        return srg_descriptor_stat(&stream->own, &stream->status);
+    srg_descriptor_close(&stream->own);
+    return fd;
+}
+
 /* Gives a socket that is connected to the current address, or -errno. */
 static int connect_current(struct srg_sink *sink)
 {
@@ -84,24 +99,23 @@ static int connect_current(struct srg_sink *sink)
     int fd = srg_stream_get(stream), family = address->any.sa_family;
     if (fd >= 0 && same_address(address, &sink->server.connected))
         return fd;
-    fd = srg_descriptor_keep(&stream->own, socket(family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-    if (fd >= 0 &&
-        connect(fd, &address->any, family == AF_INET ? sizeof address->v4 : sizeof address->v6))
-        fd = -errno;
-    if (fd < 0) {
-        srg_descriptor_close(&stream->own);
-        return fd;
-    }
-    sink->server.connected = *address;
-    return srg_descriptor_stat(&stream->own, &stream->status);
+    fd = connect_to(stream, &address->any,
+                    family == AF_INET ? sizeof address->v4 : sizeof address->v6);
+    if (fd >= 0)
+        sink->server.connected = *address;
+    return fd;
+}
+
+static int send_datagram(struct srg_sink *sink, const char *bytes, size_t size)
+{
+    return srg_stream_write(&sink->stream, bytes, size, &(size_t){0}, SRG_PATIENCE_MS);
 }
 
 /* On this host a closed port refuses a datagram before send returns, so it need not be lost. */
 static int send_to_current(struct srg_sink *sink, const char *bytes, size_t size)
 {
     int refusal = 0, fd = connect_current(sink);
-    int error =
-        fd < 0 ? fd : srg_stream_write(&sink->stream, bytes, size, &(size_t){0}, SRG_PATIENCE_MS);
+    int error = fd < 0 ? fd : send_datagram(sink, bytes, size);
     if (!error && (fd = srg_stream_get(&sink->stream)) >= 0)
         getsockopt(fd, SOL_SOCKET, SO_ERROR, &refusal, &(socklen_t){sizeof refusal});
     return error ? error : -refusal;
@@ -135,32 +149,71 @@ static bool has_moved(struct srg_statsd_server *server)
     return false;
 }
 
+/* `*resolved` says that the name has been looked up for this report. */
+static int send_to_host(struct srg_sink *sink, const char *bytes, size_t size, bool *resolved)
+{
+    int error = send_to_any(sink, bytes, size);
+    if (!is_the_address_at_fault(error) || *resolved)
+        return error;
+    *resolved = true;
+    return has_moved(&sink->server) ? send_to_any(sink, bytes, size) : error;
+}
+
+/* A connection is to a socket and not to its path, so a server that restarts needs a new one. */
+static int send_to_path(struct srg_sink *sink, const char *bytes, size_t size)
+{
+    int error = send_datagram(sink, bytes, size);
+    if (!is_the_address_at_fault(error))
+        return error;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    memcpy(address.sun_path, sink->path, strlen(sink->path));
+    int fd = connect_to(&sink->stream, (struct sockaddr *)&address, sizeof address);
+    return fd < 0 ? fd : send_datagram(sink, bytes, size);
+}
+
 static int send_lines(struct srg_sink *sink, const char *text, size_t size)
 {
-    bool resolved = srg_monotonic_ms() >= sink->server.resolve_at_ms;
+    bool by_udp = !sink->path;
+    bool resolved = by_udp && srg_monotonic_ms() >= sink->server.resolve_at_ms;
     if (resolved)
         resolve(&sink->server);
     for (size_t count = 1; sink->sent < size; count++) {
         const char *datagram = text + sink->sent;
-        size_t length = datagram_size(datagram, text + size);
-        int error = send_to_any(sink, datagram, length);
-        if (is_the_address_at_fault(error) && !resolved) {
-            resolved = true;
-            if (has_moved(&sink->server))
-                error = send_to_any(sink, datagram, length);
-        }
-        /* One that is too long for UDP would never go, and would hold up all the others. */
-        if (error == -EMSGSIZE && length > PAYLOAD_MAX)
+        size_t length = datagram_size(datagram, text + size, by_udp ? UDP_PAYLOAD : UNIX_PAYLOAD);
+        int error = by_udp ? send_to_host(sink, datagram, length, &resolved)
+                           : send_to_path(sink, datagram, length);
+        /* One that is too long for the socket would never go, and would hold up all the others. */
+        if (error == -EMSGSIZE && length > UDP_PAYLOAD)
             statreg_slot_add(sink->failures, 1);
         else if (error)
-            return srg_fail(error, sink->server.count
-                                       ? "sending to the StatsD server failed"
-                                       : "the StatsD server's name does not resolve");
+            return srg_fail(error, by_udp && !sink->server.count
+                                       ? "the StatsD server's name does not resolve"
+                                       : "sending to the StatsD server failed");
         sink->sent += length;
-        if (count % BURST_DATAGRAMS == 0)
+        if (by_udp && count % BURST_DATAGRAMS == 0)
             srg_nap_before(UINT64_MAX);
     }
     return 0;
+}
+
+/* NULL unless the target names a Unix socket, in either way that Datadog's clients do. */
+static const char *path_in(const char *target)
+{
+    static const char *const schemes[] = {"unix://", "unixgram://"};
+    for (size_t i = 0; i < sizeof schemes / sizeof *schemes; i++)
+        if (strncmp(target, schemes[i], strlen(schemes[i])) == 0)
+            return target + strlen(schemes[i]);
+    return NULL;
+}
+
+/* The socket need not exist yet. */
+static int take_path(struct srg_sink *sink, const char *path)
+{
+    if (path[0] != '/')
+        return srg_fail(-EINVAL, "the StatsD socket's path is not absolute, as in unix:///path");
+    if (strlen(path) >= sizeof((struct sockaddr_un *)0)->sun_path)
+        return srg_fail(-ENAMETOOLONG, "the StatsD socket's path is too long for a Unix socket");
+    return srg_sink_set_path(sink, path);
 }
 
 static int parse_target(struct srg_statsd_server *server, const char *target)
@@ -171,7 +224,8 @@ static int parse_target(struct srg_statsd_server *server, const char *target)
     uint64_t port;
     if (length == 0 || (!bracketed && memchr(target, ':', length)) ||
         !srg_parse_positive(colon + 1, &port) || port > UINT16_MAX)
-        return srg_fail(-EINVAL, "the StatsD address is not host:port or [IPv6 address]:port");
+        return srg_fail(-EINVAL,
+                        "the StatsD address is not host:port, [IPv6 address]:port or unix:///path");
     server->host = srg_format_path("%.*s%c%s", (int)length - 2 * bracketed, target + bracketed,
                                    '\0', colon + 1);
     return server->host ? 0 : -ENOMEM;
@@ -182,6 +236,9 @@ static int open_socket(struct srg_sink *sink, const struct statreg_sink *options
 {
     struct srg_statsd_server *server = &sink->server;
     sink->format = options->type == STATREG_SINK_STATSD ? STATREG_STATSD : STATREG_DOGSTATSD;
+    const char *path = path_in(options->target);
+    if (path)
+        return take_path(sink, path);
     int error = parse_target(server, options->target);
     if (error)
         return error;

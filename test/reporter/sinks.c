@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 
 #include "common.h"
 
@@ -167,6 +168,101 @@ TEST(counts_wait_for_a_server_that_is_down)
     close(fd);
 }
 
+static int bind_agent(void)
+{
+    const struct sockaddr_un address = {AF_UNIX, "agent"};
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0);
+    unlink(address.sun_path);
+    assert_ok(bind(fd, (const struct sockaddr *)&address, sizeof address));
+    return fd;
+}
+
+static const char *agent_target(void)
+{
+    static char target[128];
+    snprintf(target, sizeof target, "unix://%s/agent", directory);
+    return target;
+}
+
+/* Empties the socket, and adds up its counts for the keys that start with "hits". */
+static int64_t drain_hits(int fd)
+{
+    static char text[1 << 16];
+    int64_t hits = 0;
+    for (ssize_t size; (size = recv(fd, text, sizeof text - 1, 0)) > 0;) {
+        assert_in_range(size, 1, 8192);
+        assert_int_equal(text[size - 1], '\n');
+        text[size] = '\0';
+        for (const char *line = text; (line = strstr(line, "hits")); line++)
+            hits += strtoll(strchr(line, ':') + 1, NULL, 10);
+    }
+    return hits;
+}
+
+TEST(counts_wait_for_a_unix_socket_that_is_missing_or_restarts)
+{
+    assert_ok(setenv("STATREG_DOGSTATSD", agent_target(), 1));
+    assert_ok(statreg_reporter_start_from_env(&reporter, registry));
+    assert_ok(unsetenv("STATREG_DOGSTATSD"));
+    count_hits(1);
+    assert_int_equal(flush(), -ENOENT);
+    int fd = bind_agent();
+    count_hits(2);
+    assert_ok(flush());
+    assert_string_equal(receive(fd), "hits:1|c\nstatreg.reporter.failures:0|c|#sink:dogstatsd\n");
+    assert_int_equal(drain_hits(fd), 2);
+
+    close(fd);
+    fd = bind_agent();
+    count_hits(4);
+    assert_ok(flush());
+    assert_int_equal(drain_hits(fd), 4);
+
+    close(fd);
+    count_hits(8);
+    assert_int_equal(flush(), -ECONNREFUSED);
+    fd = bind_agent();
+    assert_ok(stop());
+    assert_int_equal(drain_hits(fd), 8);
+    close(fd);
+}
+
+TEST(counts_wait_for_room_in_a_unix_socket)
+{
+    int fd = bind_agent();
+    /* A sender's own buffer may fill first, so the queue is full once a new one can send nothing.
+     */
+    for (bool sent = true; sent;) {
+        int filler = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0);
+        assert_ok(connect(filler, (struct sockaddr *)&(struct sockaddr_un){AF_UNIX, "agent"},
+                          sizeof(struct sockaddr_un)));
+        for (sent = false; send(filler, "\n", 1, 0) == 1;)
+            sent = true;
+        close(filler);
+    }
+    start(NEVER_MS, {.type = STATREG_SINK_STATSD, .target = agent_target()});
+    for (int i = 0; i < 2000; i++) {
+        char key[16];
+        snprintf(key, sizeof key, "hits%d", i);
+        assert_ok(statreg_add(registry, key, 3));
+    }
+    assert_int_equal(flush(), -EAGAIN);
+    int64_t hits = drain_hits(fd);
+    assert_ok(stop());
+    assert_int_equal(hits + drain_hits(fd), 6000);
+    close(fd);
+}
+
+TEST(a_path_that_no_unix_socket_can_have_is_refused)
+{
+    char target[256];
+    snprintf(target, sizeof target, "unixgram://%s/%0108d", directory, 0);
+    assert_int_equal(try_start(NEVER_MS, {.type = STATREG_SINK_STATSD, .target = target}),
+                     -ENAMETOOLONG);
+    assert_int_equal(try_start(NEVER_MS, {.type = STATREG_SINK_STATSD, .target = "unix://agent"}),
+                     -EINVAL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +272,9 @@ int main(void)
         IN_DIRECTORY(datagrams_hold_whole_lines_and_whole_negative_gauges),
         IN_DIRECTORY(a_gauges_count_is_sent_unsigned),
         IN_DIRECTORY(counts_wait_for_a_server_that_is_down),
+        IN_DIRECTORY(counts_wait_for_a_unix_socket_that_is_missing_or_restarts),
+        IN_DIRECTORY(counts_wait_for_room_in_a_unix_socket),
+        IN_DIRECTORY(a_path_that_no_unix_socket_can_have_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
