@@ -7,6 +7,7 @@ endif
 statreg_sources = files(
   'rows/first_publish.cpp',
   'rows/idle.cpp',
+  'rows/value.cpp',
   'rows/timeline.cpp',
   'rows/export.cpp',
   'rows/code.cpp',

@@ -11,6 +11,7 @@
 #include <statreg/figures.h>
 #include <statreg/format.h>
 #include <statreg/group.h>
+#include <statreg/guard.h>
 #include <statreg/handle.h>
 #include <statreg/live.h>
 #include <statreg/options.h>
@@ -24,6 +25,7 @@
 #include <statreg/timeline.h>
 #include <statreg/trace.h>
 #include <statreg/tree.h>
+#include <statreg/value.h>
 #include <statreg/watch.h>
 
 #endif

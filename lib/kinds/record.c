@@ -5,6 +5,7 @@
 #include "kinds/kinds.h"
 #include "lane/collect.h"
 #include "registry/registry.h"
+#include "registry/value.h"
 #include "snapshot/kinds.h"
 
 static srg_recorder *const recorders[] = {
@@ -46,26 +47,13 @@ void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, 
         recorders[srg_entry_kind(entry)](entry, value, index);
 }
 
-static int64_t counter_total(const struct statreg_entry *entry)
-{
-    uint64_t total;
-    srg_words_visit();
-    srg_block_totals(entry->block, entry->position, 1, &total);
-    srg_words_end_visit();
-    if (srg_block_slots(entry->block))
-        total += (uint64_t)statreg_slot_load(srg_entry_slot(entry));
-    return (int64_t)total;
-}
-
 int64_t statreg_probe_total_(const struct statreg_handle *handle)
 {
     const struct statreg_entry *entry = handle->entry_;
     if (!entry)
         return -1;
-    if (srg_entry_kind(entry) == STATREG_COUNTER)
-        return counter_total(entry);
-    if (srg_kinds[srg_entry_kind(entry)].is_gauge)
-        return __atomic_load_n(&entry->state->words->value, __ATOMIC_RELAXED);
+    if (srg_entry_kind(entry) == STATREG_COUNTER || srg_kinds[srg_entry_kind(entry)].is_gauge)
+        return srg_entry_word(entry);
     return (int64_t)srg_peek_sum(&entry->state->track);
 }
 

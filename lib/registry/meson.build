@@ -18,5 +18,6 @@ core_sources += files(
   'roster.c',
   'state.c',
   'table.c',
+  'value.c',
   'watch.c',
 )

@@ -42,6 +42,8 @@ int main(void)
         STAT_EVENT(stats, errors, 1, 1);
         STAT_EVENT(stats, depth, minus_one());
         STAT_EVENT(stats, load, 0.5);
+        STAT_IN_FLIGHT(process_stats, depth);
+        STAT_IN_FLIGHT_HANDLE(&process_stats.depth);
         STAT_SCOPE("outer");
         STAT_SCOPE(causes[evaluated++]);
         STAT_REGION(&stats.solve);
@@ -75,6 +77,7 @@ namespace
 {
     STAT_DURATION(process_stats, run_ns);
     STAT_EVENT(process_stats, runs);
+    STAT_IN_FLIGHT(process_stats, depth);
     STAT_SCOPE(__func__);
     STAT_REGION(&process_stats.solve);
 }
