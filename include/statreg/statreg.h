@@ -27,5 +27,6 @@
 #include <statreg/tree.h>
 #include <statreg/value.h>
 #include <statreg/watch.h>
+#include <statreg/window.h>
 
 #endif

@@ -7,6 +7,7 @@
 /* The lock order: a thread that holds a lock of one rank may take only those of later ranks. */
 enum srg_fork_rank {
     SRG_FORK_REPORTERS,
+    SRG_FORK_WINDOWS,
     SRG_FORK_STREAMS,
     SRG_FORK_TIMELINES,
     SRG_FORK_RINGS,

@@ -1,4 +1,5 @@
 core_sources += files(
+  'digest.c',
   'environment.c',
   'exit.c',
   'file.c',
@@ -12,4 +13,5 @@ core_sources += files(
   'trace_log.c',
   'udp.c',
   'wait.c',
+  'window.c',
 )

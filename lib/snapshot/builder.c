@@ -264,18 +264,25 @@ int statreg_builder_merge_interval(statreg_builder *builder, const struct statre
     return add(builder, stat, MERGE_INTERVAL);
 }
 
+int srg_builder_merge_shared(statreg_builder *builder, struct srg_key *key,
+                             const struct srg_kept_options *kept, const struct statreg_stat *stat,
+                             bool is_interval)
+{
+    enum repeat repeat = is_interval ? MERGE_INTERVAL : MERGE;
+    uint32_t hash = (uint32_t)srg_hash(key->text, strlen(key->text));
+    struct item *item = find(builder, key->text, hash);
+    return item ? merge(builder, item, stat, repeat)
+                : insert(builder, (struct item){srg_key_hold(key), 0, hash}, kept, stat, repeat);
+}
+
 int srg_builder_merge_from(statreg_builder *builder, const statreg_snapshot *snapshot, size_t index)
 {
     struct srg_key *key = snapshot->catalog->keys[index];
     uint32_t at = snapshot->catalog->indexes[index];
-    uint32_t hash = (uint32_t)srg_hash(key->text, strlen(key->text));
-    struct item *item = find(builder, key->text, hash);
     struct statreg_stat stat;
     srg_snapshot_describe(snapshot, key, at, &stat);
-    if (item)
-        return merge(builder, item, &stat, MERGE);
-    return insert(builder, (struct item){srg_key_hold(key), 0, hash},
-                  key->kind == STATREG_COUNTER ? NULL : snapshot->records[at].kept, &stat, MERGE);
+    return srg_builder_merge_shared(
+        builder, key, key->kind == STATREG_COUNTER ? NULL : snapshot->records[at].kept, &stat, false);
 }
 
 int statreg_builder_find(const statreg_builder *builder, const char *key, struct statreg_stat *stat)

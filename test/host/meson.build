@@ -34,6 +34,7 @@ foreach name, deps : {
   'signals': test_deps,
   'start_and_exit': test_static_deps,
   'threads': metered_dep,
+  'window': metered_dep,
 }
   program = executable(name, name + '.c', c_args: host_args, dependencies: deps)
   test(name, program, suite: 'host', timeout: 300)
