@@ -1,8 +1,10 @@
 /*
  * Serves snapshots over HTTP, from libstatreg-http (pkg-config name: statreg-http).
  *
- *     GET /metrics         Prometheus text or OpenMetrics, as the Accept header asks
- *     GET /metrics.json    the JSON snapshot
+ *     GET /                           recent figures and totals, for people
+ *     GET /metrics                    Prometheus text or OpenMetrics, as the Accept header asks
+ *     GET /metrics.json               the JSON snapshot
+ *     GET /metrics.json?window=60s    the same for the last minute
  */
 #ifndef STATREG_HTTP_H
 #define STATREG_HTTP_H
@@ -35,6 +37,7 @@ struct statreg_http_options {
      * Takes the place of the registry and the patterns. It runs on the server's thread for each
      * request, while other clients wait, and replaces `out`, as statreg_publish does. A result
      * other than 0 is answered with status 500 and the text of statreg_last_error().
+     * While a window is kept it also runs between requests. A window needs totals, not intervals.
      */
     int (*fill)(void *context, statreg_snapshot *out) STATREG_OPTIONAL_;
     void *context STATREG_OPTIONAL_;
@@ -51,7 +54,24 @@ struct statreg_http_options {
 STATREG_API statreg_http *statreg_http_start(statreg_registry *registry, int port,
                                              const struct statreg_http_options *options);
 
-/* The port that the server listens on, or -EFAULT for NULL. Never blocks or allocates. */
+/*
+ * The same on a TCP or Unix stream socket that already listens, such as descriptor 3 from systemd.
+ * It makes the socket non-blocking and uses a duplicate, so the caller may close `socket`. A stop
+ * leaves it listening for its other holders, and takes up to half a second. -EBADF or -ENOTSOCK for
+ * no socket; -EINVAL for one that does not listen, or with an `address`.
+ */
+STATREG_API statreg_http *statreg_http_start_on_socket(statreg_registry *registry, int socket,
+                                                       const struct statreg_http_options *options);
+
+/*
+ * Sets how long a window the server keeps before a client asks for one: by default five minutes of
+ * a registry, and none of a `fill`. 0 keeps none, and more than a day gives -ERANGE. It takes
+ * effect at the next tick. Thread-safe, and never blocks or allocates.
+ */
+STATREG_API int statreg_http_keep_window(statreg_http *server, uint64_t length_ms);
+
+/* The server's port, which is 0 for a Unix socket, or -EFAULT for NULL. Never blocks or allocates.
+ */
 STATREG_API int statreg_http_port(const statreg_http *server);
 
 /*

@@ -10,6 +10,8 @@ STATREG_BEGIN_
 #define STATREG_RESET 1U
 /* Show this reader each gauge as 0 from now until the gauge is next updated. */
 #define STATREG_RESET_GAUGES 2U
+/* Run no callback of a gauge, which then shows what its last run gave. */
+#define STATREG_SKIP_GAUGE_CALLBACKS 16U
 
 /*
  * Replaces `out` with what the registry's default reader has not yet reset. It includes every

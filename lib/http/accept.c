@@ -95,3 +95,26 @@ void srg_weigh_accept(struct srg_choice *choice, const char *header)
                 weigh_offer(choice, &offers[i], entry);
     }
 }
+
+void srg_weigh_codings(struct srg_codings *codings, const char *header)
+{
+    struct slice rest = {header, header + strlen(header)};
+
+    while (rest.start < rest.end) {
+        struct slice entry = take_until(&rest, ',');
+        struct slice coding = take_until(&entry, ';');
+        int weight = is(take_until(&entry, '='), "q") ? weight_of(trim(entry, " \t")) : 1000;
+        if (is(coding, "gzip") || is(coding, "x-gzip"))
+            codings->gzip = weight + 1;
+        else if (is(coding, "identity"))
+            codings->identity = weight + 1;
+        else if (is(coding, "*"))
+            codings->any = weight + 1;
+    }
+}
+
+bool srg_wants_gzip(const struct srg_codings *codings)
+{
+    int gzip = codings->gzip ? codings->gzip : codings->any;
+    return gzip > 1 && gzip >= codings->identity;
+}

@@ -13,4 +13,12 @@ struct srg_choice {
 /* Weighs the entries of one Accept header. Those that are unsupported or malformed are skipped. */
 void srg_weigh_accept(struct srg_choice *choice, const char *header);
 
+/* The weights that Accept-Encoding gives, each plus 1, so that 0 stands for no entry. */
+struct srg_codings {
+    int gzip, identity, any;
+};
+
+void srg_weigh_codings(struct srg_codings *codings, const char *header);
+bool srg_wants_gzip(const struct srg_codings *codings);
+
 #endif

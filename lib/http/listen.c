@@ -63,7 +63,7 @@ int srg_above_standard_streams(int socket)
 int srg_keep_listening(struct srg_listener *listener)
 {
     int fd = statreg_descriptor_get(listener->socket);
-    if (fd >= 0)
+    if (fd >= 0 || listener->is_given)
         return fd;
     union srg_endpoint *at = &listener->at;
     socklen_t size = at->any.sa_family == AF_INET ? sizeof at->v4 : sizeof at->v6;
@@ -80,6 +80,12 @@ int srg_keep_listening(struct srg_listener *listener)
     int error = errno;
     statreg_descriptor_set(listener->socket, -1);
     return cannot_listen(error);
+}
+
+static int port_of(const union srg_endpoint *at)
+{
+    sa_family_t family = at->any.sa_family;
+    return ntohs(family == AF_INET ? at->v4.sin_port : family == AF_INET6 ? at->v6.sin6_port : 0);
 }
 
 int srg_listen(struct srg_listener *listener, const char *address, int port)
@@ -103,13 +109,36 @@ int srg_listen(struct srg_listener *listener, const char *address, int port)
         poll(NULL, 0, RETRY_MS);
     if (fd < 0)
         return fd;
-    listener->port = ntohs(at->any.sa_family == AF_INET ? at->v4.sin_port : at->v6.sin6_port);
+    listener->port = port_of(at);
     note_served(listener->port, getpid());
+    return 0;
+}
+
+int srg_listen_on(struct srg_listener *listener, int socket)
+{
+    int listens, type;
+    if (getsockopt(socket, SOL_SOCKET, SO_ACCEPTCONN, &listens, &(socklen_t){sizeof listens}) ||
+        getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) ||
+        getsockname(socket, &listener->at.any, &(socklen_t){sizeof listener->at}))
+        return statreg_fail(-errno, "the descriptor is not an open socket");
+    if (!listens || type != SOCK_STREAM)
+        return statreg_fail(-EINVAL, "the socket is not a stream socket that listens");
+    if (!(listener->socket = statreg_descriptor_new()))
+        return -ENOMEM;
+    int fd = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0)
+        return cannot_listen(errno);
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
+    statreg_descriptor_set(listener->socket, fd);
+    listener->port = port_of(&listener->at);
+    listener->is_given = true;
     return 0;
 }
 
 void srg_stop_listening(const struct srg_listener *listener)
 {
+    if (listener->is_given)
+        return;
     int fd = statreg_descriptor_get(listener->socket);
     if (fd >= 0)
         shutdown(fd, SHUT_RDWR);

@@ -3,12 +3,14 @@
 #define SRG_HTTP_PAGES_H
 
 #include <microhttpd.h>
-#include <statreg/base.h>
+
+#include "recent.h"
 
 struct srg_source {
     int (*fill)(void *context, statreg_snapshot *out);
     void *context;
     statreg_snapshot *snapshot;
+    struct srg_recent *recent;
 };
 
 struct srg_reply {
@@ -16,6 +18,7 @@ struct srg_reply {
     const char *type;
     char *body; /* from malloc; NULL if there was no memory even for a refusal */
     size_t size;
+    bool is_gzipped;
 };
 
 /* Makes the reply, and does not touch the socket. */

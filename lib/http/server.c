@@ -35,6 +35,7 @@ enum {
 struct statreg_http {
     struct srg_source source;
     statreg_reader *reader; /* NULL when the user fills the snapshot */
+    struct srg_recent recent;
     struct srg_clients clients;
     struct MHD_Daemon *daemon;
     statreg_descriptor *traffic; /* the daemon's epoll instance */
@@ -154,6 +155,8 @@ static short serve_once(statreg_http *server, short knock)
     bool admitting = admit_at_ms <= now_ms;
     if (!admitting && admit_at_ms < wake_at_ms)
         wake_at_ms = admit_at_ms;
+    if (server->recent.window && server->recent.tick_at_ms < wake_at_ms)
+        wake_at_ms = server->recent.tick_at_ms;
 
     struct pollfd events[] = {
         {.fd = listener, .events = admitting ? POLLIN : 0},
@@ -168,6 +171,7 @@ static void *serve(void *context)
     statreg_http *server = context;
 
     for (short knock = 0; !__atomic_load_n(&server->stopping, __ATOMIC_RELAXED);) {
+        srg_recent_keep_up(&server->recent);
         if (keep_daemon(server) == 0)
             knock = serve_once(server, knock);
         else
@@ -194,11 +198,12 @@ static int check(const statreg_registry *registry, const struct statreg_http_opt
 static int open_source(statreg_http *server, statreg_registry *registry,
                        const struct statreg_http_options *options)
 {
-    server->source = (struct srg_source){options->fill, options->context, statreg_snapshot_new()};
+    server->source = (struct srg_source){options->fill, options->context, statreg_snapshot_new(),
+                                         &server->recent};
     if (!server->source.snapshot)
         return -ENOMEM;
     if (options->fill)
-        return 0;
+        return srg_recent_open(&server->recent, NULL, options);
 
     server->reader = statreg_reader_new(registry, &(struct statreg_reader_options){
                                                       .patterns = options->patterns,
@@ -209,19 +214,29 @@ static int open_source(statreg_http *server, statreg_registry *registry,
         return statreg_last_error_code();
     server->source.fill = publish;
     server->source.context = server->reader;
-    return 0;
+    return srg_recent_open(&server->recent, registry, options);
 }
 
-static int open_daemon(statreg_http *server, int port, const struct statreg_http_options *options)
+typedef int listen_call(struct srg_listener *listener, const char *address, int where);
+
+static int listen_on_port(struct srg_listener *listener, const char *address, int port)
+{
+    return srg_listen(listener, address ? address : "127.0.0.1", port);
+}
+
+static int listen_on_socket(struct srg_listener *listener, const char *address, int socket)
+{
+    return address ? statreg_fail(-EINVAL, "a socket that is given excludes an address")
+                   : srg_listen_on(listener, socket);
+}
+
+static int open_daemon(statreg_http *server, const struct statreg_http_options *options)
 {
     struct srg_clients *clients = &server->clients;
 
     clients->limit = options->max_connections ? options->max_connections : DEFAULT_CONNECTIONS;
     clients->timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
     int error = srg_clients_init(clients);
-    if (!error)
-        error =
-            srg_listen(&server->listener, options->address ? options->address : "127.0.0.1", port);
     if (error)
         return error;
     return (server->traffic = statreg_descriptor_new()) ? keep_daemon(server) : -ENOMEM;
@@ -259,13 +274,14 @@ static void destroy(statreg_http *server)
     statreg_descriptor_free(server->traffic);
     statreg_descriptor_free(server->listener.socket);
     srg_clients_free(&server->clients);
+    srg_recent_close(&server->recent);
     statreg_reader_free(server->reader);
     statreg_snapshot_free(server->source.snapshot);
     free(server);
 }
 
-statreg_http *statreg_http_start(statreg_registry *registry, int port,
-                                 const struct statreg_http_options *options)
+static statreg_http *start(statreg_registry *registry, listen_call *listen_on, int where,
+                           const struct statreg_http_options *options)
 {
     static const struct statreg_http_options defaults;
 
@@ -283,13 +299,37 @@ statreg_http *statreg_http_start(statreg_registry *registry, int port,
     if (!error)
         error = open_source(server, registry, options);
     if (!error)
-        error = open_daemon(server, port, options);
+        error = listen_on(&server->listener, options->address, where);
+    if (!error)
+        error = open_daemon(server, options);
     if (!error)
         error = start_thread(server);
     if (error)
         destroy(server);
     pthread_setcancelstate(cancel_state, NULL);
     return error ? NULL : server;
+}
+
+statreg_http *statreg_http_start(statreg_registry *registry, int port,
+                                 const struct statreg_http_options *options)
+{
+    return start(registry, listen_on_port, port, options);
+}
+
+statreg_http *statreg_http_start_on_socket(statreg_registry *registry, int socket,
+                                           const struct statreg_http_options *options)
+{
+    return start(registry, listen_on_socket, socket, options);
+}
+
+int statreg_http_keep_window(statreg_http *server, uint64_t length_ms)
+{
+    if (!server)
+        return statreg_fail(-EFAULT, "the server is NULL");
+    if (length_ms > SRG_LONGEST_WINDOW_MS)
+        return statreg_fail(-ERANGE, "the window is longer than a day");
+    __atomic_store_n(&server->recent.kept_ms, length_ms, __ATOMIC_RELAXED);
+    return 0;
 }
 
 int statreg_http_port(const statreg_http *server)
@@ -306,6 +346,7 @@ void statreg_http_stop(statreg_http *server)
         statreg_descriptor_free(server->traffic);
         statreg_descriptor_free(server->listener.socket);
         statreg_reader_free(server->reader);
+        statreg_reader_free(server->recent.reader);
         return;
     }
     int cancel_state;

@@ -256,13 +256,15 @@ int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsign
 {
     if (!reader || !out)
         return srg_fail(-EFAULT, "the reader or the snapshot is NULL");
+    bool skip_gauges = flags & STATREG_SKIP_GAUGE_CALLBACKS;
+    flags &= ~STATREG_SKIP_GAUGE_CALLBACKS;
     if (flags & ~(STATREG_RESET | STATREG_RESET_GAUGES))
         return srg_fail(-EINVAL, "unknown flags for publish");
     if (flags & STATREG_RESET && reader->cumulative)
         return srg_fail(-EINVAL, "a cumulative reader cannot reset");
     if (srg_this_thread()->inherited_root)
         srg_this_lane(); /* so that a forked child's open scopes are found */
-    srg_watches_run(reader->registry);
+    srg_watches_run(reader->registry, skip_gauges);
     int error;
     while ((error = try_publish(reader, out, flags)) == -EAGAIN)
         continue;

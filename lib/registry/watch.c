@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "live/file.h"
 #include "registry/registry.h"
+#include "snapshot/kinds.h"
 
 /* One thread's pass over a registry's watches. It lives on that thread's stack. */
 struct run {
@@ -112,7 +113,7 @@ static statreg_watch *first_alive(statreg_watch *watch)
     return watch;
 }
 
-void srg_watches_run(statreg_registry *registry)
+void srg_watches_run(statreg_registry *registry, bool skip_gauges)
 {
     if (!__atomic_load_n(&registry->had_watches, __ATOMIC_RELAXED))
         return;
@@ -125,7 +126,8 @@ void srg_watches_run(statreg_registry *registry)
     runs = &run;
     for (statreg_watch *watch; (watch = run.watch);) {
         srg_unlock_keys();
-        watch->set_gauge(watch);
+        if (!skip_gauges || !srg_kinds[srg_entry_kind(watch->gauge.handle.entry_)].is_gauge)
+            watch->set_gauge(watch);
         srg_lock_keys();
         run.watch = first_alive(watch->next);
         if (run.must_destroy) {

@@ -23,7 +23,7 @@ statreg_watch *srg_watch_add(statreg_registry *registry, enum statreg_kind kind,
                              const struct statreg_options *options, statreg_watch pattern);
 
 /* Runs a registry's callbacks and sets their gauges. Outside the locks. */
-void srg_watches_run(statreg_registry *registry);
+void srg_watches_run(statreg_registry *registry, bool skip_gauges);
 void srg_watches_free(statreg_registry *registry);
 
 void srg_watches_after_fork(void);

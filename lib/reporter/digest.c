@@ -90,8 +90,8 @@ static bool fill_item(struct item *item, const statreg_snapshot *snapshot, size_
         return part == SRG_LEVELS || item->word;
     }
     const struct srg_record *record = &snapshot->records[snapshot->catalog->indexes[number]];
-    bool word_is_total = !srg_kinds[key->kind].is_gauge &&
-                         srg_kind_has(key->kind, STATREG_FIGURE_VALUE);
+    bool word_is_total =
+        !srg_kinds[key->kind].is_gauge && srg_kind_has(key->kind, STATREG_FIGURE_VALUE);
     item->kept = record->kept;
     item->word = part == SRG_LEVELS && word_is_total ? 0 : record->word;
     if (part == SRG_LEVELS)

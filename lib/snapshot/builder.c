@@ -282,7 +282,8 @@ int srg_builder_merge_from(statreg_builder *builder, const statreg_snapshot *sna
     struct statreg_stat stat;
     srg_snapshot_describe(snapshot, key, at, &stat);
     return srg_builder_merge_shared(
-        builder, key, key->kind == STATREG_COUNTER ? NULL : snapshot->records[at].kept, &stat, false);
+        builder, key, key->kind == STATREG_COUNTER ? NULL : snapshot->records[at].kept, &stat,
+        false);
 }
 
 int statreg_builder_find(const statreg_builder *builder, const char *key, struct statreg_stat *stat)

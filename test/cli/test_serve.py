@@ -1,13 +1,16 @@
 import fcntl
+import json
 import os
 import random
 import resource
 import shutil
+import socket
 import threading
 import unittest
 from pathlib import Path
+from subprocess import PIPE, run
 
-from command import ARCHIVE, DirectoryTest, wait_for
+from command import ARCHIVE, STATREG, DirectoryTest, Server, wait_for
 
 WORKERS, DAMAGED, MISMATCHED = (
     "statreg/serve/" + name for name in ("workers", "damaged_files", "mismatched_stats"))
@@ -27,6 +30,35 @@ class Serve(DirectoryTest):
         self.assertIn("missing: No such file", self.refusal("serve", "-p0", "missing"))
         self.assertIn("not a directory", self.refusal("serve", "-p0", self.record("file")))
         self.assertEqual(server.stop(), "")
+
+    def test_a_window_counts_through_the_end_of_a_worker(self):
+        worker = self.worker("counter hits 1")
+        server = self.serve()
+
+        def recent_hits(window):
+            stats = json.loads(server.fetch(f"/metrics.json?window={window}")[1])["stats"]
+            return next(stat["value"] for stat in stats if stat["key"] == "hits")
+
+        self.assertEqual(recent_hits("1h"), 1)
+        worker.tell("counter hits 20").kill()
+        self.worker("counter hits 300")
+        self.assertEqual(recent_hits("1h"), 321)
+        self.assertEqual(recent_hits("1ms"), 0)
+        self.assertIn(">hits<", server.fetch("/")[1])
+
+    def test_it_takes_the_socket_that_systemd_gives(self):
+        self.worker("counter hits 7")
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            def activated(count):
+                return ("sh", "-c", f'LISTEN_PID=$$ LISTEN_FDS={count} exec "$@" 3<&0', "sh",
+                        STATREG, "serve", "-p0", "run")
+
+            server = Server(self.start(*activated(1), stdin=listener, stderr=PIPE))
+            self.assertEqual(server.url.port, listener.getsockname()[1])
+            self.assertEqual(server.values("hits"), [7])
+            self.assertEqual(server.stop(), "")
+            refused = run(activated(2), stdin=listener, capture_output=True, text=True)
+            self.assertIn("one socket", refused.stderr)
 
     def test_no_figure_changes_as_workers_end(self):
         workers = [self.worker(*EVERY_KIND) for _ in range(3)]

@@ -417,6 +417,34 @@ static void a_tree_is_written_whole_or_not_at_all(void)
     }
 }
 
+static void a_window_loses_no_count(void)
+{
+    statreg_window *window;
+    if (FAILS_TO_MAKE(window = statreg_window_new(registry, NULL)))
+        return;
+    open_all(registry);
+    record_all(5);
+    (void)FAILS(statreg_window_tick(window));
+    record_all(5);
+    assert_ok(statreg_window_tick(window));
+    if (FAILS(statreg_window_read(window, 0, snapshot)))
+        assert_ok(statreg_window_read(window, 0, snapshot));
+    assert_all(2, 10);
+    statreg_window_free(window);
+
+    window = statreg_window_new(NULL, NULL);
+    for (int i = 0; i < 2; i++) {
+        record_all(5);
+        publish(0);
+        if (FAILS(statreg_window_add(window, snapshot)))
+            assert_ok(statreg_window_add(window, snapshot));
+    }
+    assert_ok(statreg_window_read(window, 0, snapshot));
+    assert_all(4, 20);
+    statreg_window_free(window);
+    release_all();
+}
+
 const struct scenario scenarios[] = {
     SCENARIO(objects_are_made_whole_or_not_at_all),
     SCENARIO(a_failed_open_is_counted_and_harmless),
@@ -435,5 +463,6 @@ const struct scenario scenarios[] = {
     SCENARIO(a_watch_is_made_whole_or_not_at_all),
     SCENARIO(a_page_is_written_whole_or_not_at_all),
     SCENARIO(a_tree_is_written_whole_or_not_at_all),
+    SCENARIO(a_window_loses_no_count),
 };
 const size_t scenario_count = COUNT_OF(scenarios);

@@ -55,8 +55,8 @@ static struct source open_source(statreg_registry *in)
     assert_ok(statreg_counter_open(&source.counter, in, "counter", NULL));
     assert_ok(statreg_histogram_open(&source.histogram, in, "histogram", NULL));
     assert_ok(statreg_stddev_open(&source.stddev, in, "stddev", NULL));
-    assert_ok(statreg_gauge_open(&source.gauge, in, "gauge",
-                                 &(struct statreg_options){.range = true}));
+    assert_ok(
+        statreg_gauge_open(&source.gauge, in, "gauge", &(struct statreg_options){.range = true}));
     return source;
 }
 
@@ -154,9 +154,12 @@ TEST(idle_keys_show_and_released_ones_age_out)
 TEST(successive_intervals_make_no_timer_parallel)
 {
     open_window(NULL, 0);
-    assert_ok(statreg_update_stat(
-        registry, &(struct statreg_stat){.name = "timer/load", .kind = STATREG_TIMER, .count = 1,
-                                         .sum = {5, 0}, .min = 5, .max = 5}));
+    assert_ok(statreg_update_stat(registry, &(struct statreg_stat){.name = "timer/load",
+                                                                   .kind = STATREG_TIMER,
+                                                                   .count = 1,
+                                                                   .sum = {5, 0},
+                                                                   .min = 5,
+                                                                   .max = 5}));
     fake_now_ns += SECOND;
     publish(STATREG_RESET);
     assert_ok(statreg_window_add(window, snapshot));
@@ -255,7 +258,10 @@ static void record_latencies(const statreg_histogram *histogram, uint64_t *rando
 /* The idle ones are empty, which makes the snapshot as small as it can be. */
 TEST(sixty_intervals_take_less_than_three_snapshots)
 {
-    enum { HISTOGRAMS = 10000, BUSY = 100 };
+    enum {
+        HISTOGRAMS = 10000,
+        BUSY = 100
+    };
     static statreg_histogram all[HISTOGRAMS];
     uint64_t random = 1;
     for (int i = 0; i < HISTOGRAMS; i++) {
@@ -281,11 +287,13 @@ TEST(sixty_intervals_take_less_than_three_snapshots)
     size_t with_window = bytes_in_use();
     statreg_window_free(window);
     window = NULL;
-    printf("DBG %zu %zu\n", with_window - bytes_in_use(), with_both - with_window);
     assert_in_range(with_window - bytes_in_use(), 1, 3 * (with_both - with_window));
 }
 
-enum { THREADS = 3, TICKS = 3000 };
+enum {
+    THREADS = 3,
+    TICKS = 3000
+};
 
 static void count_and_tick(void *failures, size_t thread)
 {

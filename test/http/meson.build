@@ -1,4 +1,4 @@
-if not microhttpd_dep.found()
+if not statreg_http_dep.found()
   subdir_done()
 endif
 

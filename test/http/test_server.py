@@ -1,5 +1,6 @@
 """The example server under a real Prometheus. The argument is the example program."""
 
+import gzip
 import http.client
 import json
 import os
@@ -113,6 +114,8 @@ class Example(unittest.TestCase):
         check_quantile("server_file_size_bytes", 0.99, 100_000, 100_000)
         stats = json.loads(fetch(self.metrics, "/metrics.json")[1])["stats"]
         [latency] = (stat for stat in stats if stat["key"] == "files/latency")
+        zipped = fetch(self.metrics, "/metrics.json?window=1h", **{"Accept-Encoding": "gzip"})[1]
+        self.assertIn(latency, json.loads(gzip.decompress(zipped))["stats"])
         p99 = latency["p99"] / 1e9
         check_quantile("server_latency_seconds", 0.99, 0.98 * p99, 1.02 * p99)
 

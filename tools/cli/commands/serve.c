@@ -1,5 +1,6 @@
 /* statreg serve */
 #include <errno.h>
+#include <netdb.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -21,6 +22,8 @@ static const char help[] =
     "Usage: statreg serve [OPTION]... DIRECTORY\n"
     "Serve the total of the live files and reports in DIRECTORY, at /metrics and\n"
     "/metrics.json, and fold the files of workers that have ended into one.\n"
+    "Recent figures are at / and /metrics.json?window=60s. A socket from systemd\n"
+    "takes the place of the address and the port.\n"
     "\n"
     "  -a, --address=ADDRESS  a numeric address to listen on; the default is\n"
     "                         127.0.0.1. There is no TLS and no password\n"
@@ -30,6 +33,11 @@ static const char help[] =
     "                         default is 10\n"
     "  -h, --help             print this\n";
 /* clang-format on */
+
+enum {
+    FIRST_GIVEN_SOCKET = 3, /* as sd_listen_fds(3) lays down */
+    KEPT_WINDOW_MS = 5 * 60 * 1000,
+};
 
 struct service {
     const char *directory, *address;
@@ -138,6 +146,49 @@ static void fold_until_signalled(struct service *service, const sigset_t *signal
     while (rest_unless_signalled(service->interval, signals));
 }
 
+static void print_url(const char *address, int port)
+{
+    bool v6 = strchr(address, ':');
+    printf("http://%s%s%s:%d/metrics\n", v6 ? "[" : "", address, v6 ? "]" : "", port);
+}
+
+static statreg_http *start_on_given_socket(const char *count, struct statreg_http_options *options)
+{
+    if (strcmp(count, "1") != 0) {
+        complain("serve takes one socket, but LISTEN_FDS is %s", count);
+        return NULL;
+    }
+    statreg_http *server = statreg_http_start_on_socket(NULL, FIRST_GIVEN_SOCKET, options);
+    struct sockaddr_storage at;
+    socklen_t size = sizeof at;
+    char address[NI_MAXHOST];
+    if (!server)
+        complain("cannot use the socket of LISTEN_FDS: %s", statreg_last_error());
+    else if (statreg_http_port(server) &&
+             getsockname(FIRST_GIVEN_SOCKET, (struct sockaddr *)&at, &size) == 0 &&
+             getnameinfo((struct sockaddr *)&at, size, address, sizeof address, NULL, 0,
+                         NI_NUMERICHOST) == 0)
+        print_url(address, statreg_http_port(server));
+    return server;
+}
+
+static statreg_http *start_server(struct service *service)
+{
+    struct statreg_http_options options = {.fill = fill, .context = service};
+    const char *pid = getenv("LISTEN_PID"), *count = getenv("LISTEN_FDS");
+    if (pid && count && strtol(pid, NULL, 10) == getpid() && strcmp(count, "0") != 0)
+        return start_on_given_socket(count, &options);
+
+    options.address = service->address;
+    statreg_http *server = statreg_http_start(NULL, service->port, &options);
+    if (server)
+        print_url(service->address, statreg_http_port(server));
+    else
+        complain("cannot listen on %s, port %d: %s", service->address, service->port,
+                 statreg_last_error());
+    return server;
+}
+
 static bool serve(struct service *service)
 {
     struct stat status;
@@ -149,16 +200,10 @@ static bool serve(struct service *service)
         return complain("cannot read %s: %s", service->directory, strerror(errno));
 
     sigset_t signals = hold_stop_signals();
-    statreg_http *server =
-        statreg_http_start(NULL, service->port,
-                           &(struct statreg_http_options){
-                               .address = service->address, .fill = fill, .context = service});
+    statreg_http *server = start_server(service);
     if (!server)
-        return complain("cannot listen on %s, port %d: %s", service->address, service->port,
-                        statreg_last_error());
-    bool v6 = strchr(service->address, ':');
-    printf("http://%s%s%s:%d/metrics\n", v6 ? "[" : "", service->address, v6 ? "]" : "",
-           statreg_http_port(server));
+        return false;
+    statreg_http_keep_window(server, KEPT_WINDOW_MS);
     bool announced = finish_output(EXIT_SUCCESS) == EXIT_SUCCESS;
     if (announced)
         fold_until_signalled(service, &signals);
