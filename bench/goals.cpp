@@ -89,6 +89,7 @@ constexpr Goal goals[] = {
     {"memory/avg", 0, takes, {subject, "lane"}, 48},
     {"memory/histogram", 0, beats, {release}, 2},
     {"memory/histogram", 0, beats, {release, "lane"}, 2},
+    {"memory/window", 0, within, {subject, "snapshot"}, 3},
     {"memory/thread", 0, takes, {subject}, 64},
     {"memory/released", 0, takes, {subject}, 1600}, /* 100 MiB for as many as may wait */
 

@@ -108,6 +108,7 @@ statreg_bench = executable(
   'statreg-bench',
   'contenders/statreg.cpp',
   'rows/outside.cpp',
+  'rows/window.cpp',
   common_sources,
   peer_sources,
   statreg_sources,

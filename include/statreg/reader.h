@@ -11,7 +11,7 @@ STATREG_BEGIN_
 /* Show this reader each gauge as 0 from now until the gauge is next updated. */
 #define STATREG_RESET_GAUGES 2U
 /* Run no callback of a gauge, which then shows what its last run gave. */
-#define STATREG_SKIP_GAUGE_CALLBACKS 16U
+#define STATREG_SKIP_GAUGE_CALLBACKS 4U
 
 /*
  * Replaces `out` with what the registry's default reader has not yet reset. It includes every

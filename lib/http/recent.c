@@ -94,7 +94,8 @@ static void use_own_times(struct srg_recent *recent, statreg_snapshot *totals)
     uint64_t now_ns = read_clock(CLOCK_MONOTONIC), wall_ns = read_clock(CLOCK_REALTIME);
     if (!recent->origin_ns) {
         bool is_past = info.time_ns > 0 && (uint64_t)info.time_ns < wall_ns;
-        recent->origin_ns = now_ns - info.interval_ns - (is_past ? wall_ns - info.time_ns : 0);
+        recent->origin_ns =
+            now_ns - info.interval_ns - (is_past ? wall_ns - (uint64_t)info.time_ns : 0);
     }
     info.time_ns = (int64_t)wall_ns;
     info.interval_ns = now_ns - recent->origin_ns;
