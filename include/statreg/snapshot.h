@@ -45,6 +45,8 @@ struct statreg_unknown {
     bool min, max;
 };
 
+struct statreg_exemplar;
+
 /*
  * One stat, without loss. Members that its kind does not use are zero, as are min and max while
  * count is. Pointers stay valid until the snapshot is next filled or freed.
@@ -84,8 +86,12 @@ struct statreg_stat {
     uint64_t warmups, work; /* region. Work saturates, and then counts in statreg/dropped/work. */
 
     __extension__ union {
-        uint64_t reserved[8]; /* but for the bytes of `unknown` */
-        struct statreg_unknown unknown;
+        uint64_t reserved[8]; /* but for the bytes of these members */
+        __extension__ struct {
+            struct statreg_unknown unknown;
+            const struct statreg_exemplar *exemplars; /* histogram: by value. See exemplar.h. */
+            size_t exemplar_count;
+        };
     };
 };
 

@@ -6,6 +6,7 @@
 #include <statreg/clock.h>
 #include <statreg/combine.h>
 #include <statreg/descriptor.h>
+#include <statreg/exemplar.h>
 #include <statreg/exponential.h>
 #include <statreg/family.h>
 #include <statreg/figures.h>

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "live/card.h"
+#include "registry/exemplars.h"
 #include "registry/registry.h"
 #include "snapshot/check.h"
 #include "snapshot/details.h"
@@ -13,6 +14,8 @@
 struct addition {
     struct statreg_entry *entry;
     struct srg_record figures;
+    const struct statreg_exemplar *exemplars;
+    size_t exemplar_count;
     bool owns_bins;
 };
 
@@ -39,6 +42,8 @@ static int open_for(statreg_registry *registry, const struct statreg_stat *stat,
     if (error || (error = check_match(addition->entry, *stat)))
         return error;
     addition->figures = srg_record_of(stat);
+    addition->exemplars = stat->exemplars;
+    addition->exemplar_count = stat->exemplar_count;
     if (!stat->options->detail_count)
         return 0;
     error = srg_add_details(addition->entry, stat->options->details, stat->options->detail_count,
@@ -72,6 +77,7 @@ static void add(const struct addition *addition)
         return;
     }
     srg_ledger_add(&entry->state->track.ledger, &figures->tally);
+    srg_exemplars_offer_later(entry->state, addition->exemplars, addition->exemplar_count);
     struct srg_card *card = entry->state->track.ledger.card;
     srg_card_commit(card, srg_card_draft(card, &figures->tally));
     if (srg_kinds[kind].is_gauge) {

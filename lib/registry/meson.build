@@ -2,6 +2,7 @@ core_sources += files(
   'details.c',
   'drop.c',
   'duration.c',
+  'exemplars.c',
   'family.c',
   'group.c',
   'instance.c',

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "lane/lane.h"
+#include "registry/exemplars.h"
 #include "registry/reader.h"
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
@@ -240,6 +241,7 @@ static int try_publish(statreg_reader *reader, statreg_snapshot *out, unsigned f
         !(error = prepare(reader, &inventory, out, flags, now))) {
         copy_counters(reader, &inventory, out, flags & STATREG_RESET);
         copy_states(reader, out, flags, now);
+        srg_exemplars_publish(reader, out);
         srg_snapshot_set_catalog(out, srg_catalog_hold(&reader->view->catalog));
         out->info = (struct statreg_snapshot_info){
             .time_ns = srg_wall_ns(),

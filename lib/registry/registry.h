@@ -66,6 +66,7 @@ struct statreg_registry {
     LIST_ENTRY(statreg_registry) link;
     statreg_watch *watches;
     bool had_watches;                   /* also read without the lock */
+    bool had_exemplars;                 /* never under the lock */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
     size_t own_stats;                   /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;

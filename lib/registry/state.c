@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "lane/collect.h"
+#include "registry/exemplars.h"
 #include "registry/live.h"
 #include "snapshot/kinds.h"
 
@@ -62,6 +63,7 @@ void srg_state_note_release(struct srg_state *state)
 void srg_state_free(struct srg_state *state, bool had_handles)
 {
     stop_closing(state);
+    srg_exemplars_forget(state);
     srg_track_free(&state->track, had_handles);
     srg_retire_card(state->registry, state->track.ledger.card);
     free(state);
@@ -93,7 +95,8 @@ void srg_states_close_released(statreg_registry *registry)
 void srg_state_clear(struct srg_state *state)
 {
     srg_ledger_clear(&state->track.ledger);
-    __atomic_store_n(&state->warmup.taken, 0, __ATOMIC_RELAXED);
+    if (state->track.shape != SRG_BINNED_CELL)
+        __atomic_store_n(&state->warmup.taken, 0, __ATOMIC_RELAXED);
 }
 
 int srg_state_raise_warmup(struct srg_state *state, uint64_t target)

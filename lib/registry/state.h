@@ -15,9 +15,12 @@ struct srg_state {
     struct statreg_handle handle;                  /* names its entry, and is lent by lookups */
     statreg_registry *registry;
     bool counts_interval; /* the root of a live timer tree: its sum is the time that has passed */
-    struct {
-        uint64_t taken, target;
-    } warmup;
+    union {
+        struct {
+            uint64_t taken, target;
+        } warmup;
+        struct srg_exemplar_ranges *exemplars; /* a histogram's, or NULL */
+    };
     LIST_ENTRY(srg_state) closing; /* under the keys lock, while it has a run and no owner */
 };
 

@@ -143,11 +143,14 @@ static int insert(statreg_builder *builder, struct item item, const struct srg_k
     } else if (!error) {
         struct srg_record given = record_of(stat, repeat);
         struct srg_record *record = &builder->figures.records[builder->record_count];
-        if (srg_record_reserve(record, given.tally.bin_count)) {
+        struct srg_exemplars *exemplars = &builder->figures.exemplars;
+        if (srg_record_reserve(record, given.tally.bin_count) &&
+            srg_exemplars_reserve(exemplars, builder->record_count, stat->exemplar_count)) {
             item.index = (uint32_t)builder->record_count++;
             srg_record_set(record, &given.tally);
             record->word = given.word;
             record->kept = kept;
+            srg_exemplars_add(exemplars, item.index, stat);
         } else {
             error = srg_no_memory();
         }
@@ -223,7 +226,11 @@ static int merge(statreg_builder *builder, struct item *item, const struct statr
     if (stat->options->detail_count)
         return add_details(builder, item, stat);
     struct srg_record more = record_of(stat, repeat);
-    return add_figures(&builder->figures.records[item->index], stat->kind, &more);
+    if (!srg_exemplars_reserve(&builder->figures.exemplars, item->index, stat->exemplar_count))
+        return srg_no_memory();
+    if (!(error = add_figures(&builder->figures.records[item->index], stat->kind, &more)))
+        srg_exemplars_add(&builder->figures.exemplars, item->index, stat);
+    return error;
 }
 
 static int add(statreg_builder *builder, const struct statreg_stat *given, enum repeat repeat)

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/reserved.h"
 #include "snapshot/buckets.h"
+#include "snapshot/exemplars.h"
 #include "snapshot/key.h"
 #include "snapshot/kinds.h"
 #include "snapshot/moments.h"
@@ -90,6 +91,17 @@ const char *srg_contradiction_in(const struct statreg_stat *stat)
     return NULL;
 }
 
+static bool is_zero_between(const void *start, const void *end)
+{
+    return srg_all_zero(start, (size_t)((const char *)end - (const char *)start));
+}
+
+static bool has_unknown_figure(const struct statreg_stat *stat)
+{
+    return !is_zero_between(&stat->unknown + 1, (const void *)&stat->exemplars) ||
+           !is_zero_between(&stat->exemplar_count + 1, &stat->reserved + 1);
+}
+
 int srg_check_stat(const struct statreg_stat *stat, struct srg_spelling *spelling,
                    struct statreg_stat *checked)
 {
@@ -97,8 +109,7 @@ int srg_check_stat(const struct statreg_stat *stat, struct srg_spelling *spellin
         return srg_fail(-EFAULT, "the stat or its name is NULL");
     if (!statreg_kind_name(stat->kind))
         return srg_fail(-EINVAL, "the stat is of a kind that this version does not know");
-    if (!srg_all_zero((const char *)stat->reserved + sizeof stat->unknown,
-                      sizeof stat->reserved - sizeof stat->unknown))
+    if (has_unknown_figure(stat))
         return srg_fail(-EINVAL, "the stat has a figure that this version does not know");
     int error = srg_spell(spelling, stat->kind, stat->name, stat->options);
     if (error)
@@ -107,6 +118,7 @@ int srg_check_stat(const struct statreg_stat *stat, struct srg_spelling *spellin
     checked->key = spelling->text;
     checked->options = &spelling->options;
     const char *fault = srg_contradiction_in(checked);
+    fault = fault ? fault : srg_exemplar_fault(checked);
     if (fault)
         srg_spelling_free(spelling);
     return fault ? srg_fail(-EDOM, fault) : 0;

@@ -5,6 +5,7 @@ core_sources += files(
   'check.c',
   'decimals.c',
   'details.c',
+  'exemplars.c',
   'exponential.c',
   'flat.c',
   'key.c',

@@ -20,6 +20,7 @@ void srg_snapshot_clear(statreg_snapshot *snapshot)
     srg_catalog_drop(snapshot->catalog);
     for (size_t i = 0; i < snapshot->record_room; i++)
         free(snapshot->records[i].tally.bins);
+    srg_exemplars_free(&snapshot->exemplars);
     free(snapshot->values);
     free(snapshot->records);
     *snapshot = (statreg_snapshot){0};
@@ -75,6 +76,7 @@ void srg_snapshot_describe(const statreg_snapshot *snapshot, const struct srg_ke
         stat->value = snapshot->values[index];
     } else {
         srg_record_describe(&snapshot->records[index], key, stat);
+        srg_exemplars_describe(&snapshot->exemplars, index, stat);
     }
 }
 
@@ -111,6 +113,8 @@ int statreg_snapshot_copy(statreg_snapshot *into, const statreg_snapshot *from)
             return srg_no_memory();
     if (into == from)
         return 0;
+    if (!srg_exemplars_copy(&into->exemplars, &from->exemplars))
+        return srg_no_memory();
 
     if (values)
         memcpy(into->values, from->values, values * sizeof *into->values);

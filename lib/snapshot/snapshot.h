@@ -2,6 +2,7 @@
 #define SRG_SNAPSHOT_H
 
 #include "snapshot/catalog.h"
+#include "snapshot/exemplars.h"
 #include "snapshot/record.h"
 
 /* Zeroed is empty. The catalog says where each stat's figures are. */
@@ -11,6 +12,7 @@ struct statreg_snapshot {
     int64_t *values;            /* of counters */
     struct srg_record *records; /* of all other stats */
     size_t value_room, record_room;
+    struct srg_exemplars exemplars;
 };
 
 /* The stat at `index` is a counter. */

@@ -125,9 +125,15 @@ static int subtract_stat(statreg_snapshot *interval, const statreg_snapshot *lat
         srg_key_check_match(key, is_counter ? key->kept : later->records[index].kept, earlier);
     if (error || a_total_fell(&stat, earlier))
         return error;
-    if (!is_counter)
-        return subtract_record(&interval->records[index], key, &stat, earlier);
-    interval->values[index] = (int64_t)((uint64_t)stat.value - (uint64_t)earlier->value);
+    if (is_counter) {
+        interval->values[index] = (int64_t)((uint64_t)stat.value - (uint64_t)earlier->value);
+        return 0;
+    }
+    error = subtract_record(&interval->records[index], key, &stat, earlier);
+    if (error || !stat.exemplar_count)
+        return error;
+    srg_snapshot_describe(interval, key, index, &stat);
+    srg_exemplars_subtract(&interval->exemplars, index, &stat, earlier);
     return 0;
 }
 
