@@ -65,7 +65,7 @@ TEST(slow_clients_hold_up_neither_a_request_nor_stop)
     int slow[] = {dial(), dial(), dial_and_stall_in_the_reply()};
     say(slow[1], "GET /met");
 
-    assert_has(ask("GET /", ""), "HTTP/1.1 404 ");
+    assert_has(ask("GET /none", ""), "HTTP/1.1 404 ");
     for (size_t i = 0; i < COUNT_OF(slow); i++)
         assert_false(hung_up(slow[i], 0));
     statreg_http_stop(server);
@@ -119,7 +119,7 @@ TEST(a_client_that_vanishes_raises_no_signal)
     assert_has(ask("GET /metrics", ""), OK);
     add_a_large_page();
     close(dial_and_stall_in_the_reply());
-    assert_has(ask("GET /", ""), "HTTP/1.1 404 ");
+    assert_has(ask("GET /none", ""), "HTTP/1.1 404 ");
 
     assert_true(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
     pthread_sigmask(SIG_SETMASK, NULL, &mask);
