@@ -21,7 +21,8 @@ struct statreg_exponential {
  * and then counts[0] to counts[layout->length - 1] unless `counts` is NULL.
  *
  * Each of the stat's buckets goes whole to where its midpoint belongs. No count is lost, and none
- * moves between snapshots. A sample is thus counted as if it were up to 0.8% greater or less.
+ * moves between snapshots. A sample is thus counted as if it were up to 0.8% greater or less, or
+ * 1.25% with STATREG_ROUND_BOUNDS.
  *
  * -ENOTSUP for a stat that is no histogram or has bounds of your own, -EINVAL for a scale out of
  * range or a factor that is not positive and finite, -ENOBUFS if `room` is less than the length,

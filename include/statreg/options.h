@@ -11,6 +11,19 @@
 #define STATREG_MAX_BUCKETS 2048
 #define STATREG_MAX_DECIMALS 18
 
+/*
+ * Among a histogram's options, in place of `bounds` and `bound_count`: Prometheus then gets round
+ * bounds, such as 0.005 and 0.25 seconds. Between those, buckets are at most 2.5% wide, up to
+ * 10^14, so quantiles are within 1.25% and the histogram can still be re-binned.
+ */
+#define STATREG_ROUND_BOUNDS \
+    .bounds = statreg_round_bounds_, .bound_count = STATREG_ROUND_BOUND_COUNT_
+
+#define STATREG_ROUND_BOUND_COUNT_ 2021
+STATREG_BEGIN_
+STATREG_API extern const int64_t statreg_round_bounds_[STATREG_ROUND_BOUND_COUNT_];
+STATREG_END_
+
 /* The name matches [a-zA-Z_][a-zA-Z0-9_]*. The value is UTF-8; an empty one means no label. */
 struct statreg_label {
     const char *name;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'bounds.c',
   'csv.c',
   'datadog.c',
   'folded.c',

@@ -6,15 +6,11 @@
 
 #include "base/error.h"
 #include "base/wide.h"
+#include "export/bounds.h"
 #include "export/page.h"
 #include "export/value.h"
 #include "export/writers.h"
-#include "snapshot/buckets.h"
 #include "snapshot/snapshot.h"
-
-enum {
-    DEFAULT_BOUNDS = 40 /* 0, then the powers of two: each ends an automatic bucket */
-};
 
 /* The samples of a series, as a set. */
 enum {
@@ -141,23 +137,13 @@ static void put_details(struct srg_output *out, const struct srg_series *series,
 static void put_buckets(struct srg_output *out, const struct srg_series *series,
                         const struct statreg_stat *stat)
 {
-    const int64_t *bounds = stat->options->bounds;
-    size_t count = bounds ? stat->options->bound_count : DEFAULT_BOUNDS, bin = 0;
-    uint64_t so_far = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        int64_t bound = bounds ? bounds[i] : (INT64_C(1) << i) / 2;
-        size_t last = bounds ? i : srg_bucket_of(&srg_no_options, bound);
-        for (; bin < stat->bin_count && stat->first_bin + bin <= last; bin++)
-            so_far += stat->bins[bin];
-        /* Readers hold a bound as a double, which might not tell this one from the next. */
-        if (bounds && i + 1 < count && bounds[i + 1] - bound <= bound >> 52)
-            continue;
+    for (struct srg_bound_walk walk = {0}; srg_next_bound(&walk, stat);) {
         start_labelled(out, series, BUCKETS);
         srg_put(out, "le=\"");
-        out->next = format_bound(srg_output_reserve(out, SRG_NUMBER_MAX), bound, series->decimals);
+        out->next =
+            format_bound(srg_output_reserve(out, SRG_NUMBER_MAX), walk.bound, series->decimals);
         srg_put(out, "\"}");
-        end_with_integer(out, so_far, 0);
+        end_with_integer(out, walk.count, 0);
     }
     start_labelled(out, series, BUCKETS);
     srg_put(out, "le=\"+Inf\"}");

@@ -7,6 +7,7 @@
 #include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 #include "snapshot/options.h"
+#include "snapshot/round.h"
 
 size_t srg_bucket_of(const struct statreg_options *options, int64_t value)
 {
@@ -64,8 +65,8 @@ static double quantile_in_steps(const struct statreg_stat *stat, double q)
     size_t index = stat->first_bin + bin;
     double low = (double)MAX(srg_bucket_floor(stat, index), stat->min);
     double high = (double)MIN(statreg_stat_bucket_bound(stat, index), stat->max);
-    bool automatic = !stat->options || stat->options->bound_count == 0;
-    return low + (high - low) * (automatic ? 0.5 : ((double)rank - 0.5) / (double)stat->bins[bin]);
+    bool fine = srg_has_fine_buckets(stat->options);
+    return low + (high - low) * (fine ? 0.5 : ((double)rank - 0.5) / (double)stat->bins[bin]);
 }
 
 double statreg_stat_quantile(const struct statreg_stat *stat, double q)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "snapshot/buckets.h"
 #include "snapshot/kinds.h"
+#include "snapshot/round.h"
 
 enum {
     LEAST_SCALE = -10,
@@ -19,8 +20,9 @@ enum {
 static int32_t target_of(const struct statreg_stat *stat, size_t bin, int scale, double factor)
 {
     size_t index = stat->first_bin + bin;
-    double middle = (double)srg_bucket_floor(stat, index) / 2 +
-                    (double)statreg_stat_bucket_bound(stat, index) / 2;
+    int64_t low = srg_bucket_floor(stat, index), high = statreg_stat_bucket_bound(stat, index);
+    /* The open bucket after the round bounds has no midpoint. */
+    double middle = (double)low / 2 + (double)(high - low > low ? low : high) / 2;
     int shift, exponent;
     double fraction = frexp(middle * frexp(factor, &shift), &exponent);
 
@@ -34,8 +36,7 @@ int statreg_stat_rebin(const struct statreg_stat *stat, int scale, double factor
         return srg_fail(-EFAULT, "re-binning needs a stat and a layout");
     if (scale < LEAST_SCALE || scale > GREATEST_SCALE || !(factor > 0) || isinf(factor))
         return srg_fail(-EINVAL, "re-binning needs a scale from -10 to 8 and a positive factor");
-    if (!(statreg_stat_figures(stat) & SRG_FIGURE(BUCKETS)) ||
-        (stat->options && (stat->options->bound_count || stat->options->bucket_count)))
+    if (!(statreg_stat_figures(stat) & SRG_FIGURE(BUCKETS)) || !srg_has_fine_buckets(stat->options))
         return srg_fail(-ENOTSUP, "only a histogram without bounds of its own can be re-binned");
 
     size_t bin = stat->first_bin == 0, end = stat->bin_count;

@@ -14,6 +14,7 @@ core_sources += files(
   'merge.c',
   'options.c',
   'record.c',
+  'round.c',
   'snapshot.c',
   'spelling.c',
   'subtract.c',

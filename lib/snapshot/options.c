@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
+#include "snapshot/round.h"
 
 const struct statreg_options srg_no_options;
 
@@ -206,8 +207,10 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
     struct packer measure = {0};
     pack_texts(&measure, &(struct srg_kept_options){0}, name, options);
     size_t labels = options->label_count, details = options->detail_count;
-    size_t bounds = bound_count(options);
-    size_t reals = options->decimals || options->real_bounds ? bounds : 0;
+    bool is_real = options->decimals || options->real_bounds;
+    /* The round bounds are many, so keys of integers all use one copy. */
+    bool is_round = !is_real && srg_has_round_bounds(options);
+    size_t bounds = is_round ? 0 : bound_count(options), reals = is_real ? bounds : 0;
     struct srg_kept_options *copy =
         calloc(1, sizeof *copy + labels * sizeof(struct statreg_label) + details * sizeof(char *) +
                       bounds * sizeof(int64_t) + reals * sizeof(double) + measure.size);
@@ -223,8 +226,10 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
         .label_count = labels,
         .details = details ? detail_array : NULL,
         .detail_count = details,
-        .bounds = bounds ? bound_array : NULL,
-        .bound_count = bounds,
+        .bounds = is_round ? statreg_round_bounds_
+                  : bounds ? bound_array
+                           : NULL,
+        .bound_count = bound_count(options),
         .range = options->range,
         .decimals = options->decimals,
     };
