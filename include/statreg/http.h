@@ -2,7 +2,7 @@
  * Serves snapshots over HTTP, from libstatreg-http (pkg-config name: statreg-http).
  *
  *     GET /                           recent figures and totals, for people
- *     GET /metrics                    Prometheus text or OpenMetrics, as the Accept header asks
+ *     GET /metrics                    Prometheus text, OpenMetrics or protobuf, as Accept asks
  *     GET /metrics.json               the JSON snapshot
  *     GET /metrics.json?window=60s    the same for the last minute
  */

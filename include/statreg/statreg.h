@@ -22,6 +22,7 @@
 #include <statreg/registry.h>
 #include <statreg/reporter.h>
 #include <statreg/scope.h>
+#include <statreg/series.h>
 #include <statreg/snapshot.h>
 #include <statreg/timeline.h>
 #include <statreg/trace.h>

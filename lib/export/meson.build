@@ -17,5 +17,6 @@ core_sources += files(
   'tree.c',
   'twins.c',
   'units.c',
+  'visit.c',
   'write.c',
 )

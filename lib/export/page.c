@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/array.h"
+#include "snapshot/round.h"
 #include "snapshot/snapshot.h"
 
 static void free_page(struct srg_attachment *attachment)
@@ -51,7 +52,7 @@ static int compare_series(const void *left, const void *right)
     const struct srg_series *a = left, *b = right;
     int order = compare_name(a->text, a->name_length, b);
     if (order == 0)
-        order = (a->part->type == SRG_METRIC_GAUGE) - (b->part->type == SRG_METRIC_GAUGE);
+        order = (a->part->type == STATREG_METRIC_GAUGE) - (b->part->type == STATREG_METRIC_GAUGE);
     return order ? order : strcmp(a->text + a->name_length, b->text + b->name_length);
 }
 
@@ -100,6 +101,9 @@ static void describe_family(struct srg_page_family *family, const statreg_snapsh
     bool has_help = false;
     struct statreg_stat stat;
 
+    family->steady =
+        first->part->type == STATREG_METRIC_COUNTER || first->part->type == STATREG_METRIC_GAUGE;
+    family->fine = first->part->type == STATREG_METRIC_HISTOGRAM;
     for (const struct srg_series *series = first; series < family->end; series++) {
         statreg_snapshot_at(snapshot, series->stat, &stat);
         const struct statreg_options *options = stat.options;
@@ -109,6 +113,8 @@ static void describe_family(struct srg_page_family *family, const statreg_snapsh
         family->unit = series == first ? unit : agreed(family->unit, unit);
         family->odd_unit = series == first ? odd_unit : agreed(family->odd_unit, odd_unit);
         family->mixed |= series->part->type != first->part->type;
+        family->steady &= !family->mixed && series->part->figure != STATREG_FIGURE_DETAILS;
+        family->fine &= !family->mixed && srg_has_fine_buckets(options);
         const char *help = stat.kind == STATREG_TIMER ? "Time in a scope" : options->help;
         if (series == first || (help && !has_help)) {
             has_help = help;
@@ -159,7 +165,7 @@ static bool is_shadowed(const struct srg_page *page, const struct srg_series *co
     if (!word || strcmp(word, "total") == 0)
         return false;
     const struct srg_page_family *owner = find_family(page, name);
-    if (owner && owner->first->part->type != SRG_METRIC_GAUGE)
+    if (owner && owner->first->part->type != STATREG_METRIC_GAUGE)
         return true;
     name.ending = "_total";
     return strcmp(word, "created") == 0 && find_family(page, name);
@@ -180,7 +186,7 @@ static bool list_families(struct srg_page *page, const statreg_snapshot *snapsho
         describe_family(family, snapshot);
     }
     for (size_t i = 0; i < page->family_count; i++)
-        if (page->families[i].first->part->type == SRG_METRIC_COUNTER)
+        if (page->families[i].first->part->type == STATREG_METRIC_COUNTER)
             page->families[i].shadowed = is_shadowed(page, page->families[i].first);
     return true;
 }
@@ -198,6 +204,7 @@ static bool fill_page(struct srg_page *page, const statreg_snapshot *snapshot)
 const struct srg_page *srg_page_of(const statreg_snapshot *snapshot)
 {
     static const struct srg_page empty;
+    static uint64_t editions;
 
     if (!snapshot->catalog)
         return &empty;
@@ -209,6 +216,7 @@ const struct srg_page *srg_page_of(const statreg_snapshot *snapshot)
     if (!page)
         return NULL;
     page->attachment.destroy = free_page;
+    page->edition = __atomic_add_fetch(&editions, 1, __ATOMIC_RELAXED);
     srg_output_start(&page->text, NULL);
     if (!fill_page(page, snapshot)) {
         free_page(&page->attachment);

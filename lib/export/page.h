@@ -27,6 +27,7 @@ struct srg_page_family {
     const char *odd_unit; /* that a name cannot hold, so that it goes in the help */
     bool mixed;           /* its series differ in type */
     bool shadowed;        /* a counter whose name without _total belongs to another family */
+    bool steady, fine;    /* is_steady and can_rebin of struct statreg_metric */
 };
 
 struct srg_page {
@@ -35,6 +36,7 @@ struct srg_page {
     struct srg_series *series;
     struct srg_page_family *families;
     size_t series_count, family_count;
+    uint64_t edition; /* that no other page has had */
 };
 
 /* Valid while the snapshot is unchanged. Threads may overlap. NULL if out of memory. */

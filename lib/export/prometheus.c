@@ -7,32 +7,17 @@
 #include "base/error.h"
 #include "base/wide.h"
 #include "export/bounds.h"
-#include "export/page.h"
+#include "export/samples.h"
 #include "export/value.h"
 #include "export/writers.h"
 #include "snapshot/snapshot.h"
 
-/* The samples of a series, as a set. */
-enum {
-    PLAIN = 1,
-    BUCKETS = 2,
-    SUM = 4,
-    COUNT = 8,
-    ALL = PLAIN | BUCKETS | SUM | COUNT,
+static const char *const type_names[] = {
+    [STATREG_METRIC_COUNTER] = "counter",
+    [STATREG_METRIC_GAUGE] = "gauge",
+    [STATREG_METRIC_SUMMARY] = "summary",
+    [STATREG_METRIC_HISTOGRAM] = "histogram",
 };
-
-static const struct {
-    const char *name;
-    unsigned samples;
-} types[] = {
-    [SRG_METRIC_COUNTER] = {"counter", PLAIN},
-    [SRG_METRIC_GAUGE] = {"gauge", PLAIN},
-    [SRG_METRIC_SUMMARY] = {"summary", SUM | COUNT},
-    [SRG_METRIC_HISTOGRAM] = {"histogram", BUCKETS | SUM | COUNT},
-};
-
-static const char *const suffixes[] = {
-    [PLAIN] = "", [BUCKETS] = "_bucket", [SUM] = "_sum", [COUNT] = "_count"};
 
 struct writer {
     struct srg_output *out;
@@ -40,8 +25,7 @@ struct writer {
     bool open_metrics;
 };
 
-/* The canonical form of OpenMetrics: 0.001, 1.0, 1e+06, 1.024e-06. */
-static char *format_bound(char *to, int64_t bound, unsigned decimals)
+char *srg_format_bound(char *to, int64_t bound, unsigned decimals)
 {
     char digits[SRG_NUMBER_MAX];
     size_t length = (size_t)(srg_format_int(digits, bound) - digits);
@@ -63,7 +47,7 @@ static void put_sample_name(struct srg_output *out, const struct srg_series *ser
                             unsigned sample)
 {
     srg_put_bytes(out, series->text, series->name_length);
-    srg_put(out, suffixes[sample]);
+    srg_put(out, srg_sample_suffix(sample));
 }
 
 static void start_sample(struct srg_output *out, const struct srg_series *series, unsigned sample)
@@ -113,20 +97,12 @@ static void put_real(struct srg_output *out, const struct srg_series *series,
     srg_put_char(out, '\n');
 }
 
-static int64_t without_detail(const struct statreg_stat *stat)
-{
-    uint64_t rest = (uint64_t)stat->value;
-    for (size_t i = 0; i < stat->options->detail_count; i++)
-        rest -= statreg_stat_bin(stat, i);
-    return (int64_t)rest;
-}
-
 static void put_details(struct srg_output *out, const struct srg_series *series,
                         const struct statreg_stat *stat)
 {
-    put_integer(out, series, without_detail(stat));
+    put_integer(out, series, srg_without_detail(stat));
     for (size_t i = 0; i < stat->options->detail_count; i++) {
-        start_labelled(out, series, PLAIN);
+        start_labelled(out, series, SRG_PLAIN);
         srg_put(out, "detail=\"");
         srg_put_escaped(out, stat->options->details[i], SRG_LABEL_SPECIAL);
         srg_put(out, "\"}");
@@ -138,14 +114,14 @@ static void put_buckets(struct srg_output *out, const struct srg_series *series,
                         const struct statreg_stat *stat)
 {
     for (struct srg_bound_walk walk = {0}; srg_next_bound(&walk, stat);) {
-        start_labelled(out, series, BUCKETS);
+        start_labelled(out, series, SRG_BUCKETS);
         srg_put(out, "le=\"");
         out->next =
-            format_bound(srg_output_reserve(out, SRG_NUMBER_MAX), walk.bound, series->decimals);
+            srg_format_bound(srg_output_reserve(out, SRG_NUMBER_MAX), walk.bound, series->decimals);
         srg_put(out, "\"}");
         end_with_integer(out, walk.count, 0);
     }
-    start_labelled(out, series, BUCKETS);
+    start_labelled(out, series, SRG_BUCKETS);
     srg_put(out, "le=\"+Inf\"}");
     end_with_integer(out, stat->count, 0);
 }
@@ -153,14 +129,14 @@ static void put_buckets(struct srg_output *out, const struct srg_series *series,
 static void put_distribution(struct srg_output *out, const struct srg_series *series,
                              const struct statreg_stat *stat, unsigned samples)
 {
-    if (samples & BUCKETS)
+    if (samples & SRG_BUCKETS)
         put_buckets(out, series, stat);
-    if (samples & SUM) {
-        start_sample(out, series, SUM);
+    if (samples & SRG_SUM) {
+        start_sample(out, series, SRG_SUM);
         end_with_integer(out, srg_from_int128(stat->sum), series->decimals);
     }
-    if (samples & COUNT) {
-        start_sample(out, series, COUNT);
+    if (samples & SRG_COUNT) {
+        start_sample(out, series, SRG_COUNT);
         end_with_integer(out, stat->count, 0);
     }
 }
@@ -171,12 +147,12 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
     struct srg_output *out = writer->out;
     struct statreg_stat stat;
 
-    samples &= types[series->part->type].samples;
+    samples &= srg_samples_of(series);
     if (!samples || statreg_snapshot_at(writer->snapshot, series->stat, &stat) != 0)
         return;
     if (series->part->figure == STATREG_FIGURE_DETAILS) {
         put_details(out, series, &stat);
-    } else if (samples != PLAIN) {
+    } else if (samples != SRG_PLAIN) {
         put_distribution(out, series, &stat, samples);
     } else {
         struct srg_value value = srg_value_of(&stat, series->part->figure);
@@ -209,7 +185,7 @@ static bool is_negative(const statreg_snapshot *snapshot, const struct srg_serie
 
     if (series->bare_counter)
         return srg_snapshot_counter(snapshot, series->stat) < 0;
-    if (series->part->type == SRG_METRIC_GAUGE || srg_is_tally(series->part) ||
+    if (series->part->type == STATREG_METRIC_GAUGE || srg_is_tally(series->part) ||
         statreg_snapshot_at(snapshot, series->stat, &stat) != 0)
         return false;
     if (series->part->figure != STATREG_FIGURE_DETAILS)
@@ -217,7 +193,7 @@ static bool is_negative(const statreg_snapshot *snapshot, const struct srg_serie
     for (size_t i = 0; i < stat.bin_count; i++)
         if ((int64_t)stat.bins[i] < 0)
             return true;
-    return without_detail(&stat) < 0;
+    return srg_without_detail(&stat) < 0;
 }
 
 static bool can_have_type(const struct writer *writer, const struct srg_page_family *family)
@@ -249,14 +225,7 @@ static void put_header(const struct writer *writer, const struct srg_page_family
     struct srg_output *out = writer->out;
 
     start_comment(out, "# HELP ", name, length, suffix);
-    srg_put_escaped(out, family->help, special);
-    if (*family->note)
-        srg_put(out, family->note);
-    if (family->odd_unit) {
-        srg_put(out, " [");
-        srg_put_escaped(out, family->odd_unit, special);
-        srg_put_char(out, ']');
-    }
+    srg_put_help(out, family, special);
     start_comment(out, "\n# TYPE ", name, length, suffix);
     srg_put(out, type);
     srg_put_char(out, '\n');
@@ -264,31 +233,29 @@ static void put_header(const struct writer *writer, const struct srg_page_family
 
 static void put_typed(const struct writer *writer, const struct srg_page_family *family)
 {
-    enum srg_metric_type type = family->first->part->type;
+    enum statreg_metric_type type = family->first->part->type;
     size_t length = family->first->name_length;
 
-    if (writer->open_metrics && type == SRG_METRIC_COUNTER)
+    if (writer->open_metrics && type == STATREG_METRIC_COUNTER)
         length -= strlen("_total");
-    put_header(writer, family, length, "", types[type].name);
+    put_header(writer, family, length, "", type_names[type]);
     if (writer->open_metrics && family->unit) {
         start_comment(writer->out, "# UNIT ", family->first->text, length, "");
         srg_put(writer->out, family->unit);
         srg_put_char(writer->out, '\n');
     }
-    put_samples(writer, family, ALL);
+    put_samples(writer, family, SRG_ALL_SAMPLES);
 }
 
 /* Each sample name becomes a family of its own, so the series stay what they would have been. */
 static void put_untyped(const struct writer *writer, const struct srg_page_family *family)
 {
-    unsigned present = 0;
+    unsigned present = srg_samples_in(family);
 
-    for (const struct srg_series *series = family->first; series < family->end; series++)
-        present |= types[series->part->type].samples;
-    for (unsigned sample = PLAIN; sample <= COUNT; sample *= 2) {
+    for (unsigned sample = SRG_PLAIN; sample <= SRG_COUNT; sample *= 2) {
         if (!(present & sample))
             continue;
-        put_header(writer, family, family->first->name_length, suffixes[sample],
+        put_header(writer, family, family->first->name_length, srg_sample_suffix(sample),
                    writer->open_metrics ? "unknown" : "untyped");
         put_samples(writer, family, sample);
     }

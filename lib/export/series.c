@@ -16,22 +16,24 @@ static const struct {
     uint64_t takes;
     struct srg_part part;
 } parts[] = {
-    {SRG_FIGURE(VALUE) | SRG_FIGURE(DETAILS), {SRG_METRIC_COUNTER, STATREG_FIGURE_DETAILS, "", ""}},
-    {SRG_FIGURE(VALUE), {SRG_METRIC_COUNTER, STATREG_FIGURE_VALUE, "", ""}},
-    {SAMPLES | SRG_FIGURE(BUCKETS), {SRG_METRIC_HISTOGRAM, STATREG_FIGURE_BUCKETS, "", ""}},
-    {SAMPLES, {SRG_METRIC_SUMMARY, STATREG_FIGURE_SUM, "", ""}},
-    {SRG_FIGURE(MIN), {SRG_METRIC_GAUGE, STATREG_FIGURE_MIN, "_min", " (minimum)"}},
-    {SRG_FIGURE(MAX), {SRG_METRIC_GAUGE, STATREG_FIGURE_MAX, "_max", " (maximum)"}},
+    {SRG_FIGURE(VALUE) | SRG_FIGURE(DETAILS),
+     {STATREG_METRIC_COUNTER, STATREG_FIGURE_DETAILS, "", ""}},
+    {SRG_FIGURE(VALUE), {STATREG_METRIC_COUNTER, STATREG_FIGURE_VALUE, "", ""}},
+    {SAMPLES | SRG_FIGURE(BUCKETS), {STATREG_METRIC_HISTOGRAM, STATREG_FIGURE_BUCKETS, "", ""}},
+    {SAMPLES, {STATREG_METRIC_SUMMARY, STATREG_FIGURE_SUM, "", ""}},
+    {SRG_FIGURE(MIN), {STATREG_METRIC_GAUGE, STATREG_FIGURE_MIN, "_min", " (minimum)"}},
+    {SRG_FIGURE(MAX), {STATREG_METRIC_GAUGE, STATREG_FIGURE_MAX, "_max", " (maximum)"}},
     {SRG_FIGURE(STDDEV),
-     {SRG_METRIC_GAUGE, STATREG_FIGURE_STDDEV, "_stddev", " (standard deviation)"}},
-    {SRG_FIGURE(COUNT), {SRG_METRIC_COUNTER, STATREG_FIGURE_COUNT, "_updates", " (updates)"}},
-    {SRG_FIGURE(WARMUPS), {SRG_METRIC_COUNTER, STATREG_FIGURE_WARMUPS, "_warmups", " (warm-ups)"}},
-    {SRG_FIGURE(WORK), {SRG_METRIC_COUNTER, STATREG_FIGURE_WORK, "_work", " (work)"}},
+     {STATREG_METRIC_GAUGE, STATREG_FIGURE_STDDEV, "_stddev", " (standard deviation)"}},
+    {SRG_FIGURE(COUNT), {STATREG_METRIC_COUNTER, STATREG_FIGURE_COUNT, "_updates", " (updates)"}},
+    {SRG_FIGURE(WARMUPS),
+     {STATREG_METRIC_COUNTER, STATREG_FIGURE_WARMUPS, "_warmups", " (warm-ups)"}},
+    {SRG_FIGURE(WORK), {STATREG_METRIC_COUNTER, STATREG_FIGURE_WORK, "_work", " (work)"}},
 };
 
 const struct srg_part *srg_take_part(enum statreg_kind kind, uint64_t *figures)
 {
-    static const struct srg_part level = {SRG_METRIC_GAUGE, STATREG_FIGURE_VALUE, "", ""};
+    static const struct srg_part level = {STATREG_METRIC_GAUGE, STATREG_FIGURE_VALUE, "", ""};
 
     for (size_t i = 0; *figures && i < sizeof parts / sizeof *parts; i++) {
         if ((*figures & parts[i].takes) != parts[i].takes)
@@ -120,7 +122,7 @@ static void put_name(struct srg_output *out, const struct statreg_stat *stat,
         to = sanitise(stpcpy(to, "_"), options->field);
 
     size_t length = (size_t)(to - name);
-    if (part->type == SRG_METRIC_COUNTER && !*part->suffix)
+    if (part->type == STATREG_METRIC_COUNTER && !*part->suffix)
         srg_strip_word(name, &length, "total");
     if (unit && !srg_strip_word(name, &length, options->unit))
         srg_strip_word(name, &length, unit);
@@ -129,7 +131,7 @@ static void put_name(struct srg_output *out, const struct statreg_stat *stat,
         to = stpcpy(stpcpy(to, "_"), unit);
 
     length = (size_t)(to - name);
-    if (part->type == SRG_METRIC_COUNTER)
+    if (part->type == STATREG_METRIC_COUNTER)
         to = stpcpy(to, "_total");
     else if (srg_strip_sample_word(name, &length))
         to = stpcpy(to, "_value");

@@ -6,19 +6,13 @@
 #define SRG_EXPORT_SERIES_H
 
 #include <statreg/figures.h>
+#include <statreg/series.h>
 
 #include "export/output.h"
 
-enum srg_metric_type {
-    SRG_METRIC_COUNTER,
-    SRG_METRIC_GAUGE,
-    SRG_METRIC_SUMMARY,
-    SRG_METRIC_HISTOGRAM,
-};
-
 /* What a stat gives to one family. */
 struct srg_part {
-    enum srg_metric_type type;
+    enum statreg_metric_type type;
     enum statreg_figure figure; /* a sum brings its count along, and buckets bring both */
     const char *suffix;         /* "" for the main part */
     const char *note;           /* follows the stat's help */
@@ -27,7 +21,7 @@ struct srg_part {
 /* Whether the part counts something, and so lacks the stat's unit. */
 static inline bool srg_is_tally(const struct srg_part *part)
 {
-    return part->type == SRG_METRIC_COUNTER && !statreg_figure_get_info(part->figure)->has_unit;
+    return part->type == STATREG_METRIC_COUNTER && !statreg_figure_get_info(part->figure)->has_unit;
 }
 
 /* Takes the next part's figures out of a stat's set of them. NULL when no part is left. */

@@ -1,5 +1,6 @@
 #include "accept.h"
 
+#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,12 +10,14 @@ struct slice {
 
 static const struct offer {
     const char *type, *version;
-    bool openmetrics, wildcard;
+    enum srg_exposition exposition;
+    bool wildcard;
 } offers[] = {
-    {"application/openmetrics-text", "1.0.0", true, false},
-    {"text/plain", "0.0.4", false, false},
-    {"text/*", "0.0.4", false, true},
-    {"*/*", "0.0.4", false, true},
+    {"application/vnd.google.protobuf", "0.0.4", SRG_PROTOBUF, false},
+    {"application/openmetrics-text", "1.0.0", SRG_OPENMETRICS, false},
+    {"text/plain", "0.0.4", SRG_TEXT, false},
+    {"text/*", "0.0.4", SRG_TEXT, true},
+    {"*/*", "0.0.4", SRG_TEXT, true},
 };
 
 static struct slice trim(struct slice text, const char *unwanted)
@@ -67,6 +70,7 @@ static void weigh_offer(struct srg_choice *choice, const struct offer *offer,
                         struct slice parameters)
 {
     int weight = 1000;
+    bool of_families = false, delimited = false;
 
     while (parameters.start < parameters.end) {
         struct slice value = take_until(&parameters, ';');
@@ -76,11 +80,15 @@ static void weigh_offer(struct srg_choice *choice, const struct offer *offer,
             weight = weight_of(value);
         else if (is(name, "version") && !is(value, offer->version))
             return;
+        of_families |= is(name, "proto") && is(value, "io.prometheus.client.MetricFamily");
+        delimited |= is(name, "encoding") && is(value, "delimited");
     }
+    if (offer->exposition == SRG_PROTOBUF && !(of_families && delimited))
+        return;
     /* Among equal weights a named type beats a wildcard, and then the first entry wins. */
     int rank = 2 * weight - offer->wildcard;
     if (rank > choice->rank)
-        *choice = (struct srg_choice){offer->openmetrics, rank};
+        *choice = (struct srg_choice){offer->exposition, rank};
 }
 
 void srg_weigh_accept(struct srg_choice *choice, const char *header)

@@ -1,12 +1,16 @@
-/* Content negotiation between the two text formats of Prometheus. */
+/* Content negotiation between the formats of Prometheus. */
 #ifndef SRG_HTTP_ACCEPT_H
 #define SRG_HTTP_ACCEPT_H
 
-#include <stdbool.h>
+enum srg_exposition {
+    SRG_TEXT,
+    SRG_OPENMETRICS,
+    SRG_PROTOBUF,
+};
 
 /* The best entry so far. Zeroed, it stands for Prometheus text. */
 struct srg_choice {
-    bool openmetrics;
+    enum srg_exposition exposition;
     int rank;
 };
 

@@ -1,16 +1,28 @@
 statreg_http_dep = disabler()
 microhttpd_dep = dependency('libmicrohttpd', version: '>=0.9.71', required: get_option('http'))
 http_zlib_dep = dependency('zlib', required: get_option('http'))
-if not microhttpd_dep.found() or not http_zlib_dep.found()
+http_protobuf_dep = dependency('libprotobuf-c', required: get_option('http'))
+http_protoc = find_program('protoc-c', required: get_option('http'))
+if not (microhttpd_dep.found() and http_zlib_dep.found() and http_protobuf_dep.found()
+        and http_protoc.found())
   subdir_done()
 endif
+
+http_messages = custom_target(
+  'http-messages',
+  input: 'metrics.proto',
+  output: ['metrics.pb-c.c', 'metrics.pb-c.h'],
+  command: [http_protoc, '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'],
+)
 
 # both_libraries() would tie the archive to the shared core, and a program would get two cores.
 http_static = static_library(
   'statreg-http',
-  files('accept.c', 'clients.c', 'gzip.c', 'home.c', 'listen.c', 'pages.c', 'recent.c', 'server.c'),
+  files('accept.c', 'clients.c', 'gzip.c', 'home.c', 'listen.c', 'pages.c', 'protobuf.c'),
+  files('recent.c', 'server.c'),
+  http_messages,
   include_directories: public_include,
-  dependencies: [microhttpd_dep, http_zlib_dep, threads_dep],
+  dependencies: [microhttpd_dep, http_protobuf_dep, http_zlib_dep, threads_dep],
   c_args: frame_limit,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -19,7 +31,7 @@ http_static = static_library(
 http_shared = shared_library(
   'statreg-http',
   objects: http_static.extract_all_objects(recursive: false),
-  dependencies: [statreg_dep, microhttpd_dep, http_zlib_dep],
+  dependencies: [statreg_dep, microhttpd_dep, http_protobuf_dep, http_zlib_dep],
   link_args: '-Wl,--version-script=' + symbol_map,
   link_depends: symbol_map,
   version: meson.project_version(),
@@ -38,5 +50,5 @@ pkgconfig.generate(
   http_shared,
   description: 'Serves statreg snapshots over HTTP',
   requires: core_libs.get_shared_lib(),
-  requires_private: [microhttpd_dep, http_zlib_dep],
+  requires_private: [microhttpd_dep, http_protobuf_dep, http_zlib_dep],
 )

@@ -24,6 +24,9 @@ static const struct page prometheus = {STATREG_PROMETHEUS,
 static const struct page openmetrics = {
     STATREG_OPENMETRICS,
     "application/openmetrics-text; version=1.0.0; charset=utf-8; escaping=underscores"};
+static const struct page protobuf = {
+    .type = "application/vnd.google.protobuf; proto=io.prometheus.client.MetricFamily; "
+            "encoding=delimited"};
 
 enum MHD_Result srg_send(struct MHD_Connection *connection, struct srg_reply reply)
 {
@@ -92,9 +95,11 @@ static const struct page *find_page(struct MHD_Connection *connection, const cha
     if (strcmp(path, "/metrics") != 0)
         return NULL;
 
+    static const struct page *const pages[] = {
+        [SRG_TEXT] = &prometheus, [SRG_OPENMETRICS] = &openmetrics, [SRG_PROTOBUF] = &protobuf};
     struct srg_choice choice = {0};
     MHD_get_connection_values(connection, MHD_HEADER_KIND, weigh_header, &choice);
-    return choice.openmetrics ? &openmetrics : &prometheus;
+    return pages[choice.exposition];
 }
 
 struct request {
@@ -150,7 +155,11 @@ static int write_snapshot(const struct srg_source *source, const struct request 
     int error = request->window
                     ? srg_recent_read(source->recent, request->window_ms, source->snapshot, NULL)
                     : source->fill(source->context, source->snapshot);
-    return error ? error : statreg_snapshot_write(source->snapshot, request->page->format, stream);
+    if (error)
+        return error;
+    if (request->page == &protobuf)
+        return srg_protobuf_write(source->protobuf, source->snapshot, stream);
+    return statreg_snapshot_write(source->snapshot, request->page->format, stream);
 }
 
 /* The caller frees *body, after a failure too. */

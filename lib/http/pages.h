@@ -4,6 +4,7 @@
 
 #include <microhttpd.h>
 
+#include "protobuf.h"
 #include "recent.h"
 
 struct srg_source {
@@ -11,6 +12,7 @@ struct srg_source {
     void *context;
     statreg_snapshot *snapshot;
     struct srg_recent *recent;
+    struct srg_protobuf *protobuf;
 };
 
 struct srg_reply {

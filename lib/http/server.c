@@ -34,6 +34,7 @@ enum {
 
 struct statreg_http {
     struct srg_source source;
+    struct srg_protobuf protobuf;
     statreg_reader *reader; /* NULL when the user fills the snapshot */
     struct srg_recent recent;
     struct srg_clients clients;
@@ -199,7 +200,7 @@ static int open_source(statreg_http *server, statreg_registry *registry,
                        const struct statreg_http_options *options)
 {
     server->source = (struct srg_source){options->fill, options->context, statreg_snapshot_new(),
-                                         &server->recent};
+                                         &server->recent, &server->protobuf};
     if (!server->source.snapshot)
         return -ENOMEM;
     if (options->fill)
@@ -277,6 +278,7 @@ static void destroy(statreg_http *server)
     srg_recent_close(&server->recent);
     statreg_reader_free(server->reader);
     statreg_snapshot_free(server->source.snapshot);
+    srg_protobuf_free(&server->protobuf);
     free(server);
 }
 

@@ -11,3 +11,14 @@ test(
   suite: 'tools',
   timeout: 120,
 )
+
+test(
+  'exposition-protobuf',
+  format_python,
+  args: [
+    files('test_protobuf.py'),
+    executable('exposition-served', 'served.c', dependencies: statreg_http_dep),
+  ],
+  suite: 'tools',
+  timeout: 240,
+)
