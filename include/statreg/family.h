@@ -46,6 +46,14 @@ STATREG_API const statreg_gauge *statreg_gauge_in(statreg_family *family,
                                                   const char *const values[]);
 STATREG_API const statreg_real_gauge *statreg_real_gauge_in(statreg_family *family,
                                                             const char *const values[]);
+STATREG_API const statreg_real_counter *statreg_real_counter_in(statreg_family *family,
+                                                                const char *const values[]);
+STATREG_API const statreg_real_avg *statreg_real_avg_in(statreg_family *family,
+                                                        const char *const values[]);
+STATREG_API const statreg_real_stddev *statreg_real_stddev_in(statreg_family *family,
+                                                              const char *const values[]);
+STATREG_API const statreg_real_histogram *statreg_real_histogram_in(statreg_family *family,
+                                                                    const char *const values[]);
 STATREG_API const statreg_region *statreg_region_in(statreg_family *family,
                                                     const char *const values[]);
 

@@ -48,6 +48,10 @@
 #define STAT_STDDEV_EXPORTED(...) (statreg_stddev, __VA_ARGS__)
 #define STAT_DETAILED_EXPORTED(...) (statreg_detailed, __VA_ARGS__)
 #define STAT_HISTOGRAM_EXPORTED(...) (statreg_histogram, __VA_ARGS__)
+#define STAT_REAL_EXPORTED(...) (statreg_real_counter, __VA_ARGS__) /* doubles, to `.decimals` */
+#define STAT_REAL_AVG_EXPORTED(...) (statreg_real_avg, __VA_ARGS__)
+#define STAT_REAL_STDDEV_EXPORTED(...) (statreg_real_stddev, __VA_ARGS__)
+#define STAT_REAL_HISTOGRAM_EXPORTED(...) (statreg_real_histogram, __VA_ARGS__)
 #define STAT_REGION_EXPORTED(...) (statreg_region, __VA_ARGS__)
 #define STAT_STATIC(...) (statreg_gauge, __VA_ARGS__)           /* the last value set */
 #define STAT_STATIC_REAL(...) (statreg_real_gauge, __VA_ARGS__) /* the same, as a double */
@@ -68,7 +72,7 @@
  * fraction, and draws a warning that -Werror leaves a warning.
  *
  * It is also the USDT probe statreg:<field>. The probe's arguments are the instance name, the
- * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits. A real gauge's total
+ * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits. A real field's total
  * and value are the bits of doubles.
  */
 #define STAT_EVENT(group, ...) STATREG_EVENT_(group, __VA_ARGS__)
@@ -78,7 +82,8 @@
  *
  * A STAT_EVENT whose value is the time from here until the block is left, by any way out but
  * longjmp. That is in the key's unit if it is a time, such as "us", "ms" or "seconds", and else in
- * nanoseconds, as it always is for the probe. It is a declaration, which no goto or case may pass.
+ * nanoseconds, as it always is for the probe. A real field keeps fractions of its unit. It is a
+ * declaration, which no goto or case may pass.
  */
 #define STAT_DURATION(group, ...) STATREG_DURATION_(group, __VA_ARGS__)
 

@@ -47,6 +47,29 @@ typedef struct statreg_histogram {
     struct statreg_handle handle;
 } statreg_histogram;
 
+/*
+ * The same four for doubles. A sample is rounded to the nearest step of 10^-decimals, halves away
+ * from 0, and all that follows is exact. No floating-point operation is made, so the rounding mode
+ * does not matter and no exception is raised. NaN, an infinity or a sample of 2^63 steps or more
+ * counts only in statreg/dropped/out_of_range. A counter's total wraps at 2^63 steps, which with 6
+ * decimals is 9.2e12; the sums of the others do not.
+ */
+typedef struct statreg_real_counter {
+    struct statreg_handle handle;
+} statreg_real_counter;
+
+typedef struct statreg_real_avg {
+    struct statreg_handle handle;
+} statreg_real_avg;
+
+typedef struct statreg_real_stddev {
+    struct statreg_handle handle;
+} statreg_real_stddev;
+
+typedef struct statreg_real_histogram {
+    struct statreg_handle handle;
+} statreg_real_histogram;
+
 /* A current value, which a reset leaves alone. All threads write one word: it is never stale. */
 typedef struct statreg_gauge {
     struct statreg_handle handle;
@@ -75,6 +98,16 @@ STATREG_API int statreg_gauge_open(statreg_gauge *gauge, statreg_registry *regis
                                    const char *name, const struct statreg_options *options);
 STATREG_API int statreg_real_gauge_open(statreg_real_gauge *gauge, statreg_registry *registry,
                                         const char *name, const struct statreg_options *options);
+/* These give -EPROTOTYPE too if the key exists with other decimals than `options` names. */
+STATREG_API int statreg_real_counter_open(statreg_real_counter *counter, statreg_registry *registry,
+                                          const char *name, const struct statreg_options *options);
+STATREG_API int statreg_real_avg_open(statreg_real_avg *avg, statreg_registry *registry,
+                                      const char *name, const struct statreg_options *options);
+STATREG_API int statreg_real_stddev_open(statreg_real_stddev *stddev, statreg_registry *registry,
+                                         const char *name, const struct statreg_options *options);
+STATREG_API int statreg_real_histogram_open(statreg_real_histogram *histogram,
+                                            statreg_registry *registry, const char *name,
+                                            const struct statreg_options *options);
 
 /*
  * Gives up a handle of any type and zeroes it: statreg_release(&counter.handle). Copies of a handle
@@ -95,6 +128,11 @@ STATREG_API void statreg_counter_add(const statreg_counter *counter, int64_t n);
 STATREG_API void statreg_avg_record(const statreg_avg *avg, int64_t sample);
 STATREG_API void statreg_stddev_record(const statreg_stddev *stddev, int64_t sample);
 STATREG_API void statreg_histogram_record(const statreg_histogram *histogram, int64_t sample);
+STATREG_API void statreg_real_counter_add(const statreg_real_counter *counter, double n);
+STATREG_API void statreg_real_avg_record(const statreg_real_avg *avg, double sample);
+STATREG_API void statreg_real_stddev_record(const statreg_real_stddev *stddev, double sample);
+STATREG_API void statreg_real_histogram_record(const statreg_real_histogram *histogram,
+                                               double sample);
 /* An index that has no name counts in the total alone. */
 STATREG_API void statreg_detailed_add(const statreg_detailed *detailed, int64_t n, size_t index);
 STATREG_API void statreg_gauge_set(const statreg_gauge *gauge, int64_t value);

@@ -2,10 +2,12 @@
 #define STATREG_PUBLIC_UPDATE_
 #include <statreg/group.h>
 
+#include "base/float_flags.h"
 #include "kinds/kinds.h"
 #include "lane/collect.h"
 #include "registry/registry.h"
 #include "registry/value.h"
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 
 static srg_recorder *const recorders[] = {
@@ -47,14 +49,24 @@ void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, 
         recorders[srg_entry_kind(entry)](entry, value, index);
 }
 
+static int64_t bits_of_steps(volatile int64_t steps, uint64_t decimals)
+{
+    SRG_KEEP_FLOAT_FLAGS;
+    volatile double real = (double)steps / (double)srg_power_of_ten(decimals);
+    return statreg_real_bits_(real);
+}
+
 int64_t statreg_probe_total_(const struct statreg_handle *handle)
 {
     const struct statreg_entry *entry = handle->entry_;
     if (!entry)
         return -1;
-    if (srg_entry_kind(entry) == STATREG_COUNTER || srg_kinds[srg_entry_kind(entry)].is_gauge)
-        return srg_entry_word(entry);
-    return (int64_t)srg_peek_sum(&entry->state->track);
+    enum statreg_kind kind = srg_entry_kind(entry);
+    int64_t total = kind == STATREG_COUNTER || srg_kinds[kind].is_gauge
+                        ? srg_entry_word(entry)
+                        : (int64_t)srg_peek_sum(&entry->state->track);
+    uint64_t decimals = srg_entry_options(entry)->decimals;
+    return decimals ? bits_of_steps(total, decimals) : total;
 }
 
 int64_t statreg_clock_stepped_back_(const struct statreg_handle *handle)

@@ -1,11 +1,15 @@
 #include "member.h"
 
+#include <float.h>
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define EXACT "_exact"
+#define MOST_PLAIN_STEPS UINT64_C(999999999999999) /* a double keeps any 15 digits */
 
 struct member {
     const struct srg_value *plain, *exact;
@@ -26,7 +30,7 @@ struct srg_object srg_object_of(const struct srg_value *value, struct srg_fault 
 {
     if (value->type != SRG_OBJECT && !fault->error)
         srg_refuse(fault, "not an object");
-    return (struct srg_object){value, fault};
+    return (struct srg_object){value, fault, 0};
 }
 
 static struct member search(struct srg_object object, const char *name)
@@ -178,34 +182,87 @@ static const char *from_number(const struct srg_value *plain, struct integer *in
     return NULL;
 }
 
-static const char *from_digits(const struct srg_value *exact, struct integer *integer)
+static bool append_digit(struct integer *integer, unsigned digit)
 {
-    const char *text = srg_value_text(exact);
-    size_t sign = *text == '-', digits = strspn(text + sign, "0123456789");
+    __uint128_t carry = digit;
+    for (size_t i = 0; i < 3; i++) {
+        carry += (__uint128_t)integer->words[i] * 10;
+        integer->words[i] = (uint64_t)carry;
+        carry >>= 64;
+    }
+    return !carry;
+}
 
-    if (exact->type != SRG_STRING || digits == 0 || sign + digits != exact->length)
-        return "has an _exact sibling that is not a string of digits";
+static bool is_zero(const struct integer *integer)
+{
+    return !integer->words[0] && !integer->words[1] && !integer->words[2];
+}
+
+/* Multiplies a number's text, which may have a point and an exponent, by 10^decimals. */
+static const char *from_decimal(const char *text, unsigned decimals, struct integer *integer)
+{
+    const long far = 1L << 40;
+    size_t sign = *text == '-', length = strcspn(text, "eE");
+    long exponent = text[length] ? strtol(text + length + 1, NULL, 10) : 0;
+    long wanted = (long)(strcspn(text, ".eE") - sign) + decimals + MAX(-far, MIN(exponent, far));
+
     *integer = (struct integer){0};
-    for (text += sign; *text; text++) {
-        __uint128_t carry = (unsigned)(*text - '0');
-        for (size_t i = 0; i < 3; i++) {
-            carry += (__uint128_t)integer->words[i] * 10;
-            integer->words[i] = (uint64_t)carry;
-            carry >>= 64;
-        }
-        if (carry)
+    for (size_t i = sign; i < length; i++) {
+        if (text[i] == '.')
+            continue;
+        if (wanted-- <= 0 && text[i] != '0')
+            return "has more digits after the point than \"decimals\" allows";
+        if (wanted >= 0 && !append_digit(integer, (unsigned)(text[i] - '0')))
             return "is out of range";
     }
-    integer->negative = sign && (integer->words[0] || integer->words[1] || integer->words[2]);
+    for (; wanted > 0 && !is_zero(integer); wanted--)
+        if (!append_digit(integer, 0))
+            return "is out of range";
+    integer->negative = sign && !is_zero(integer);
     return NULL;
 }
 
+/* A tool that keeps doubles may spell 0.1 as 0.10000000000000001, which 15 digits undo. */
+static const char *from_steps(const struct srg_value *plain, unsigned decimals,
+                              struct integer *integer)
+{
+    if (!plain || plain->type != SRG_NUMBER)
+        return plain ? "is not a number" : "is missing";
+    const char *complaint = from_decimal(srg_value_text(plain), decimals, integer);
+    if (complaint && isfinite(srg_real_of(plain))) {
+        char shorter[32];
+        locale_t locale = newlocale(LC_ALL_MASK, "C", NULL), previous = uselocale(locale);
+        snprintf(shorter, sizeof shorter, "%.*e", DBL_DIG - 1, srg_real_of(plain));
+        if (strtod(shorter, NULL) == srg_real_of(plain))
+            complaint = from_decimal(shorter, decimals, integer);
+        uselocale(previous);
+        freelocale(locale);
+    }
+    if (!complaint &&
+        (integer->words[0] > MOST_PLAIN_STEPS || integer->words[1] || integer->words[2]))
+        return "may have been rounded, and has no _exact sibling";
+    return complaint;
+}
+
+static const char *from_digits(const struct srg_value *exact, unsigned decimals,
+                               struct integer *integer)
+{
+    const char *text = srg_value_text(exact);
+    size_t sign = *text == '-', digits = strspn(text + sign, "0123456789"), end = sign + digits;
+
+    if (decimals && text[end] == '.')
+        end += 1 + strspn(text + end + 1, "0123456789");
+    if (exact->type != SRG_STRING || digits == 0 || end != exact->length)
+        return "has an _exact sibling that is not a string of digits";
+    return from_decimal(text, decimals, integer);
+}
+
 /* A tool may have rounded the number to a double, and not always to the nearest. */
-static bool agrees(const struct srg_value *plain, const struct srg_value *exact)
+static bool agrees(const struct srg_value *plain, const struct srg_value *exact, unsigned decimals)
 {
     double wanted = srg_real_of(exact), given = srg_real_of(plain);
-    return plain->type == SRG_NUMBER &&
-           (given == wanted || (fabs(wanted) >= 0x1p63 && nextafter(given, wanted) == wanted));
+    return plain->type == SRG_NUMBER && (given == wanted || ((decimals || fabs(wanted) >= 0x1p63) &&
+                                                             nextafter(given, wanted) == wanted));
 }
 
 static bool fits(struct integer integer, unsigned bits, bool is_signed)
@@ -220,18 +277,20 @@ static bool fits(struct integer integer, unsigned bits, bool is_signed)
 
 static struct integer integer_of(const struct srg_value *plain, const struct srg_value *exact,
                                  const char *name, unsigned bits, bool is_signed,
-                                 struct srg_fault *fault)
+                                 struct srg_object object)
 {
     struct integer integer = {0};
-    const char *complaint = exact ? from_digits(exact, &integer) : from_number(plain, &integer);
+    const char *complaint = exact             ? from_digits(exact, object.decimals, &integer)
+                            : object.decimals ? from_steps(plain, object.decimals, &integer)
+                                              : from_number(plain, &integer);
 
-    if (!complaint && exact && plain && !agrees(plain, exact))
+    if (!complaint && exact && plain && !agrees(plain, exact, object.decimals))
         complaint = "disagrees with its _exact sibling";
     if (!complaint && !fits(integer, bits, is_signed))
         complaint = integer.negative && !is_signed ? "is negative" : "is out of range";
     if (!complaint)
         return integer;
-    complain(fault, name, complaint);
+    complain(object.fault, name, complaint);
     return (struct integer){0};
 }
 
@@ -241,9 +300,9 @@ static inline struct integer get_integer(struct srg_object object, const char *n
     struct member member = find(object, name);
     int64_t value;
 
-    if (!member.exact && srg_is_integer(member.plain, &value) && value >= 0)
+    if (!member.exact && !object.decimals && srg_is_integer(member.plain, &value) && value >= 0)
         return (struct integer){.words = {(uint64_t)value}};
-    return integer_of(member.plain, member.exact, name, bits, is_signed, object.fault);
+    return integer_of(member.plain, member.exact, name, bits, is_signed, object);
 }
 
 static int64_t int_from(struct integer integer)
@@ -252,9 +311,9 @@ static int64_t int_from(struct integer integer)
 }
 
 int64_t srg_int_of(const struct srg_value *plain, const struct srg_value *exact, const char *name,
-                   struct srg_fault *fault)
+                   struct srg_object object)
 {
-    return int_from(integer_of(plain, exact, name, 64, true, fault));
+    return int_from(integer_of(plain, exact, name, 64, true, object));
 }
 
 int64_t srg_get_int(struct srg_object object, const char *name)
@@ -265,7 +324,7 @@ int64_t srg_get_int(struct srg_object object, const char *name)
 int64_t srg_get_int_or(struct srg_object object, const char *name, int64_t otherwise)
 {
     struct member member = find(object, name);
-    return member.plain || member.exact ? srg_int_of(member.plain, member.exact, name, object.fault)
+    return member.plain || member.exact ? srg_int_of(member.plain, member.exact, name, object)
                                         : otherwise;
 }
 

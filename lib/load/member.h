@@ -16,7 +16,14 @@
 struct srg_object {
     const struct srg_value *value;
     struct srg_fault *fault;
+    unsigned decimals; /* its integers are read as steps of 10^-decimals */
 };
+
+static inline struct srg_object srg_in_steps(struct srg_object object, unsigned decimals)
+{
+    object.decimals = decimals;
+    return object;
+}
 
 /* Refuses a value that is not an object. */
 struct srg_object srg_object_of(const struct srg_value *value, struct srg_fault *fault);
@@ -46,7 +53,7 @@ double srg_get_real(struct srg_object object, const char *name);
 
 /* The same for values that are at hand. `exact` may be NULL. */
 int64_t srg_int_of(const struct srg_value *plain, const struct srg_value *exact, const char *name,
-                   struct srg_fault *fault);
+                   struct srg_object object);
 /* False unless the value is a number that int64 holds, with no fraction or exponent. */
 bool srg_is_integer(const struct srg_value *value, int64_t *integer);
 /* False unless it is a string for NaN or an infinity. */

@@ -45,10 +45,21 @@ static void read_bounds(struct srg_stats *reading, struct srg_object object)
     for (size_t i = 0; i < bounds->count; i++) {
         plain = plains ? srg_next_item(plains, plain) : NULL;
         exact = exacts ? srg_next_item(exacts, exact) : NULL;
-        reading->bounds[i] = srg_int_of(plain, exact, "bounds", object.fault);
+        reading->bounds[i] = srg_int_of(plain, exact, "bounds", object);
     }
     reading->options.bounds = reading->bounds;
     reading->options.bound_count = bounds->count;
+}
+
+/* The file has to say: a default would make its meaning depend on the reader. */
+static void read_decimals(struct srg_stats *reading, struct srg_object object)
+{
+    uint64_t decimals = srg_get_uint(object, "decimals");
+
+    if (decimals >= 1 && decimals <= STATREG_MAX_DECIMALS)
+        reading->options.decimals = decimals;
+    else if (!object.fault->error)
+        srg_refuse(object.fault, "\"decimals\" is not from 1 to %d", STATREG_MAX_DECIMALS);
 }
 
 static void read_options(struct srg_stats *reading, struct srg_object object)
@@ -62,7 +73,9 @@ static void read_options(struct srg_stats *reading, struct srg_object object)
     reading->options.field = srg_get_optional_text(object, "field");
     reading->options.range = srg_get_flag(object, "range");
     read_labels(reading, object);
-    read_bounds(reading, object);
+    if (statreg_kind_get_info(reading->stat.kind)->has_decimals)
+        read_decimals(reading, object);
+    read_bounds(reading, srg_in_steps(object, statreg_stat_decimals(&reading->stat)));
 }
 
 static void read_level(const struct statreg_stat *stat, struct srg_object object, const char *name,
@@ -126,12 +139,15 @@ static uint64_t read_bucket(struct srg_stats *reading, struct srg_object bucket)
     uint64_t index = srg_get_uint(bucket, "index"), count = srg_get_uint(bucket, "count");
     size_t bounds = reading->options.bound_count;
     int64_t bound = statreg_stat_bucket_bound(&reading->stat, index);
-    int64_t given = srg_get_int_or(bucket, "le", bound);
+    int64_t given =
+        srg_get_int_or(srg_in_steps(bucket, statreg_stat_decimals(&reading->stat)), "le", bound);
 
     if (bucket.fault->error)
         return 0;
     if (index >= (bounds ? bounds + 1 : SRG_MOST_ITEMS)) {
         srg_refuse(bucket.fault, "the histogram has no bucket %" PRIu64, index);
+    } else if (given != bound && reading->options.decimals) {
+        srg_refuse(bucket.fault, "\"le\" is not where bucket %" PRIu64 " ends", index);
     } else if (given != bound) {
         srg_refuse(bucket.fault, "\"le\" is %" PRId64 ", but bucket %" PRIu64 " ends at %" PRId64,
                    given, index, bound);
@@ -168,6 +184,8 @@ static void read_figure(struct srg_stats *reading, struct srg_object object,
     struct statreg_stat *stat = &reading->stat;
     const char *name = info->name;
 
+    if (info->has_unit)
+        object = srg_in_steps(object, statreg_stat_decimals(stat));
     switch (figure) {
     case STATREG_FIGURE_VALUE:
         read_level(stat, object, name, &stat->value, &stat->real);
@@ -187,7 +205,7 @@ static void read_figure(struct srg_stats *reading, struct srg_object object,
             read_extreme(stat, object, name, "max_bound", &stat->max, &stat->real_max);
         break;
     case STATREG_FIGURE_SQUARES:
-        srg_get_uint192(object, name, stat->squares);
+        srg_get_uint192(srg_in_steps(object, 2 * statreg_stat_decimals(stat)), name, stat->squares);
         break;
     case STATREG_FIGURE_OFFSET:
         stat->offset = srg_get_int(object, name);

@@ -9,6 +9,9 @@ static const struct {
     [SRG_DROP_NO_MEMORY] = {"statreg/dropped/no_memory",
                             "Keys and updates lost for lack of memory"},
     [SRG_DROP_NEGATIVE] = {"statreg/dropped/negative", "Negative samples given to a histogram"},
+    [SRG_DROP_OUT_OF_RANGE] =
+        {"statreg/dropped/out_of_range",
+         "Real samples that were NaN, infinite or too large for their decimals"},
     [SRG_DROP_CLOCK] = {"statreg/dropped/clock", "Durations taken as 0 as the clock stepped back"},
     [SRG_DROP_UNREAD_KEY] = {"statreg/dropped/unread_keys",
                              "Released keys removed before a reader had their last counts"},

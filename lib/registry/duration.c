@@ -5,6 +5,7 @@
 
 #include "base/float_flags.h"
 #include "registry/registry.h"
+#include "snapshot/decimals.h"
 
 /* It is the key's unit that counts: the first creator's options stay. */
 static uint64_t ns_in_unit(const struct statreg_handle *handle)
@@ -34,17 +35,24 @@ static uint64_t ns_in_unit(const struct statreg_handle *handle)
     return 1;
 }
 
+static struct srg_time_unit unit_of(const struct statreg_handle *handle)
+{
+    uint64_t ns = ns_in_unit(handle);
+    uint64_t decimals = handle->entry_ ? srg_entry_options(handle->entry_)->decimals : 0;
+    for (; decimals && ns % 10 == 0; decimals--)
+        ns /= 10;
+    return (struct srg_time_unit){ns, (uint64_t)srg_power_of_ten(decimals), .remainders = ns / 2};
+}
+
 bool srg_time_units_new(const struct statreg_handle *handles, size_t count,
                         struct srg_time_unit **units)
 {
     bool needed = false;
     for (size_t i = 0; i < count && !needed; i++)
-        needed = ns_in_unit(&handles[i]) > 1;
+        needed = unit_of(&handles[i]).ns > 1 || unit_of(&handles[i]).steps > 1;
     *units = needed ? malloc(count * sizeof **units) : NULL;
-    for (size_t i = 0; *units && i < count; i++) {
-        uint64_t ns = ns_in_unit(&handles[i]);
-        (*units)[i] = (struct srg_time_unit){ns, .remainders = ns / 2};
-    }
+    for (size_t i = 0; *units && i < count; i++)
+        (*units)[i] = unit_of(&handles[i]);
     return *units || !needed;
 }
 
@@ -73,6 +81,13 @@ int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
     enum statreg_kind kind = srg_entry_kind(entry);
     if (kind == STATREG_REAL_GAUGE)
         return real_bits_in(ns, unit);
+    if (unit->steps > 1) {
+        __uint128_t steps = ((__uint128_t)ns * unit->steps + unit->ns / 2) / unit->ns;
+        if (steps <= INT64_MAX)
+            return (int64_t)steps;
+        srg_drop(srg_entry_registry(entry), SRG_DROP_OUT_OF_RANGE, 1);
+        return -1;
+    }
     if (unit->ns == 1)
         return ns;
     if (kind == STATREG_COUNTER || kind == STATREG_AVG)

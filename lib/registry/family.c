@@ -51,6 +51,7 @@ statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind
         (statreg_kind_name(kind) && kind != STATREG_TIMER
              ? 0
              : srg_fail(-EINVAL, "no family can have that kind")) ||
+        srg_options_check_declared(kind, options) ||
         add_label_names(&all, label_names, label_count, labels) ||
         srg_spell(&key, kind, name, &all))
         return NULL;
@@ -255,4 +256,8 @@ DEFINE_LOOKUP(detailed, STATREG_DETAILED)
 DEFINE_LOOKUP(histogram, STATREG_HISTOGRAM)
 DEFINE_LOOKUP(gauge, STATREG_GAUGE)
 DEFINE_LOOKUP(real_gauge, STATREG_REAL_GAUGE)
+DEFINE_LOOKUP(real_counter, STATREG_REAL_COUNTER)
+DEFINE_LOOKUP(real_avg, STATREG_REAL_AVG)
+DEFINE_LOOKUP(real_stddev, STATREG_REAL_STDDEV)
+DEFINE_LOOKUP(real_histogram, STATREG_REAL_HISTOGRAM)
 DEFINE_LOOKUP(region, STATREG_REGION)

@@ -8,9 +8,9 @@
 #include <ck_stack.h>
 #include <statreg/group.h>
 
-/* How a field turns nanoseconds into its unit. */
+/* How a field turns nanoseconds into the integers that it keeps: `ns` of them make `steps`. */
 struct srg_time_unit {
-    uint64_t ns;
+    uint64_t ns, steps;
     uint64_t remainders; /* the sum of what division by `ns` has left over */
 };
 

@@ -4,6 +4,7 @@ foreach name, deps : {
   'gauge': test_deps,
   'histogram': test_deps,
   'histogram_memory': [test_static_deps, declare_dependency(link_args: '-Wl,--wrap=srg_pool_take')],
+  'real': test_deps,
   'value': test_deps,
   'watch': test_deps,
 }

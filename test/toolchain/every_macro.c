@@ -10,7 +10,10 @@ static const char *const causes[] = {"timeout", "refused"};
 STAT_GROUP(all_stats, STAT_EXPORTED(runs, .unit = "runs", .help = "Runs started"),
            STAT_AVG_EXPORTED(batch), STAT_STDDEV_EXPORTED(run_ns), STAT_DETAILED_EXPORTED(errors),
            STAT_HISTOGRAM_EXPORTED(latency), STAT_STATIC(depth), STAT_STATIC_REAL(load),
-           STAT_REGION_EXPORTED(solve, .warmup = 1), STAT_PROBE(usdt_only));
+           STAT_REGION_EXPORTED(solve, .warmup = 1), STAT_PROBE(usdt_only),
+           STAT_REAL_EXPORTED(joules), STAT_REAL_AVG_EXPORTED(reward),
+           STAT_REAL_STDDEV_EXPORTED(loss, .decimals = 9),
+           STAT_REAL_HISTOGRAM_EXPORTED(score, .unit = "seconds"));
 
 static STAT_GLOBAL(all_stats, process_stats, "process");
 
@@ -42,6 +45,11 @@ int main(void)
         STAT_EVENT(stats, errors, 1, 1);
         STAT_EVENT(stats, depth, minus_one());
         STAT_EVENT(stats, load, 0.5);
+        STAT_EVENT(stats, joules, 0.5);
+        STAT_EVENT(stats, joules);
+        STAT_EVENT(stats, reward, -0.5F, "for the probe");
+        STAT_EVENT(stats, loss, minus_one());
+        STAT_DURATION(stats, score);
         STAT_IN_FLIGHT(process_stats, depth);
         STAT_IN_FLIGHT_HANDLE(&process_stats.depth);
         STAT_SCOPE("outer");
@@ -55,15 +63,16 @@ int main(void)
     bool right = evaluated == 0;
 #else
     statreg_snapshot *snapshot = statreg_snapshot_new();
-    struct statreg_stat runs, run_ns, load, batch, solve, inner;
-    bool right = !statreg_publish(statreg_global(), snapshot, 0) &&
-                 !statreg_snapshot_find(snapshot, "first/runs", &runs) && runs.value == 2 &&
-                 !statreg_snapshot_find(snapshot, "first/run_ns", &run_ns) && run_ns.count == 1 &&
-                 !statreg_snapshot_find(snapshot, "first/load", &load) && load.real == 0.5 &&
-                 !statreg_snapshot_find(snapshot, "first/solve", &solve) && solve.count == 2 &&
-                 !statreg_snapshot_find(snapshot, "timer/outer/refused", &inner) &&
-                 inner.count == 1 && !statreg_snapshot_find(snapshot, "process/batch", &batch) &&
-                 batch.count == 1;
+    struct statreg_stat runs, run_ns, load, batch, solve, inner, joules;
+    bool right =
+        !statreg_publish(statreg_global(), snapshot, 0) &&
+        !statreg_snapshot_find(snapshot, "first/runs", &runs) && runs.value == 2 &&
+        !statreg_snapshot_find(snapshot, "first/run_ns", &run_ns) && run_ns.count == 1 &&
+        !statreg_snapshot_find(snapshot, "first/load", &load) && load.real == 0.5 &&
+        !statreg_snapshot_find(snapshot, "first/joules", &joules) && joules.value == 1500000 &&
+        !statreg_snapshot_find(snapshot, "first/solve", &solve) && solve.count == 2 &&
+        !statreg_snapshot_find(snapshot, "timer/outer/refused", &inner) && inner.count == 1 &&
+        !statreg_snapshot_find(snapshot, "process/batch", &batch) && batch.count == 1;
     statreg_snapshot_free(snapshot);
 #endif
     all_stats_release(&stats);

@@ -20,12 +20,16 @@ STATREG_API __attribute__((cold)) int64_t statreg_probe_total_(const struct stat
  */
 STATREG_API __attribute__((cold)) int64_t
 statreg_duration_again_(const struct statreg_handle *handle, uint64_t start);
-/* The word to record for a duration, in a group that has STATREG_HAS_UNITS_. */
+/* The word to record for a duration, in a group that has STATREG_HAS_UNITS_. A kind with decimals
+ * gets steps, or -1 for a duration that is dropped. */
 STATREG_API int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
                                               const struct statreg_handle *handle, int64_t ns);
 /* What programs built with version 1.0 call instead: counts the duration, and gives 0. */
 STATREG_API __attribute__((cold)) int64_t
 statreg_clock_stepped_back_(const struct statreg_handle *handle);
+
+#define STATREG_HAS_DECIMALS_(kind) ((unsigned)(kind)-STATREG_REAL_COUNTER < 4)
+#define STATREG_TAKES_DOUBLES_(kind) ((kind) == STATREG_REAL_GAUGE || STATREG_HAS_DECIMALS_(kind))
 
 /* With `kind` constant, the compiler keeps one case. */
 STATREG_INLINE_ bool statreg_try_kind_(int kind, const struct statreg_handle *handle, uint64_t gate,
@@ -45,10 +49,46 @@ STATREG_INLINE_ bool statreg_try_kind_(int kind, const struct statreg_handle *ha
     case STATREG_GAUGE:
     case STATREG_REAL_GAUGE:
         return statreg_try_gauge_(handle, gate, value, index);
+    case STATREG_REAL_COUNTER:
+        return statreg_try_real_counter_(handle, gate, value);
+    case STATREG_REAL_AVG:
+        return statreg_try_real_avg_(handle, gate, value);
+    case STATREG_REAL_STDDEV:
+        return statreg_try_real_stddev_(handle, gate, value);
+    case STATREG_REAL_HISTOGRAM:
+        return statreg_try_real_histogram_(handle, gate, value);
     case STATREG_REGION:
         return false;
     default:
         return !gate;
+    }
+}
+
+STATREG_INLINE_ void statreg_record_kind_slowly_(int kind, const struct statreg_handle *handle,
+                                                 int64_t value, uint64_t index)
+{
+    if (STATREG_HAS_DECIMALS_(kind))
+        statreg_record_real_slowly_(handle, value, statreg_mirror_offset_());
+    else
+        statreg_record_slowly_(handle, value, index, statreg_mirror_offset_());
+}
+
+/* The same as statreg_try_kind_, but a kind with decimals is given its steps. */
+STATREG_INLINE_ bool statreg_try_duration_(int kind, const struct statreg_handle *handle,
+                                           uint64_t gate, int64_t value, uint64_t index)
+{
+    const struct statreg_handle integer = statreg_integer_handle_(handle);
+    switch (kind) {
+    case STATREG_REAL_COUNTER:
+        return statreg_try_counter_(&integer, gate, value, index);
+    case STATREG_REAL_AVG:
+        return statreg_try_avg_(&integer, gate, value, index);
+    case STATREG_REAL_STDDEV:
+        return statreg_try_stddev_(&integer, gate, value, index);
+    case STATREG_REAL_HISTOGRAM:
+        return statreg_try_histogram_(&integer, gate, value, index);
+    default:
+        return statreg_try_kind_(kind, handle, gate, value, index);
     }
 }
 
@@ -77,8 +117,10 @@ STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed
     value = timed->kind == STATREG_REAL_GAUGE ? statreg_real_bits_((double)ns) : ns;
     if (STATREG_UNLIKELY_((uintptr_t)timed->group->instance & STATREG_HAS_UNITS_))
         value = statreg_duration_in_unit_(timed->group, timed->handle, ns);
+    if (STATREG_HAS_DECIMALS_(timed->kind) && STATREG_UNLIKELY_(value < 0))
+        return;
     if (STATREG_LIKELY_(
-            statreg_try_kind_(timed->kind, timed->handle, gate, value, (uint64_t)more[0])))
+            statreg_try_duration_(timed->kind, timed->handle, gate, value, (uint64_t)more[0])))
         return;
     statreg_record_slowly_(timed->handle, value, (uint64_t)more[0], statreg_mirror_offset_());
     if (gate)
@@ -90,7 +132,8 @@ STATREG_END_
 
 #define STATREG_KINDS_(f)                                                                        \
     f(statreg_counter) f(statreg_avg) f(statreg_stddev) f(statreg_detailed) f(statreg_histogram) \
-        f(statreg_gauge) f(statreg_real_gauge) f(statreg_region) f(statreg_probe_)
+        f(statreg_gauge) f(statreg_real_gauge) f(statreg_region) f(statreg_real_counter)         \
+            f(statreg_real_avg) f(statreg_real_stddev) f(statreg_real_histogram) f(statreg_probe_)
 
 struct statreg_whole_ {
     int64_t sample;
@@ -134,7 +177,7 @@ STATREG_KINDS_(STATREG_KIND_OVERLOAD_)
 template <int kind, typename Value>
 inline __attribute__((always_inline)) int64_t statreg_value_(Value &value)
 {
-    if constexpr (kind == STATREG_REAL_GAUGE)
+    if constexpr (STATREG_TAKES_DOUBLES_(kind))
         return statreg_real_bits_(static_cast<double>(value));
     else if constexpr (kind == STATREG_KIND_statreg_probe_)
         return (int64_t)value;
@@ -155,7 +198,7 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
 #define STATREG_KIND_OF_(field) ((int)sizeof(*statreg_kind_plus_2_(field)) - 2)
 #define STATREG_DEFINE_WORD_(field, value)                                                  \
     auto statreg_given_ = (value);                                                          \
-    statreg_sample_<STATREG_KIND_OF_(field) != STATREG_REAL_GAUGE &&                        \
+    statreg_sample_<!STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)) &&                     \
                     sizeof(statreg_two_if_real_(__builtin_addressof(statreg_given_))) == 2> \
         *statreg_check_ = nullptr;                                                          \
     const int64_t statreg_word_ = statreg_value_<STATREG_KIND_OF_(field)>(statreg_given_)
@@ -165,18 +208,18 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
 #define STATREG_KIND_CASE_(tag) , tag : STATREG_KIND_##tag
 #define STATREG_KIND_OF_(field) (__extension__ _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_)))
 /* Only a probe takes a pointer as its value: for any other field the product does not compile. */
-#define STATREG_VALUE_(field, value)                                           \
-    _Generic((field), statreg_real_gauge                                       \
-             : statreg_real_bits_((double)_Generic((field), statreg_real_gauge \
-                                                   : (value), default : 0)),   \
-               statreg_probe_                                                  \
-             : (int64_t)(value), default                                       \
-             : (int64_t)(1 * _Generic((field), statreg_probe_ : 0, default     \
-                                      : (value))))
+#define STATREG_VALUE_(field, value)                                                             \
+    __builtin_choose_expr(STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)),                       \
+                          statreg_real_bits_((double)__builtin_choose_expr(                      \
+                              STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)), (value), 0)),     \
+                          _Generic((field), statreg_probe_                                       \
+                                   : (int64_t)(value), default                                   \
+                                   : (int64_t)(1 * _Generic((field), statreg_probe_ : 0, default \
+                                                            : (value)))))
 #define STATREG_REAL_TYPE_CLASS_ 8
 #define STATREG_DEFINE_WORD_(field, value)                                                 \
     __typeof__(__builtin_choose_expr(                                                      \
-        STATREG_KIND_OF_(field) != STATREG_REAL_GAUGE &&                                   \
+        !STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)) &&                                \
             __builtin_classify_type(value) == STATREG_REAL_TYPE_CLASS_,                    \
         (struct statreg_fraction_ *)0, (struct statreg_whole_ *)0)) statreg_check_ = NULL; \
     const int64_t statreg_word_ = __extension__ STATREG_VALUE_(field, value)
@@ -198,25 +241,25 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
 #define STATREG_EVENT_OF_ONE_(group, field) STATREG_EVENT_OF_(group, field, 1)
 
 /* The variable arguments are the value and then the caller's arguments for the probe. */
-#define STATREG_EVENT_OF_(group, field, ...)                                                 \
-    do {                                                                                     \
-        const __typeof__(group) *statreg_self_ = &(group);                                   \
-        const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;         \
-        STATREG_DEFINE_WORD_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));             \
-        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                        \
-        const uint64_t statreg_detail_ =                                                     \
-            (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);         \
-        STATREG_WARN_IF_CUT_(statreg_check_)                                                 \
-        if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(statreg_self_->field),     \
-                                                 statreg_handle_, STATREG_GATE_(field),      \
-                                                 statreg_word_, statreg_detail_))) {         \
-            statreg_record_slowly_(statreg_handle_, statreg_word_, statreg_detail_,          \
-                                   statreg_mirror_offset_());                                \
-            if (STATREG_GATE_(field))                                                        \
-                STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),   \
-                              statreg_probe_total_(statreg_handle_),                         \
-                              statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__)); \
-        }                                                                                    \
+#define STATREG_EVENT_OF_(group, field, ...)                                                     \
+    do {                                                                                         \
+        const __typeof__(group) *statreg_self_ = &(group);                                       \
+        const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;             \
+        STATREG_DEFINE_WORD_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));                 \
+        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                            \
+        const uint64_t statreg_detail_ =                                                         \
+            (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);             \
+        STATREG_WARN_IF_CUT_(statreg_check_)                                                     \
+        if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(statreg_self_->field),         \
+                                                 statreg_handle_, STATREG_GATE_(field),          \
+                                                 statreg_word_, statreg_detail_))) {             \
+            statreg_record_kind_slowly_(STATREG_KIND_OF_(statreg_self_->field), statreg_handle_, \
+                                        statreg_word_, statreg_detail_);                         \
+            if (STATREG_GATE_(field))                                                            \
+                STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),       \
+                              statreg_probe_total_(statreg_handle_),                             \
+                              statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__));     \
+        }                                                                                        \
     } while (0)
 
 #define STATREG_DURATION_(group, ...)                                        \

@@ -18,7 +18,7 @@ struct statreg_group_ {
     char *instance;
 };
 
-/* Set in the address `instance` if some field's unit is a time longer than a nanosecond. */
+/* Set in the address `instance` if some field does not keep a duration in nanoseconds. */
 enum {
     STATREG_HAS_UNITS_ = 1
 };
@@ -48,6 +48,10 @@ STATREG_END_
 #define STATREG_KIND_statreg_histogram STATREG_HISTOGRAM
 #define STATREG_KIND_statreg_gauge STATREG_GAUGE
 #define STATREG_KIND_statreg_real_gauge STATREG_REAL_GAUGE
+#define STATREG_KIND_statreg_real_counter STATREG_REAL_COUNTER
+#define STATREG_KIND_statreg_real_avg STATREG_REAL_AVG
+#define STATREG_KIND_statreg_real_stddev STATREG_REAL_STDDEV
+#define STATREG_KIND_statreg_real_histogram STATREG_REAL_HISTOGRAM
 #define STATREG_KIND_statreg_region STATREG_REGION
 #define STATREG_KIND_statreg_probe_ (-1)
 

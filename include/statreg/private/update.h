@@ -19,6 +19,10 @@ STATREG_API __attribute__((cold)) void statreg_record_slowly_(const struct statr
                                                               int64_t value, uint64_t index,
                                                               intptr_t mirror_offset);
 
+STATREG_API __attribute__((cold)) void
+statreg_record_real_slowly_(const struct statreg_handle *handle, int64_t bits,
+                            intptr_t mirror_offset);
+
 /* Comes before the sample is counted, so that the extremes always bound the samples. */
 STATREG_INLINE_ void statreg_cell_widen_(uint64_t *words, struct statreg_cell_ *cell, int64_t value)
 {
@@ -189,6 +193,85 @@ STATREG_INLINE_ int64_t statreg_real_bits_(double real)
     return bits;
 }
 
+/* A power of ten with its top bit set, and the exponent of a double that then needs no shift. */
+#define STATREG_SCALE_(power)                                                    \
+    {                                                                            \
+        UINT64_C(power) << __builtin_clzll(power), 1021 + __builtin_clzll(power) \
+    }
+
+/*
+ * Rounds a double to steps of 10^-decimals, in integers so as to raise no exception. The halves of
+ * the handle's position are the integer kind's position and the decimals. A stat that seldom has
+ * negative samples leaves those to the slow path, as their sign bit makes the shift negative.
+ */
+STATREG_INLINE_ bool statreg_try_steps_(const struct statreg_handle *handle, bool is_signed,
+                                        int64_t bits, int64_t *steps)
+{
+    static const struct {
+        uint64_t factor;
+        int64_t exponent;
+    } scales[STATREG_MAX_DECIMALS + 1] = {
+        STATREG_SCALE_(1),
+        STATREG_SCALE_(10),
+        STATREG_SCALE_(100),
+        STATREG_SCALE_(1000),
+        STATREG_SCALE_(10000),
+        STATREG_SCALE_(100000),
+        STATREG_SCALE_(1000000),
+        STATREG_SCALE_(10000000),
+        STATREG_SCALE_(100000000),
+        STATREG_SCALE_(1000000000),
+        STATREG_SCALE_(10000000000),
+        STATREG_SCALE_(100000000000),
+        STATREG_SCALE_(1000000000000),
+        STATREG_SCALE_(10000000000000),
+        STATREG_SCALE_(100000000000000),
+        STATREG_SCALE_(1000000000000000),
+        STATREG_SCALE_(10000000000000000),
+        STATREG_SCALE_(100000000000000000),
+        STATREG_SCALE_(1000000000000000000),
+    };
+    uint64_t decimals = handle->position_ >> 32, mantissa = (uint64_t)bits << 11 | UINT64_C(1)
+                                                                                       << 63;
+    int64_t exponent = (int64_t)((uint64_t)bits >> 52), sign = is_signed ? bits >> 63 : 0;
+    int64_t shift = scales[decimals].exponent - (is_signed ? exponent & 0x7ff : exponent);
+    uint64_t halves;
+    *steps = 0;
+    if (STATREG_UNLIKELY_((uint64_t)shift > 63))
+        return shift > 0;
+    halves = (uint64_t)((__uint128_t)mantissa * scales[decimals].factor >> 64) >> shift;
+    *steps = ((int64_t)((halves + 1) / 2) ^ sign) - sign;
+    return true;
+}
+
+STATREG_INLINE_ struct statreg_handle statreg_integer_handle_(const struct statreg_handle *handle)
+{
+    const struct statreg_handle integer = {(uint32_t)handle->position_, NULL};
+    return integer;
+}
+
+#define STATREG_DEFINE_REAL_(kind, is_signed)                                            \
+    STATREG_INLINE_ bool statreg_try_real_##kind##_(const struct statreg_handle *handle, \
+                                                    uint64_t gate, int64_t bits)         \
+    {                                                                                    \
+        const struct statreg_handle integer = statreg_integer_handle_(handle);           \
+        int64_t steps;                                                                   \
+        return statreg_try_steps_(handle, is_signed, bits, &steps) &&                    \
+               statreg_try_##kind##_(&integer, gate, steps, 0);                          \
+    }
+
+STATREG_DEFINE_REAL_(counter, false)
+STATREG_DEFINE_REAL_(avg, true)
+STATREG_DEFINE_REAL_(stddev, true)
+STATREG_DEFINE_REAL_(histogram, false)
+
+#define STATREG_UPDATE_REAL_(kind, stat, real)                                            \
+    do {                                                                                  \
+        const int64_t bits = statreg_real_bits_(real);                                    \
+        if (STATREG_UNLIKELY_(!statreg_try_real_##kind##_(&(stat)->handle, 0, bits)))     \
+            statreg_record_real_slowly_(&(stat)->handle, bits, statreg_mirror_offset_()); \
+    } while (0)
+
 #define STATREG_UPDATE_(kind, stat, value, index)                                            \
     do {                                                                                     \
         if (STATREG_UNLIKELY_(!statreg_try_##kind##_(&(stat)->handle, 0, value, index)))     \
@@ -219,6 +302,28 @@ STATREG_PUBLIC_UPDATE_ void statreg_histogram_record(const statreg_histogram *hi
                                                      int64_t sample)
 {
     STATREG_UPDATE_(histogram, histogram, sample, 0);
+}
+
+STATREG_PUBLIC_UPDATE_ void statreg_real_counter_add(const statreg_real_counter *counter, double n)
+{
+    STATREG_UPDATE_REAL_(counter, counter, n);
+}
+
+STATREG_PUBLIC_UPDATE_ void statreg_real_avg_record(const statreg_real_avg *avg, double sample)
+{
+    STATREG_UPDATE_REAL_(avg, avg, sample);
+}
+
+STATREG_PUBLIC_UPDATE_ void statreg_real_stddev_record(const statreg_real_stddev *stddev,
+                                                       double sample)
+{
+    STATREG_UPDATE_REAL_(stddev, stddev, sample);
+}
+
+STATREG_PUBLIC_UPDATE_ void statreg_real_histogram_record(const statreg_real_histogram *histogram,
+                                                          double sample)
+{
+    STATREG_UPDATE_REAL_(histogram, histogram, sample);
 }
 
 STATREG_PUBLIC_UPDATE_ void statreg_detailed_add(const statreg_detailed *detailed, int64_t n,

@@ -280,7 +280,8 @@ static void add_stat(const struct addition *addition, const struct statreg_stat 
                    (double)(stat->count - (stat->count < old->count ? 0 : old->count)));
     else if (!is_gauge(stat))
         add_amount(addition, stat, WHOLE_STAT,
-                   (double)(int64_t)((uint64_t)stat->value - (uint64_t)old->value));
+                   (double)(int64_t)((uint64_t)stat->value - (uint64_t)old->value) /
+                       pow(10, statreg_stat_decimals(stat)));
     for (size_t i = 0; i < stat->options->detail_count; i++)
         add_amount(addition, stat, i,
                    (double)(int64_t)(statreg_stat_bin(stat, i) - statreg_stat_bin(old, i)));
@@ -327,7 +328,8 @@ double history_add_counts(struct history *history, const statreg_snapshot *snaps
     struct statreg_stat stat, old;
     for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
         if (!continued || statreg_snapshot_find(before, stat.key, &old) || old.kind != stat.kind ||
-            units_differ(&old, &stat))
+            units_differ(&old, &stat) ||
+            statreg_stat_decimals(&old) != statreg_stat_decimals(&stat))
             old = (struct statreg_stat){0};
         add_stat(&addition, &stat, &old);
     }

@@ -14,7 +14,8 @@ function figureColumn(member, title = member) {
     show: ({stat, unit}) => {
       const value = exact(stat, member), text = figure(value, unit);
       const isDefined = value !== undefined && value !== null;
-      return isDefined ? html("span", {title: `${value} ${visible(unit ?? "")}`}, text) : text;
+      return isDefined
+        ? html("span", {title: `${digitsOf(stat, member)} ${visible(unit ?? "")}`}, text) : text;
     },
   };
 }
@@ -43,10 +44,12 @@ const OTHER_UNIT = textColumn("unit", ({unit}) => UNITS.has(unit) ? undefined : 
 // A total keeps its digits, with its readable form beside it.
 const VALUE = {
   ...figureColumn("value"),
-  show: item => item.isGauge || !UNITS.has(item.unit)
-    ? figureColumn("value").show(item)
-    : [html("span", {class: "note"}, `(${figure(item.stat.value, item.unit)}) `),
-       String(exact(item.stat, "value"))],
+  show: item => {
+    if (item.isGauge || !UNITS.has(item.unit) && !item.stat.decimals)
+      return figureColumn("value").show(item);
+    const readable = html("span", {class: "note"}, `(${figure(item.stat.value, item.unit)}) `);
+    return [UNITS.has(item.unit) ? readable : "", digitsOf(item.stat, "value")];
+  },
 };
 const TITLES = {p999: "p99.9", warmups: "warm-ups", rate: "work/s"};
 

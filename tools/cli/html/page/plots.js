@@ -110,15 +110,19 @@ function logarithmicAxis({min, max, unit}) {
 }
 
 function histogramCard({stat}) {
+  // The axis is in the whole steps that a real histogram keeps.
+  const scale = 10 ** (stat.decimals ?? 0), steps = value => Math.round(value * scale);
+  const {unit} = stat, bounds = stat.bounds?.map(steps);
   // Where an extreme is unknown, its bound does for the axis.
-  const {unit, bounds} = stat, min = stat.min ?? stat.min_bound, max = stat.max ?? stat.max_bound;
+  const min = steps(stat.min ?? stat.min_bound), max = steps(stat.max ?? stat.max_bound);
   const isWide = max > Math.max(30 * min, 128);
   const axis = bounds ? ownBucketsAxis : isWide ? logarithmicAxis : linearAxis;
-  const {edges, ticks, x, centre = 0} = axis({...stat, min, max});
+  const {edges, ticks, x, centre = 0} =
+    axis({...stat, bounds, min, max, unit: stat.decimals ? undefined : unit});
   const bars = edges.slice(1).map((high, i) =>
     ({low: edges[i], high, left: x(edges[i]), right: x(high), count: 0n}));
   for (const bucket of stat.buckets) {
-    const bar = bars.find(({high}) => Math.min(bucket.le, max) <= high) ?? bars.at(-1);
+    const bar = bars.find(({high}) => Math.min(steps(bucket.le), max) <= high) ?? bars.at(-1);
     bar.count += BigInt(exact(bucket, "count"));
   }
 
@@ -129,14 +133,15 @@ function histogramCard({stat}) {
     plot.add("rect", {class: "bar", x: left + 0.5, y: PLOT.bottom - height, width, height});
   }
   for (const tick of ticks)
-    plot.label(x(tick - centre), shortFigure(tick, unit));
+    plot.label(x(tick - centre), shortFigure(tick / scale, unit));
   for (const [name, dx] of [["p50", -13], ["p99", 13]]) {
-    const at = x(stat[name] - centre);
+    const at = x(stat[name] * scale - centre);
     plot.add("line", {class: "quantile", x1: at, x2: at, y1: PLOT.top - 12, y2: PLOT.bottom});
     plot.add("text", {class: "quantile", x: at, dx, y: PLOT.top - 4}, name);
   }
   plot.explain(bars.filter(bar => bar.count), ({low, high, count}) => {
-    const ends = [Math.max(low + 1, min), Math.min(high, max)].map(end => figure(end, unit));
+    const ends = [Math.max(low + 1, min), Math.min(high, max)]
+      .map(end => figure(end / scale, unit));
     return `${[...new Set(ends)].join(" to ")}\n${counted(count, "sample")}, ` +
            percent(Number(count) / stat.count);
   });

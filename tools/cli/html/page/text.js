@@ -17,10 +17,19 @@ function visible(text) {
     SHORT_ESCAPES[control] ?? "\\u" + control.charCodeAt(0).toString(16).padStart(4, "0"));
 }
 
-// A number, or a BigInt where that would lose digits. Null is undefined, and undefined is absent.
+// A number, or a BigInt where a whole one would lose digits. Null is undefined, and undefined is
+// absent.
 function exact(object, member) {
   const text = object[member + "_exact"];
-  return text === undefined ? object[member] : NOT_FINITE.get(text) ?? BigInt(text);
+  if (text === undefined || text.includes("."))
+    return object[member];
+  return NOT_FINITE.get(text) ?? BigInt(text);
+}
+
+// Every digit, even of a fraction that no number holds.
+function digitsOf(object, member) {
+  const text = object[member + "_exact"];
+  return text?.includes(".") ? text : String(exact(object, member));
 }
 
 function rounded(value, digits) {
