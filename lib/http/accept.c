@@ -1,6 +1,5 @@
 #include "accept.h"
 
-#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 

@@ -2,6 +2,8 @@
 #ifndef SRG_HTTP_ACCEPT_H
 #define SRG_HTTP_ACCEPT_H
 
+#include <stdbool.h>
+
 enum srg_exposition {
     SRG_TEXT,
     SRG_OPENMETRICS,
