@@ -20,7 +20,7 @@ static const char head[] =
     "th, td { padding: .25em .7em; text-align: right; white-space: nowrap;"
     " border-bottom: 1px solid #8884 }\n"
     "th:first-child { text-align: left; white-space: normal; overflow-wrap: anywhere;"
-    " min-width: 12em }\n"
+    " min-width: 16em }\n"
     "thead th { position: sticky; top: 0; background: Canvas }\n"
     "tbody th { font-weight: normal }\n"
     "</style>\n<h1>Recent figures</h1>\n";

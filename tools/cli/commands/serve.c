@@ -36,6 +36,7 @@ static const char help[] =
 
 enum {
     FIRST_GIVEN_SOCKET = 3, /* as sd_listen_fds(3) lays down */
+    DEFAULT_INTERVAL = 10,
     KEPT_WINDOW_MS = 5 * 60 * 1000,
 };
 
@@ -203,7 +204,9 @@ static bool serve(struct service *service)
     statreg_http *server = start_server(service);
     if (!server)
         return false;
-    statreg_http_keep_window(server, KEPT_WINDOW_MS);
+    /* A tick folds too, so whoever wants that done rarely gets no window before asking. */
+    if (service->interval <= DEFAULT_INTERVAL)
+        statreg_http_keep_window(server, KEPT_WINDOW_MS);
     bool announced = finish_output(EXIT_SUCCESS) == EXIT_SUCCESS;
     if (announced)
         fold_until_signalled(service, &signals);
@@ -213,8 +216,10 @@ static bool serve(struct service *service)
 
 int serve_main(int argc, char **argv)
 {
-    static struct service service = {
-        .address = "127.0.0.1", .port = 9464, .interval = 10, .lock = PTHREAD_MUTEX_INITIALIZER};
+    static struct service service = {.address = "127.0.0.1",
+                                     .port = 9464,
+                                     .interval = DEFAULT_INTERVAL,
+                                     .lock = PTHREAD_MUTEX_INITIALIZER};
     read_options(&service, argc, argv);
     return serve(&service) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
