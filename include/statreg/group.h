@@ -20,6 +20,7 @@
 
 #include <statreg/private/event.h>
 #include <statreg/private/group.h>
+#include <statreg/private/member.h>
 
 /*
  * Defines `struct type`, with up to 256 fields, and these functions. It is fine in a header.
@@ -58,6 +59,26 @@
 #define STAT_PROBE(...) (statreg_probe_, __VA_ARGS__)           /* a USDT probe with no stat */
 
 /*
+ * Makes a field a family with these label names, which are constants. STAT_IN names a member:
+ *
+ *     STAT_GROUP(http_stats, STAT_FAMILY(STAT_EXPORTED(replies), "method", "code"));
+ *     STAT_EVENT(stats, STAT_IN(replies, "GET", code));
+ *
+ * `stats.replies.family` is for the calls of family.h. It is NULL unless the field is open, and the
+ * group frees it. statreg_family_new_expiring says what `idle_ms` does.
+ */
+#define STAT_FAMILY(field, ...) STATREG_FAMILY_(0, field, __VA_ARGS__)
+#define STAT_EXPIRING_FAMILY(idle_ms, field, ...) STATREG_FAMILY_(idle_ms, field, __VA_ARGS__)
+
+/*
+ * Takes the place of a field in STAT_EVENT and STAT_DURATION. It compiles only with one value for
+ * each label. The values are evaluated once and used at once, also by STAT_DURATION, whose member
+ * does not expire before the block is left. Lock-free if the member exists; else it locks and
+ * allocates. A lookup that fails counts in statreg/dropped.
+ */
+#define STAT_IN(field, ...) (field, __VA_ARGS__)
+
+/*
  * Defines a group variable at file scope that is ready before main, and before the constructors
  * and C++ initialisers of default priority. `static` may precede it.
  */
@@ -75,7 +96,8 @@
  * stat's total (-1 for STAT_PROBE), the value and the rest, each as 64 bits. A real field's total
  * and value are the bits of doubles.
  */
-#define STAT_EVENT(group, ...) STATREG_EVENT_(group, __VA_ARGS__)
+#define STAT_EVENT(group, ...) \
+    STATREG_IF_LIST_(STATREG_MEMBER_EVENT_, STATREG_EVENT_, __VA_ARGS__)(group, __VA_ARGS__)
 
 /*
  * STAT_DURATION(group, field [, arguments...])
@@ -85,6 +107,7 @@
  * nanoseconds, as it always is for the probe. A real field keeps fractions of its unit. It is a
  * declaration, which no goto or case may pass.
  */
-#define STAT_DURATION(group, ...) STATREG_DURATION_(group, __VA_ARGS__)
+#define STAT_DURATION(group, ...) \
+    STATREG_IF_LIST_(STATREG_MEMBER_DURATION_, STATREG_DURATION_, __VA_ARGS__)(group, __VA_ARGS__)
 
 #endif

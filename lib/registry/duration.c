@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/float_flags.h"
-#include "registry/registry.h"
+#include "registry/family.h"
 #include "snapshot/decimals.h"
 
 /* It is the key's unit that counts: the first creator's options stay. */
@@ -35,7 +35,7 @@ static uint64_t ns_in_unit(const struct statreg_handle *handle)
     return 1;
 }
 
-static struct srg_time_unit unit_of(const struct statreg_handle *handle)
+struct srg_time_unit srg_time_unit_of(const struct statreg_handle *handle)
 {
     uint64_t ns = ns_in_unit(handle);
     uint64_t decimals = handle->entry_ ? srg_entry_options(handle->entry_)->decimals : 0;
@@ -49,10 +49,10 @@ bool srg_time_units_new(const struct statreg_handle *handles, size_t count,
 {
     bool needed = false;
     for (size_t i = 0; i < count && !needed; i++)
-        needed = unit_of(&handles[i]).ns > 1 || unit_of(&handles[i]).steps > 1;
+        needed = srg_time_unit_of(&handles[i]).ns > 1 || srg_time_unit_of(&handles[i]).steps > 1;
     *units = needed ? malloc(count * sizeof **units) : NULL;
     for (size_t i = 0; *units && i < count; i++)
-        (*units)[i] = unit_of(&handles[i]);
+        (*units)[i] = srg_time_unit_of(&handles[i]);
     return *units || !needed;
 }
 
@@ -70,14 +70,8 @@ static int64_t real_bits_in(volatile int64_t ns, const struct srg_time_unit *uni
     return statreg_real_bits_(real);
 }
 
-int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
-                                  const struct statreg_handle *handle, int64_t ns)
+static int64_t word_in(struct srg_time_unit *unit, const struct statreg_entry *entry, int64_t ns)
 {
-    const struct srg_instance *instance = srg_instance_of(group);
-    const struct statreg_entry *entry = handle->entry_;
-    if (!instance || !entry)
-        return 0;
-    struct srg_time_unit *unit = &instance->units[handle - srg_group_handles(group)];
     enum statreg_kind kind = srg_entry_kind(entry);
     if (kind == STATREG_REAL_GAUGE)
         return real_bits_in(ns, unit);
@@ -97,6 +91,21 @@ int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
     if (ns && !nearest)
         srg_drop(srg_entry_registry(entry), SRG_DROP_SHORT_DURATION, 1);
     return (int64_t)nearest;
+}
+
+int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
+                                  const struct statreg_handle *handle, int64_t ns)
+{
+    const struct srg_instance *instance = handle->entry_ ? srg_instance_of(group) : NULL;
+    return instance
+               ? word_in(&instance->units[handle - srg_group_handles(group)], handle->entry_, ns)
+               : 0;
+}
+
+int64_t statreg_duration_in_member_(struct statreg_usage_ *usage,
+                                    const struct statreg_handle *handle, int64_t ns)
+{
+    return word_in(&usage->unit, handle->entry_, ns);
 }
 
 int64_t statreg_duration_again_(const struct statreg_handle *handle, uint64_t start)

@@ -12,6 +12,9 @@
 /* In `owners`: the key stays for the life of the registry. */
 #define SRG_PINNED (UINT32_C(1) << 31)
 
+/* In `released_at`: its last owner was a family's member that expired. */
+#define SRG_BY_EXPIRY (UINT64_C(1) << 63)
+
 /* Without a lock, only an owner may read it. It starts its key, and is freed with it. */
 struct statreg_entry {
     union {
@@ -71,7 +74,7 @@ static inline statreg_slot *srg_entry_slot(const struct statreg_entry *entry)
 
 static inline uint64_t srg_entry_released_at(const struct statreg_entry *entry)
 {
-    return __atomic_load_n(&entry->released_at, __ATOMIC_RELAXED);
+    return __atomic_load_n(&entry->released_at, __ATOMIC_RELAXED) & ~SRG_BY_EXPIRY;
 }
 
 /* Whether its last owner left within the registry's first `releases` releases. */

@@ -1,32 +1,15 @@
 /* A family finds its members by their label values, without spelling or sorting a key. */
-#include <statreg/family.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "registry/registry.h"
+#include "lane/lane.h"
+#include "registry/duration.h"
+#include "registry/expiry.h"
 
 /* A value of under 8 bytes is its own digest. A longer one has its hash, with this bit. */
 #define LONG_VALUE (UINT64_C(1) << 63)
-
-struct member {
-    struct statreg_handle handle;
-    uint64_t hash;
-    struct {
-        uint64_t digest;
-        const char *text; /* after this array */
-    } values[];
-};
-
-struct statreg_family {
-    struct srg_roster *members;
-    statreg_registry *registry;
-    enum statreg_kind kind;
-    size_t label_count;
-    uint64_t warmup;
-    struct srg_kept_options *kept; /* its first label_count labels have a stand-in value */
-    char name[];
-};
 
 static const struct statreg_handle harmless;
 
@@ -40,42 +23,66 @@ static int add_label_names(struct statreg_options *options, const char *const na
     return srg_prepend_labels(options, names ? named : NULL, count, labels);
 }
 
-statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind kind,
-                                   const char *name, const char *const label_names[],
-                                   size_t label_count, const struct statreg_options *options)
+int srg_family_new(statreg_family **created, statreg_registry *registry, enum statreg_kind kind,
+                   const char *name, const char *const label_names[], size_t label_count,
+                   const struct statreg_options *options, uint64_t idle_ms)
 {
     struct statreg_options all = options ? *options : srg_no_options;
     struct statreg_label labels[STATREG_MAX_LABELS];
     struct srg_spelling key;
-    if ((registry ? 0 : srg_no_registry()) ||
-        (statreg_kind_name(kind) && kind != STATREG_TIMER
-             ? 0
-             : srg_fail(-EINVAL, "no family can have that kind")) ||
-        srg_options_check_declared(kind, options) ||
-        add_label_names(&all, label_names, label_count, labels) ||
-        srg_spell(&key, kind, name, &all))
-        return NULL;
+    int error;
+    *created = NULL;
+    if (!registry)
+        return srg_no_registry();
+    if (!statreg_kind_name(kind) || kind == STATREG_TIMER)
+        return srg_fail(-EINVAL, "no family can have that kind");
+    if ((error = srg_options_check_declared(kind, options)) ||
+        (error = add_label_names(&all, label_names, label_count, labels)) ||
+        (error = srg_spell(&key, kind, name, &all)))
+        return error;
     srg_spelling_free(&key);
 
     size_t name_size = strlen(name) + 1;
     statreg_family *family = calloc(1, sizeof *family + name_size);
     if (!family || !(family->kept = srg_options_copy(name, &all))) {
         free(family);
-        srg_no_memory();
-        return NULL;
+        return srg_no_memory();
     }
     srg_drop_uncounted(registry, options);
     family->registry = registry;
     family->kind = kind;
     family->label_count = label_count;
     family->warmup = all.warmup;
+    family->idle_ns = MIN(idle_ms, UINT64_MAX / 1000000) * 1000000;
+    family->unguarded_kind = idle_ms ? -1 : (int)kind;
+    family->has_usages = idle_ms;
     memcpy(family->name, name, name_size);
+    if (idle_ms)
+        srg_expiry_add(family);
+    *created = family;
+    return 0;
+}
+
+statreg_family *statreg_family_new_expiring(statreg_registry *registry, enum statreg_kind kind,
+                                            const char *name, const char *const label_names[],
+                                            size_t label_count,
+                                            const struct statreg_options *options, uint64_t idle_ms)
+{
+    statreg_family *family;
+    srg_family_new(&family, registry, kind, name, label_names, label_count, options, idle_ms);
     return family;
+}
+
+statreg_family *statreg_family_new(statreg_registry *registry, enum statreg_kind kind,
+                                   const char *name, const char *const label_names[],
+                                   size_t label_count, const struct statreg_options *options)
+{
+    return statreg_family_new_expiring(registry, kind, name, label_names, label_count, options, 0);
 }
 
 static void free_member(void *member)
 {
-    statreg_release(&((struct member *)member)->handle);
+    statreg_release(&((struct srg_member *)member)->handle);
     free(member);
 }
 
@@ -83,6 +90,8 @@ void statreg_family_free(statreg_family *family)
 {
     if (!family)
         return;
+    if (family->idle_ns)
+        srg_expiry_remove(family);
     srg_roster_free(family->members, free_member);
     srg_options_drop(family->kept);
     free(family);
@@ -129,7 +138,7 @@ static inline bool measure(struct sought *sought, const statreg_family *family,
 
 static inline bool has_values(const void *item, const void *context)
 {
-    const struct member *member = item;
+    const struct srg_member *member = item;
     const struct sought *sought = context;
     for (size_t i = 0; i < sought->count; i++)
         if (member->values[i].digest != sought->digests[i] ||
@@ -139,26 +148,27 @@ static inline bool has_values(const void *item, const void *context)
     return true;
 }
 
-static struct member *find(statreg_family *family, const struct sought *sought)
+static struct srg_member *find(statreg_family *family, const struct sought *sought)
 {
     return srg_roster_find(&family->members, sought->hash, has_values, sought);
 }
 
-static uint64_t hash_of(const void *member)
+static struct srg_member *new_member(const statreg_family *family, struct statreg_handle handle,
+                                     const struct sought *sought)
 {
-    return ((const struct member *)member)->hash;
-}
-
-static struct member *new_member(struct statreg_handle handle, const struct sought *sought)
-{
-    struct member *member;
-    size_t size = sizeof *member + sought->count * sizeof *member->values;
+    struct srg_member *member;
+    size_t fixed = sizeof *member + sought->count * sizeof *member->values +
+                   (family->has_usages ? sizeof(struct statreg_usage_) : 0);
+    size_t size = fixed;
     for (size_t i = 0; i < sought->count; i++)
         size += strlen(sought->values[i]) + 1;
     if (!(member = malloc(size)))
         return NULL;
-    *member = (struct member){handle, sought->hash};
-    char *text = (char *)&member->values[sought->count];
+    *member = (struct srg_member){handle, sought->hash};
+    if (family->has_usages)
+        *srg_member_usage(family, member) =
+            (struct statreg_usage_){.unit = srg_time_unit_of(&handle)};
+    char *text = (char *)member + fixed;
     for (size_t i = 0; i < sought->count; i++) {
         member->values[i].digest = sought->digests[i];
         member->values[i].text = text;
@@ -181,72 +191,171 @@ static int open_member(const statreg_family *family, const char *const values[],
     return srg_open_handle(handle, family->registry, family->kind, family->name, &options);
 }
 
-static const struct statreg_handle *refuse(const statreg_family *family)
+static int refuse(const statreg_family *family, int error)
 {
-    if (family)
-        srg_drop(family->registry, SRG_DROP_LABELS, 1);
-    return &harmless;
+    srg_drop(family->registry, SRG_DROP_LABELS, 1);
+    return error;
+}
+
+static int lack_memory(const statreg_family *family)
+{
+    srg_drop(family->registry, SRG_DROP_NO_MEMORY, 1);
+    return srg_no_memory();
+}
+
+static bool try_claim(const statreg_family *family, struct srg_member *member, uint64_t claim)
+{
+    return member && (!family->idle_ns || srg_usage_claim(srg_member_usage(family, member), claim));
 }
 
 /* Threads may race to add one member. They open the same key, so the loser's copy can go. */
-static const struct statreg_handle *add_member(statreg_family *family, const struct sought *sought)
+__attribute__((noinline)) static int add_member(statreg_family *family, const struct sought *sought,
+                                                uint64_t claim, struct srg_member **added)
 {
     SRG_KEEP_ERRNO;
     struct statreg_handle handle;
     int error = open_member(family, sought->values, &handle);
     if (error) /* these two are counted already */
-        return error == -ENOSPC || error == -ENOMEM ? &harmless : refuse(family);
-    struct member *fresh = new_member(handle, sought);
+        return error == -ENOSPC || error == -ENOMEM ? error : refuse(family, error);
+    struct srg_member *fresh = new_member(family, handle, sought);
 
     srg_lock_keys();
-    struct member *member = find(family, sought);
-    if (!member && fresh && srg_roster_add(&family->members, fresh, hash_of))
+    struct srg_member *member = find(family, sought);
+    if (!member && fresh && srg_roster_add(&family->members, fresh, srg_member_hash))
         member = fresh;
+    try_claim(family, member, claim);
     srg_unlock_keys();
 
     if (!member || member != fresh) {
         statreg_release(&handle);
         free(fresh);
     }
-    if (member)
-        return &member->handle;
-    srg_drop(family->registry, SRG_DROP_NO_MEMORY, 1);
-    srg_no_memory();
-    return &harmless;
+    *added = member;
+    return member ? 0 : lack_memory(family);
+}
+
+/* `member` is NULL after a failure. `epoch` is to be left in any case, unless it is NULL. */
+struct visit {
+    struct srg_member *member;
+    ck_epoch_record_t *epoch;
+};
+
+/* Finds or adds a member. In a family that expires it enters an epoch, and claims the member. */
+static inline int enter(struct visit *visit, statreg_family *family, const char *const values[],
+                        uint64_t claim)
+{
+    struct sought sought; /* too large to zero */
+    if (!measure(&sought, family, values))
+        return refuse(family, srg_fail(-EFAULT, "a label's value is NULL"));
+    if (family->idle_ns) {
+        struct srg_lane *lane = srg_this_lane();
+        if (!lane)
+            return lack_memory(family);
+        srg_epoch_begin(visit->epoch = &lane->epoch);
+    }
+    struct srg_member *member = srg_roster_guess(&family->members, sought.hash);
+    if (!STATREG_LIKELY_(member && has_values(member, &sought)))
+        member = find(family, &sought);
+    if (!try_claim(family, member, claim))
+        return add_member(family, &sought, claim, &visit->member);
+    visit->member = member;
+    return 0;
+}
+
+static const struct statreg_handle *handle_of(const struct visit *visit)
+{
+    return visit->member ? &visit->member->handle : &harmless;
+}
+
+void statreg_member_leave_(void *epoch)
+{
+    if (epoch)
+        srg_epoch_end(epoch);
+}
+
+__attribute__((flatten)) struct statreg_entered_ statreg_member_enter_(statreg_family *family,
+                                                                       const char *const values[])
+{
+    struct visit visit = {0};
+    if (family)
+        enter(&visit, family, values, 0);
+    return (struct statreg_entered_){handle_of(&visit), visit.epoch};
+}
+
+struct statreg_held_ statreg_member_hold_(statreg_family *family, const char *const values[])
+{
+    struct visit visit = {0};
+    if (family)
+        enter(&visit, family, values, SRG_HELD_ONCE);
+    statreg_member_leave_(visit.epoch);
+    return (struct statreg_held_){handle_of(&visit),
+                                  visit.member ? srg_member_usage(family, visit.member) : NULL};
+}
+
+/* The caller has `least` values for certain, and `most` at most. */
+static int check_request(const statreg_family *family, enum statreg_kind kind, size_t least,
+                         size_t most)
+{
+    if (!family)
+        return srg_fail(-EFAULT, "the family is NULL");
+    if (family->kind != kind)
+        return refuse(family, srg_fail(-EPROTOTYPE, "the family has another kind of stat"));
+    if (most < family->label_count)
+        return refuse(family,
+                      srg_fail(-EINVAL, "there are fewer values than the family has labels"));
+    if (least > family->label_count)
+        return refuse(family,
+                      srg_fail(-EINVAL, "there are more values than the family has labels"));
+    return 0;
+}
+
+int statreg_family_open(struct statreg_handle *handle, statreg_family *family,
+                        enum statreg_kind kind, const char *const values[], size_t value_count)
+{
+    if (!handle)
+        return srg_fail(-EFAULT, "the handle is NULL");
+    struct visit visit = {0};
+    int error = check_request(family, kind, value_count, value_count);
+    if (!error)
+        error = enter(&visit, family, values, 0);
+    *handle = *handle_of(&visit);
+    if (handle->entry_)
+        srg_add_owner(handle->entry_);
+    statreg_member_leave_(visit.epoch);
+    return error;
 }
 
 __attribute__((noinline)) static const void *search(statreg_family *family, enum statreg_kind kind,
-                                                    const char *const values[])
+                                                    const char *const values[], size_t room)
 {
-    if (!family || family->kind != kind) {
-        srg_fail(family ? -EPROTOTYPE : -EFAULT,
-                 family ? "the family has another kind of stat" : "the family is NULL");
-        return refuse(family);
-    }
-    struct sought sought; /* too large to zero */
-    if (!measure(&sought, family, values)) {
-        srg_fail(-EFAULT, "a label's value is NULL");
-        return refuse(family);
-    }
-    const struct member *member = find(family, &sought);
-    return member ? &member->handle : add_member(family, &sought);
+    struct visit visit = {0};
+    if (check_request(family, kind, 0, room) == 0)
+        enter(&visit, family, values, SRG_KEPT);
+    statreg_member_leave_(visit.epoch);
+    return handle_of(&visit);
 }
 
-__attribute__((flatten, noinline)) static const void *
-member_handle(statreg_family *family, enum statreg_kind kind, const char *const values[])
+__attribute__((flatten, noinline)) const void *statreg_member_(statreg_family *family,
+                                                               enum statreg_kind kind,
+                                                               const char *const values[],
+                                                               size_t room)
 {
     struct sought sought;
-    const struct member *member = family && family->kind == kind && measure(&sought, family, values)
-                                      ? srg_roster_guess(&family->members, sought.hash)
-                                      : NULL;
-    return STATREG_LIKELY_(member && has_values(member, &sought)) ? &member->handle
-                                                                  : search(family, kind, values);
+    const struct srg_member *member = family && family->unguarded_kind == (int)kind &&
+                                              room >= family->label_count &&
+                                              measure(&sought, family, values)
+                                          ? srg_roster_guess(&family->members, sought.hash)
+                                          : NULL;
+    return STATREG_LIKELY_(member && has_values(member, &sought))
+               ? &member->handle
+               : search(family, kind, values, room);
 }
 
-#define DEFINE_LOOKUP(type, kind)                                                                 \
-    const statreg_##type *statreg_##type##_in(statreg_family *family, const char *const values[]) \
-    {                                                                                             \
-        return member_handle(family, kind, values);                                               \
+#define DEFINE_LOOKUP(type, kind)                                           \
+    const statreg_##type *(statreg_##type##_in)(statreg_family * family,    \
+                                                const char *const values[]) \
+    {                                                                       \
+        return statreg_member_(family, kind, values, SIZE_MAX);             \
     }
 
 DEFINE_LOOKUP(counter, STATREG_COUNTER)

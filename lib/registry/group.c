@@ -5,7 +5,13 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "registry/duration.h"
-#include "registry/registry.h"
+#include "registry/family.h"
+
+struct family_terms {
+    const char *const *label_names;
+    size_t label_count;
+    uint64_t idle_ms;
+};
 
 struct opening {
     struct statreg_field_ field;
@@ -14,9 +20,36 @@ struct opening {
     const char *instance;
     const struct statreg_label *labels;
     size_t label_count;
+    const struct family_terms *family; /* NULL for a field that is one stat */
     int first_error;
     const char *reason;
 };
+
+static int open_family(const struct opening *opening, const char *name,
+                       const struct statreg_options *options)
+{
+    const struct family_terms *terms = opening->family;
+    statreg_family *family;
+    int error =
+        srg_family_new(&family, opening->registry, (enum statreg_kind)opening->field.kind, name,
+                       terms->label_names, terms->label_count, options, terms->idle_ms);
+    if (error == -ENOMEM)
+        srg_drop(opening->registry, SRG_DROP_NO_MEMORY, 1);
+    if (error)
+        return error;
+    family->has_usages = true;
+    memcpy(opening->handle, &family, sizeof(void *));
+    return 0;
+}
+
+/* A field that is a family starts with a pointer to it, and has no entry. */
+static statreg_family *family_of(const struct statreg_handle *field)
+{
+    statreg_family *family = NULL;
+    if (!field->entry_)
+        memcpy(&family, field, sizeof(void *));
+    return family;
+}
 
 static int open_field(const struct opening *opening)
 {
@@ -35,7 +68,9 @@ static int open_field(const struct opening *opening)
         srg_drop(opening->registry, SRG_DROP_OPTIONS, 1);
     if (opening->label_count)
         error = srg_prepend_labels(&options, opening->labels, opening->label_count, labels);
-    if (!error)
+    if (!error && opening->family)
+        error = open_family(opening, name, &options);
+    else if (!error)
         error = srg_open_handle(opening->handle, opening->registry,
                                 (enum statreg_kind)opening->field.kind, name, &options);
     free(name);
@@ -79,6 +114,17 @@ static void open_described(struct statreg_field_ *field)
         count_lost_field(opening);
 }
 
+int statreg_describe_family_(struct statreg_field_ *field, const char *const label_names[],
+                             size_t label_count, uint64_t idle_ms)
+{
+    struct opening *opening = (struct opening *)field;
+    const struct family_terms terms = {label_names, label_count, idle_ms};
+    opening->family = &terms;
+    open_described(field);
+    opening->family = NULL;
+    return 0;
+}
+
 int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
                         statreg_describe_ *describe, statreg_registry *registry,
                         const char *instance, const struct statreg_label *labels,
@@ -101,7 +147,8 @@ int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
     if (!srg_time_units_new(srg_group_handles(group), field_count, &units) ||
         !srg_instance_open(group, instance, units)) {
         for (size_t i = 0; i < field_count; i++)
-            srg_drop(registry, SRG_DROP_NO_MEMORY, srg_group_handles(group)[i].entry_ != NULL);
+            srg_drop(registry, SRG_DROP_NO_MEMORY,
+                     srg_group_handles(group)[i].entry_ || family_of(&srg_group_handles(group)[i]));
         statreg_group_release_(group, field_count);
         return srg_no_memory();
     }
@@ -113,6 +160,14 @@ void statreg_group_release_(struct statreg_group_ *group, size_t field_count)
     struct statreg_handle *handles = srg_group_handles(group);
     if (group->instance && !srg_instance_close(group))
         memset(handles, 0, field_count * sizeof *handles);
-    for (size_t i = 0; i < field_count; i++)
+    for (size_t i = 0; i < field_count; i++) {
+        statreg_family_free(family_of(&handles[i]));
         statreg_release(&handles[i]);
+        memset(&handles[i], 0, sizeof *handles);
+    }
+}
+
+bool statreg_group_is_open_(const struct statreg_group_ *group)
+{
+    return group->instance && srg_instance_of(group);
 }

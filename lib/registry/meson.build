@@ -3,6 +3,7 @@ core_sources += files(
   'drop.c',
   'duration.c',
   'exemplars.c',
+  'expiry.c',
   'family.c',
   'group.c',
   'instance.c',

@@ -29,6 +29,11 @@ static bool join_owners(struct statreg_entry *entry, unsigned flags)
     return owners != 0;
 }
 
+void srg_add_owner(struct statreg_entry *entry)
+{
+    join_owners(entry, 0);
+}
+
 static int check_match(const struct request *request, const struct statreg_entry *entry)
 {
     const struct statreg_options *asked = &request->key.options, *kept = srg_entry_options(entry);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "lane/lane.h"
 #include "registry/exemplars.h"
+#include "registry/expiry.h"
 #include "registry/reader.h"
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
@@ -267,6 +268,7 @@ int statreg_reader_publish(statreg_reader *reader, statreg_snapshot *out, unsign
     if (srg_this_thread()->inherited_root)
         srg_this_lane(); /* so that a forked child's open scopes are found */
     srg_watches_run(reader->registry, skip_gauges);
+    srg_expire(reader->registry);
     int error;
     while ((error = try_publish(reader, out, flags)) == -EAGAIN)
         continue;

@@ -1,5 +1,6 @@
 /* The life of a registry. */
 #include "registry/registry.h"
+#include "registry/expiry.h"
 
 #include <statreg/scope.h>
 #include <string.h>
@@ -68,6 +69,7 @@ void statreg_registry_free(statreg_registry *registry)
 
     srg_lock_both();
     LIST_REMOVE(registry, link);
+    srg_expiry_abandon(registry);
     for (size_t i = 0; i < registry->fresh_count; i++)
         abandon(registry->fresh[i]);
     for (size_t i = 0; i < srg_listed_keys(registry->listing); i++)

@@ -65,8 +65,12 @@ struct statreg_registry {
     char flat_key[SRG_FLAT_KEY_SIZE];
     LIST_ENTRY(statreg_registry) link;
     statreg_watch *watches;
-    bool had_watches;                   /* also read without the lock */
-    bool had_exemplars;                 /* never under the lock */
+    bool had_watches;   /* also read without the lock */
+    bool had_exemplars; /* never under the lock */
+    LIST_HEAD(, statreg_family) expiring;
+    LIST_HEAD(, srg_expired) expired;   /* members that still own their keys */
+    bool had_expiry;                    /* also read without the lock */
+    uint64_t last_expiry;               /* the release count when a key last expired */
     size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
     size_t own_stats;                   /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;
@@ -77,6 +81,7 @@ struct statreg_registry {
     struct srg_listing *listing;
     struct srg_inventory inventory; /* the latest */
     uint64_t swept;                 /* keys from this many releases have been removed */
+    uint64_t swept_expired;         /* the same for expired keys */
     struct srg_instant start, profile_start;
     statreg_reader default_reader; /* heads the list of readers */
 
@@ -104,8 +109,14 @@ int srg_open(statreg_registry *registry, enum statreg_kind kind, const char *nam
 int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
                     enum statreg_kind kind, const char *name,
                     const struct statreg_options *options);
+/* Becomes another owner of a key that has one throughout the call. Lock-free. */
+void srg_add_owner(struct statreg_entry *entry);
 /* Ends that ownership. Outside the locks. */
 void srg_disown(struct statreg_entry *entry);
+/* The same under the keys lock, for a family's member that has expired. */
+void srg_disown_expired(struct statreg_entry *entry);
+/* Under both locks: how many more keys can be released before one may be removed unread. */
+size_t srg_room_for_releases(const statreg_registry *registry);
 
 /* Under the keys lock: fails if a flat key of this stat belongs to another. */
 int srg_check_flat_keys_in(statreg_registry *registry, const char *key, enum statreg_kind kind,
@@ -120,6 +131,8 @@ int srg_add_details(struct statreg_entry *entry, const char *const *names, size_
 
 /* Removes the released keys that every reader is done with, under the publish lock. */
 void srg_sweep(statreg_registry *registry);
+/* The same for expired keys, which wait only until each reader in use has shown their counts. */
+void srg_sweep_expired(statreg_registry *registry);
 
 void srg_reader_forget_baselines(statreg_reader *reader);
 void srg_reader_destroy(statreg_reader *reader);

@@ -38,12 +38,14 @@ static void remove_entry(statreg_registry *registry, struct statreg_entry *entry
 }
 
 /*
- * Removes the keys of the first `releases` releases, all of which are in the listing. Those after
- * the first `delivered` count as unread. Without memory it leaves them for next time.
+ * Removes the keys of the first `releases` releases, or the first `expiries` for those that
+ * expired. All are in the listing. Those after the first `delivered` count as unread. Without
+ * memory it leaves them for next time.
  */
-static void remove_released(statreg_registry *registry, uint64_t releases, uint64_t delivered)
+static void remove_released(statreg_registry *registry, uint64_t releases, uint64_t expiries,
+                            uint64_t delivered)
 {
-    if (releases <= registry->swept)
+    if (releases <= registry->swept && expiries <= registry->swept_expired)
         return;
     const struct srg_listing *old = registry->listing;
     struct srg_listing *kept = srg_listing_like(old);
@@ -54,7 +56,8 @@ static void remove_released(statreg_registry *registry, uint64_t releases, uint6
     srg_states_close_released(registry);
     for (size_t i = 0; i < srg_listed_keys(old); i++) {
         struct statreg_entry *entry = srg_listed_entry(old, i);
-        if (!srg_entry_released_by(entry, releases)) {
+        if (!srg_entry_released_by(entry,
+                                   entry->released_at & SRG_BY_EXPIRY ? expiries : releases)) {
             srg_listing_append(kept, entry);
             continue;
         }
@@ -66,7 +69,8 @@ static void remove_released(statreg_registry *registry, uint64_t releases, uint6
     srg_reclaim();
     srg_unlock_keys();
 
-    registry->swept = releases;
+    registry->swept = MAX(registry->swept, releases);
+    registry->swept_expired = MAX(registry->swept_expired, expiries);
     srg_listing_replace(&registry->listing, kept);
 }
 
@@ -77,7 +81,7 @@ void srg_sweep(statreg_registry *registry)
          reader = reader->next)
         if (!reader->owner)
             taken = MIN(taken, reader->taken);
-    remove_released(registry, taken, taken);
+    remove_released(registry, taken, 0, taken);
 }
 
 /* How many releases have reached every reader but an unused default one; 0 if there is none. */
@@ -90,14 +94,38 @@ static uint64_t delivered_releases(const statreg_registry *registry)
     return delivered == UINT64_MAX ? 0 : delivered;
 }
 
+void srg_sweep_expired(statreg_registry *registry)
+{
+    uint64_t delivered = delivered_releases(registry);
+    srg_lock_keys();
+    uint64_t expiries = MIN(delivered, registry->last_expiry);
+    srg_unlock_keys();
+    remove_released(registry, 0, expiries, delivered);
+}
+
+static size_t limit_of(const statreg_registry *registry)
+{
+    return MAX(registry->released_limit, registry->most_owned);
+}
+
 /* Under the keys lock: the limit on released keys if they exceed it, else 0. */
 static size_t exceeded_limit(const statreg_registry *registry)
 {
-    size_t limit = MAX(registry->released_limit, registry->most_owned);
-    return registry->released > limit ? limit : 0;
+    return registry->released > limit_of(registry) ? limit_of(registry) : 0;
 }
 
-/* Frees at least a quarter of the limit, which pays for the walk over every key. */
+/* An eviction frees at least a quarter of the limit, which pays for the walk over every key. */
+static size_t spared_by_eviction(size_t limit)
+{
+    return limit - limit / 4;
+}
+
+size_t srg_room_for_releases(const statreg_registry *registry)
+{
+    size_t spared = spared_by_eviction(limit_of(registry));
+    return spared - MIN(spared, registry->releases - delivered_releases(registry));
+}
+
 static void evict(statreg_registry *registry)
 {
     srg_lock_both();
@@ -108,8 +136,8 @@ static void evict(statreg_registry *registry)
     struct srg_inventory inventory;
     if (limit && srg_take_inventory(registry, &inventory) == 0 && inventory.releases > limit) {
         uint64_t delivered = delivered_releases(registry);
-        remove_released(registry, MAX(delivered, inventory.releases - (limit - limit / 4)),
-                        delivered);
+        uint64_t releases = MAX(delivered, inventory.releases - spared_by_eviction(limit));
+        remove_released(registry, releases, releases, delivered);
     }
     srg_unlock_publish();
 }
@@ -127,32 +155,46 @@ static bool leave_other_owners(struct statreg_entry *entry)
     return owners > 1;
 }
 
+/* Under the keys lock. Gives the key's registry if this was its last owner, and else NULL. */
+static statreg_registry *leave(struct statreg_entry *entry, uint64_t mark)
+{
+    /* With no owner left, a stale copy of a handle is being released. */
+    for (uint32_t last = 1; last && !leave_other_owners(entry);) {
+        last = 1;
+        /* Acquire: pairs with leave_other_owners. It fails if a lookup has just joined. */
+        if (!__atomic_compare_exchange_n(&entry->owners, &last, 0, false, __ATOMIC_ACQUIRE,
+                                         __ATOMIC_RELAXED))
+            continue;
+        SRG_TAKE_OVER(&entry->owners);
+        statreg_registry *registry = srg_entry_registry(entry);
+        __atomic_store_n(&entry->released_at, ++registry->releases | mark, __ATOMIC_RELAXED);
+        registry->owned--;
+        registry->released++;
+        if (srg_entry_kind(entry) != STATREG_COUNTER)
+            srg_state_note_release(entry->state);
+        return registry;
+    }
+    return NULL;
+}
+
 void srg_disown(struct statreg_entry *entry)
 {
-    statreg_registry *registry = NULL;
-    bool released = false, too_many = false;
-
-    /* With no owner left, a stale copy of a handle is being released. */
-    for (uint32_t last = 1; !released && last && !leave_other_owners(entry);) {
-        last = 1;
-        srg_lock_keys();
-        /* Acquire: pairs with leave_other_owners. It fails if a lookup has just joined. */
-        released = __atomic_compare_exchange_n(&entry->owners, &last, 0, false, __ATOMIC_ACQUIRE,
-                                               __ATOMIC_RELAXED);
-        if (released) {
-            SRG_TAKE_OVER(&entry->owners);
-            registry = srg_entry_registry(entry);
-            __atomic_store_n(&entry->released_at, ++registry->releases, __ATOMIC_RELAXED);
-            registry->owned--;
-            registry->released++;
-            if (srg_entry_kind(entry) != STATREG_COUNTER)
-                srg_state_note_release(entry->state);
-            too_many = exceeded_limit(registry) || registry->closing_count > MOST_CLOSING;
-        }
-        srg_unlock_keys();
-    }
+    if (leave_other_owners(entry))
+        return;
+    srg_lock_keys();
+    statreg_registry *registry = leave(entry, 0);
+    bool too_many =
+        registry && (exceeded_limit(registry) || registry->closing_count > MOST_CLOSING);
+    srg_unlock_keys();
     if (too_many)
         evict(registry);
+}
+
+void srg_disown_expired(struct statreg_entry *entry)
+{
+    statreg_registry *registry = leave(entry, SRG_BY_EXPIRY);
+    if (registry)
+        registry->last_expiry = registry->releases;
 }
 
 void statreg_release(struct statreg_handle *handle)

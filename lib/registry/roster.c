@@ -19,7 +19,8 @@ void *srg_roster_find(struct srg_roster *const *holder, uint64_t hash,
                       bool (*matches)(const void *, const void *), const void *sought)
 {
     const struct srg_roster *roster, *searched = NULL;
-    for (; (roster = __atomic_load_n(holder, __ATOMIC_ACQUIRE)) != searched; searched = roster) {
+    for (; (roster = __atomic_load_n(holder, __ATOMIC_ACQUIRE)) && roster != searched;
+         searched = roster) {
         uint64_t at = hash, tags;
         do {
             const struct srg_roster_row *row = srg_roster_row(roster, at);
@@ -100,6 +101,13 @@ bool srg_roster_add(struct srg_roster **holder, void *item, uint64_t (*hash_of)(
     SRG_HAND_OVER(item);
     insert(*holder, item, hash);
     return true;
+}
+
+void srg_roster_each(const struct srg_roster *roster, void (*visit)(void *, void *), void *context)
+{
+    for (size_t at = 0; at < row_count(roster); at++)
+        for (size_t i = 0; i < SRG_ROW_ITEMS && roster->rows[at].items[i]; i++)
+            visit(roster->rows[at].items[i], context);
 }
 
 void srg_roster_free(struct srg_roster *roster, void (*destroy)(void *))

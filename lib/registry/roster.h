@@ -88,6 +88,10 @@ void *srg_roster_find(struct srg_roster *const *holder, uint64_t hash,
 /* For an item that is not there yet. False if out of memory. */
 bool srg_roster_add(struct srg_roster **holder, void *item, uint64_t (*hash_of)(const void *item));
 
+/* For the writer. */
+void srg_roster_each(const struct srg_roster *roster, void (*visit)(void *item, void *context),
+                     void *context);
+
 /* Calls `destroy`, unless that is NULL, for each item. */
 void srg_roster_free(struct srg_roster *roster, void (*destroy)(void *item));
 

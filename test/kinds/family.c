@@ -252,6 +252,102 @@ TEST(finding_a_member_takes_no_lock)
     assert_one_count_from_each_thread(family);
 }
 
+TEST(a_wrong_number_of_values_is_refused_and_counted)
+{
+    statreg_family *family = new_family(STATREG_COUNTER, "f", NULL);
+    const char *few[] = {"1"}, *const many[] = {"1", "2", "3"};
+    statreg_counter_add(statreg_counter_in(family, many), 1);
+    statreg_counter_add(statreg_counter_in(family, few), 10);
+    assert_explained("fewer values");
+    statreg_counter_add(statreg_counter_in(family, TEXTS("1")), 10);
+
+    statreg_counter own;
+    assert_int_equal(statreg_family_open(&own.handle, family, STATREG_COUNTER, many, 1), -EINVAL);
+    assert_int_equal(statreg_family_open(&own.handle, family, STATREG_COUNTER, many, 3), -EINVAL);
+    assert_explained("more values");
+    assert_int_equal(statreg_family_open(&own.handle, family, STATREG_AVG, many, 2), -EPROTOTYPE);
+    statreg_counter_add(&own, 10);
+    assert_ok(statreg_family_open(&own.handle, family, STATREG_COUNTER, many, 2));
+    statreg_family_free(family);
+    publish(STATREG_RESET);
+    assert_flat("f{a=\"2\",z=\"1\"}", 1);
+    assert_flat("statreg/dropped/labels", 5);
+    statreg_counter_add(&own, 100);
+    statreg_release(&own.handle);
+    publish(STATREG_RESET);
+    assert_flat("f{a=\"2\",z=\"1\"}", 100);
+}
+
+STAT_GROUP(route_stats, STAT_FAMILY(STAT_EXPORTED(busy, .unit = "ms"), "route"),
+           STAT_EXPORTED(plain), STAT_FAMILY(STAT_REAL_EXPORTED(spent, .unit = "seconds"), "route"),
+           STAT_FAMILY(STAT_HISTOGRAM_EXPORTED(size, .bounds = ((const int64_t[]){10}),
+                                               .bound_count = 1),
+                       "route", "code"));
+
+TEST(a_field_has_its_options_and_the_instances_labels)
+{
+    struct route_stats group;
+    assert_ok(route_stats_init_in(&group, registry, "g", &(struct statreg_label){"disk", "0"}, 1));
+    STAT_EVENT(group, STAT_IN(size, "/", "200"), 7);
+    STAT_EVENT(group, STAT_IN(size, "/", NULL), 7);
+    struct route_stats copy = group;
+    route_stats_release(&group);
+    STAT_EVENT(group, STAT_IN(size, "/", "200"), 7);
+    route_stats_release(&copy);
+    publish(STATREG_RESET);
+    struct statreg_stat stat = stat_of("g/size{code=\"200\",disk=\"0\",route=\"/\"}");
+    assert_int_equal(stat.count, 1);
+    assert_int_equal(stat.options->bound_count, 1);
+    assert_string_equal(stat.options->group, "route_stats");
+    assert_flat("statreg/dropped/labels", 1);
+    publish(STATREG_RESET);
+    assert_int_equal(statreg_snapshot_count(snapshot), 1);
+}
+
+TEST(a_field_whose_label_the_instance_has_too_fails_alone)
+{
+    struct route_stats group;
+    assert_int_not_equal(
+        route_stats_init_in(&group, registry, "g", &(struct statreg_label){"code", "0"}, 1), 0);
+    assert_null(group.size.family);
+    assert_non_null(group.busy.family);
+    {
+        STAT_DURATION(group, STAT_IN(size, "/", "200"));
+    }
+    route_stats_release(&group);
+}
+
+TEST(each_member_carries_its_own_fractions_of_a_unit)
+{
+    struct route_stats group;
+    use_fake_clock();
+    assert_ok(route_stats_init_in(&group, registry, "g", NULL, 0));
+    for (int i = 0; i < 200; i++) {
+        STAT_DURATION(group, STAT_IN(busy, i % 2 ? "a" : "b"));
+        STAT_DURATION(group, STAT_IN(spent, "all"));
+        fake_now_ns += i % 2 ? 300000 : 700000;
+    }
+    publish(0);
+    assert_flat("g/busy{route=\"a\"}", 30);
+    assert_flat("g/busy{route=\"b\"}", 70);
+    assert_int_equal(stat_of("g/spent{route=\"all\"}").value, 100000);
+    route_stats_release(&group);
+}
+
+TEST(a_timed_block_may_release_its_group)
+{
+    struct route_stats group;
+    assert_ok(route_stats_init_in(&group, registry, "g", NULL, 0));
+    {
+        STAT_DURATION(group, STAT_IN(size, "/", "200"));
+        route_stats_release(&group);
+        assert_ok(route_stats_init_in(&group, registry, "g", NULL, 0));
+    }
+    publish(0);
+    assert_int_equal(stat_of("g/size{code=\"200\",route=\"/\"}").count, 0);
+    route_stats_release(&group);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +361,11 @@ int main(void)
         WITH_FIXTURE(a_failed_lookup_is_harmless),
         WITH_FIXTURE(racing_lookups_agree),
         WITH_FIXTURE(finding_a_member_takes_no_lock),
+        WITH_FIXTURE(a_wrong_number_of_values_is_refused_and_counted),
+        WITH_FIXTURE(a_field_has_its_options_and_the_instances_labels),
+        WITH_FIXTURE(a_field_whose_label_the_instance_has_too_fails_alone),
+        WITH_FIXTURE(each_member_carries_its_own_fractions_of_a_unit),
+        WITH_FIXTURE(a_timed_block_may_release_its_group),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

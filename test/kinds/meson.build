@@ -1,4 +1,5 @@
 foreach name, deps : {
+  'expiry': metered_dep,
   'family': test_static_deps, # it holds the library's locks
   'filter': test_deps,
   'gauge': test_deps,

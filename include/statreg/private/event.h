@@ -24,6 +24,10 @@ statreg_duration_again_(const struct statreg_handle *handle, uint64_t start);
  * gets steps, or -1 for a duration that is dropped. */
 STATREG_API int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
                                               const struct statreg_handle *handle, int64_t ns);
+/* The same for a member of a family. */
+struct statreg_usage_;
+STATREG_API int64_t statreg_duration_in_member_(struct statreg_usage_ *usage,
+                                                const struct statreg_handle *handle, int64_t ns);
 /* What programs built with version 1.0 call instead: counts the duration, and gives 0. */
 STATREG_API __attribute__((cold)) int64_t
 statreg_clock_stepped_back_(const struct statreg_handle *handle);
@@ -107,7 +111,9 @@ struct statreg_duration_ {
     uint64_t start;
 };
 
-STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed)
+/* `usage` is NULL but for a member of a family. */
+STATREG_INLINE_ void statreg_duration_record_(const struct statreg_duration_ *timed,
+                                              struct statreg_usage_ *usage)
 {
     const int64_t *more = timed->arguments;
     int64_t ns = (int64_t)(statreg_end_time_() - timed->start), value;
@@ -115,7 +121,9 @@ STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed
     if (STATREG_UNLIKELY_(ns < 0))
         ns = statreg_duration_again_(timed->handle, timed->start);
     value = timed->kind == STATREG_REAL_GAUGE ? statreg_real_bits_((double)ns) : ns;
-    if (STATREG_UNLIKELY_((uintptr_t)timed->group->instance & STATREG_HAS_UNITS_))
+    if (usage)
+        value = statreg_duration_in_member_(usage, timed->handle, ns);
+    else if (STATREG_UNLIKELY_((uintptr_t)timed->group->instance & STATREG_HAS_UNITS_))
         value = statreg_duration_in_unit_(timed->group, timed->handle, ns);
     if (STATREG_HAS_DECIMALS_(timed->kind) && STATREG_UNLIKELY_(value < 0))
         return;
@@ -126,6 +134,11 @@ STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed
     if (gate)
         timed->fire(statreg_probe_name_(timed->group), statreg_probe_total_(timed->handle), ns,
                     more[0], more[1], more[2], more[3], more[4]);
+}
+
+STATREG_INLINE_ void statreg_duration_end_(const struct statreg_duration_ *timed)
+{
+    statreg_duration_record_(timed, NULL);
 }
 
 STATREG_END_
@@ -240,26 +253,28 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
 #define STATREG_IF_MORE_IS_0 , STATREG_EVENT_OF_ONE_
 #define STATREG_EVENT_OF_ONE_(group, field) STATREG_EVENT_OF_(group, field, 1)
 
+/* Records statreg_word_ through statreg_handle_, and fires the probe. */
+#define STATREG_RECORD_AND_FIRE_(kind, field, ...)                                          \
+    const uint64_t statreg_detail_ =                                                        \
+        (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);            \
+    STATREG_WARN_IF_CUT_(statreg_check_)                                                    \
+    if (STATREG_UNLIKELY_(!statreg_try_kind_(kind, statreg_handle_, STATREG_GATE_(field),   \
+                                             statreg_word_, statreg_detail_))) {            \
+        statreg_record_kind_slowly_(kind, statreg_handle_, statreg_word_, statreg_detail_); \
+        if (STATREG_GATE_(field))                                                           \
+            STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),      \
+                          statreg_probe_total_(statreg_handle_),                            \
+                          statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__));    \
+    }
+
 /* The variable arguments are the value and then the caller's arguments for the probe. */
-#define STATREG_EVENT_OF_(group, field, ...)                                                     \
-    do {                                                                                         \
-        const __typeof__(group) *statreg_self_ = &(group);                                       \
-        const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;             \
-        STATREG_DEFINE_WORD_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));                 \
-        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                            \
-        const uint64_t statreg_detail_ =                                                         \
-            (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);             \
-        STATREG_WARN_IF_CUT_(statreg_check_)                                                     \
-        if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(statreg_self_->field),         \
-                                                 statreg_handle_, STATREG_GATE_(field),          \
-                                                 statreg_word_, statreg_detail_))) {             \
-            statreg_record_kind_slowly_(STATREG_KIND_OF_(statreg_self_->field), statreg_handle_, \
-                                        statreg_word_, statreg_detail_);                         \
-            if (STATREG_GATE_(field))                                                            \
-                STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),       \
-                              statreg_probe_total_(statreg_handle_),                             \
-                              statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__));     \
-        }                                                                                        \
+#define STATREG_EVENT_OF_(group, field, ...)                                                 \
+    do {                                                                                     \
+        const __typeof__(group) *statreg_self_ = &(group);                                   \
+        const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;         \
+        STATREG_DEFINE_WORD_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));             \
+        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                        \
+        STATREG_RECORD_AND_FIRE_(STATREG_KIND_OF_(statreg_self_->field), field, __VA_ARGS__) \
     } while (0)
 
 #define STATREG_DURATION_(group, ...)                                        \

@@ -2,7 +2,7 @@
 #ifndef STATREG_PRIVATE_GROUP_H
 #define STATREG_PRIVATE_GROUP_H
 
-#include <statreg/handle.h>
+#include <statreg/family.h>
 #include <statreg/private/preprocessor.h>
 #include <statreg/registry.h>
 #include <statreg/snapshot.h>
@@ -37,6 +37,10 @@ STATREG_API int statreg_group_open_(struct statreg_group_ *group, size_t field_c
                                     statreg_describe_ *describe, statreg_registry *registry,
                                     const char *instance, const struct statreg_label *labels,
                                     size_t label_count);
+/* Takes the place of `open` for a family. It gives 0. */
+STATREG_API int statreg_describe_family_(struct statreg_field_ *field,
+                                         const char *const label_names[], size_t label_count,
+                                         uint64_t idle_ms);
 STATREG_API void statreg_group_release_(struct statreg_group_ *group, size_t field_count);
 
 STATREG_END_
@@ -57,19 +61,52 @@ STATREG_END_
 
 #define STATREG_TEXT_(token) STATREG_TEXT_NOW_(token)
 #define STATREG_TEXT_NOW_(token) #token
-#define STATREG_MEMBER_(tag, ...) tag STATREG_FIRST_(__VA_ARGS__);
+
+/*
+ * A field is (tag, name, options...). A family's has (tag, idle_ms, label names...) for its tag,
+ * and takes the room of a handle: the second pointer is null, and its type has the kind and count.
+ */
+#define STATREG_FAMILY_(idle_ms, field, ...) \
+    STATREG_FAMILY_OF_((idle_ms, __VA_ARGS__), STATREG_OPEN_ field)
+#define STATREG_FAMILY_OF_(...) STATREG_FAMILY_NOW_(__VA_ARGS__)
+#define STATREG_FAMILY_NOW_(terms, tag, ...) ((tag, STATREG_OPEN_ terms), __VA_ARGS__)
+#define STATREG_FAMILY_TYPE_(tag, idle_ms, ...)                  \
+    struct {                                                     \
+        statreg_family *family;                                  \
+        tag (*statreg_shape_)[STATREG_TEXT_COUNT_(__VA_ARGS__)]; \
+    }
+#define STATREG_TEXT_COUNT_(...) \
+    (__extension__ sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
+#define STATREG_MEMBER_(tag, ...) \
+    STATREG_IF_LIST_(STATREG_FAMILY_TYPE_, , tag) tag STATREG_FIRST_(__VA_ARGS__);
 
 /*
  * Options are assigned one by one, since C++ would want an initialiser's members in order. They are
  * one expression with the call, so that an array written in place is still alive.
  */
 #define STATREG_OPTION_(n, assignment) (void)(statreg_out_->options assignment),
-#define STATREG_DESCRIBE_(tag, ...)                                                   \
-    if (statreg_index_-- == 0) {                                                      \
-        statreg_out_->kind = STATREG_KIND_##tag;                                      \
-        statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__));     \
-        STATREG_REST_(STATREG_OPTION_, __VA_ARGS__) statreg_out_->open(statreg_out_); \
+#define STATREG_DESCRIBE_(tag, ...) \
+    STATREG_IF_LIST_(STATREG_DESCRIBE_FAMILY_, STATREG_DESCRIBE_STAT_, tag)(tag, __VA_ARGS__)
+#define STATREG_DESCRIBE_STAT_(tag, ...)                                    \
+    if (statreg_index_-- == 0) {                                            \
+        statreg_out_->kind = STATREG_KIND_##tag;                            \
+        STATREG_SET_OPTIONS_(__VA_ARGS__) statreg_out_->open(statreg_out_); \
     }
+#define STATREG_DESCRIBE_FAMILY_(terms, ...)                                              \
+    if (statreg_index_-- == 0) {                                                          \
+        STATREG_SET_TERMS_ terms;                                                         \
+        STATREG_SET_OPTIONS_(__VA_ARGS__)                                                 \
+        (void)STATREG_IF_ENABLED_(statreg_describe_family_(                               \
+            statreg_out_, statreg_names_, sizeof statreg_names_ / sizeof *statreg_names_, \
+            statreg_idle_ms_));                                                           \
+    }
+#define STATREG_SET_TERMS_(tag, idle_ms, ...)           \
+    const char *const statreg_names_[] = {__VA_ARGS__}; \
+    const uint64_t statreg_idle_ms_ = (idle_ms);        \
+    statreg_out_->kind = STATREG_KIND_##tag
+#define STATREG_SET_OPTIONS_(...)                                             \
+    statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__)); \
+    STATREG_REST_(STATREG_OPTION_, __VA_ARGS__)
 
 #define STATREG_FUNCTION_ static __inline__ __attribute__((unused))
 #define STATREG_FIELD_COUNT_(type) \

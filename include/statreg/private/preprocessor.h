@@ -12,6 +12,13 @@
 #define STATREG_OPEN_(...) __VA_ARGS__
 #define STATREG_SECOND_(...) STATREG_SECOND_NOW_(__VA_ARGS__)
 #define STATREG_SECOND_NOW_(first, second, ...) second
+#define STATREG_THIRD_(...) STATREG_THIRD_NOW_(__VA_ARGS__)
+#define STATREG_THIRD_NOW_(first, second, third, ...) third
+
+/* `yes` if the first of the rest begins with a parenthesis, and else `no`. */
+#define STATREG_IF_LIST_(yes, no, ...) STATREG_IF_LIST_NOW_(yes, no, __VA_ARGS__, )
+#define STATREG_IF_LIST_NOW_(yes, no, first, ...) STATREG_THIRD_(STATREG_COMMA_ first, yes, no, )
+#define STATREG_COMMA_(...) ,
 
 /* Assembly that defines a hidden symbol once in a module, however many files hold it. */
 #define STATREG_ONCE_(symbol, section, flags, body)                                              \
