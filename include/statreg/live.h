@@ -67,7 +67,8 @@ STATREG_API int statreg_live_get_info(statreg_live *live, struct statreg_live_in
 /*
  * Replaces `out` with a cumulative snapshot. Reading the same file again is faster. Each callback
  * gauge has its last value, and a gauge statreg/live/age_seconds{key="..."}. An incomplete file has
- * the gauge statreg/live/incomplete.
+ * the gauge statreg/live/incomplete. While its process lives and the caller may inspect it, there
+ * are also the series of statreg_watch_process, fresh from the system.
  */
 STATREG_API int statreg_live_read(statreg_live *live, statreg_snapshot *out);
 

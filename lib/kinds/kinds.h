@@ -15,4 +15,8 @@ uint64_t *srg_word_of(const struct statreg_entry *entry, size_t position);
 /* The same for its cell, which is not yet entered. */
 struct statreg_cell_ *srg_cell_of(const struct statreg_entry *entry);
 
+/* srg_watch_add, for a pattern that has yet to get its `update`. */
+statreg_watch *srg_watch_new(statreg_registry *registry, enum statreg_kind kind, const char *name,
+                             const struct statreg_options *options, statreg_watch pattern);
+
 #endif

@@ -5,6 +5,7 @@ core_sources += files(
   'exemplar.c',
   'gauge.c',
   'histogram.c',
+  'process.c',
   'real.c',
   'record.c',
   'region.c',

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "fault.h"
 
@@ -196,6 +197,9 @@ static bool settle_gauge(const statreg_sum *sum, const struct statreg_stat *old,
     }
     if (old->key && sum->options.combine_gauge) {
         sum->options.combine_gauge(sum->options.context, old, stat);
+    } else if (old->key && strcmp(stat->key, "process_start_time_seconds") == 0) {
+        stat->value = MIN(old->value, stat->value);
+        stat->real = MIN(old->real, stat->real);
     } else if (old->key) {
         stat->value = (int64_t)((uint64_t)old->value + (uint64_t)stat->value);
         stat->real += old->real;

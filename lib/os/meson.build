@@ -6,4 +6,6 @@ core_sources += files(
   'fork.c',
   'growing_file.c',
   'memory.c',
+  'proc.c',
+  'usage.c',
 )

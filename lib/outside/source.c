@@ -283,6 +283,8 @@ statreg_live *statreg_live_open_process(int pid)
     for (size_t room = 0; !path && getline(&line, &room, maps) > 0;)
         path = live_path_in(line);
     statreg_live *live = path ? open_mapped(pid, line, path) : NULL;
+    if (live)
+        live->asked_pid = pid;
     if (!path)
         srg_explain_with(-ENOENT, "process %d has no live file; STATREG_LIVE=DIR gives it one",
                          pid);

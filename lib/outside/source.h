@@ -22,6 +22,7 @@ struct statreg_live {
     uint64_t base;
     uint64_t mappings_lost; /* to truncation, and with each all pointers into it */
     struct srg_bus_guard guard;
+    int asked_pid, writer_pid; /* in the reader's namespace; each is 0 while unknown */
 
     /* During a call. */
     bool damaged; /* a pointer has led nowhere */

@@ -13,6 +13,7 @@
 #include "os/clock.h"
 #include "os/growing_file.h"
 #include "outside/cards.h"
+#include "outside/process.h"
 #include "outside/runs.h"
 #include "snapshot/snapshot.h"
 
@@ -47,6 +48,7 @@ struct srg_plan {
     size_t count, room, counter_count; /* the counters come first, by position */
     struct counter_step *counters;
     struct srg_recent_options recent;
+    struct srg_process_reading process;
     struct srg_card_figures where;
 };
 
@@ -214,6 +216,8 @@ static int read_afresh(statreg_live *live)
     }
     for (size_t i = 0; !error && i < waiting; i++)
         error = add_card(live, builder, live->cards.items[i]);
+    if (!error)
+        error = srg_add_process_keys(&plan->process, builder);
     if (!error && !(error = statreg_builder_finish(builder, &plan->figures)) && plannable &&
         SRG_LOAD(live->header->key_changes) == plan->key_changes)
         finish_plan(plan);
@@ -342,12 +346,17 @@ int statreg_live_read(statreg_live *live, statreg_snapshot *out)
         (!live->scratch && !(live->scratch = calloc(1, sizeof *live->scratch))))
         return srg_source_end(live, srg_no_memory());
     statreg_snapshot *figures = &live->plan->figures;
+    const struct srg_process_reading process = srg_read_process(live);
+    live->plan->usable &= process.known == live->plan->process.known;
+    live->plan->process = process;
     if (!follow_plan(live))
         error = read_between_pours(live);
     if (live->damaged)
         error = srg_source_damaged(live);
-    if (!error && !(error = cover_children(figures)))
+    if (!error && !(error = cover_children(figures))) {
+        srg_set_process_figures(&process, figures);
         figures->info = info_of(live);
+    }
     if ((error = srg_source_end(live, error)))
         forget_steps(live->plan);
     return error ? error : statreg_snapshot_copy(out, figures);

@@ -129,6 +129,9 @@ int srg_check_flat_keys_in(statreg_registry *registry, const char *key, enum sta
 int srg_add_details(struct statreg_entry *entry, const char *const *names, size_t count,
                     bool by_index);
 
+/* Makes a counter 0 for every reader, under both locks. */
+void srg_counter_clear(const struct statreg_entry *entry);
+
 /* Removes the released keys that every reader is done with, under the publish lock. */
 void srg_sweep(statreg_registry *registry);
 /* The same for expired keys, which wait only until each reader in use has shown their counts. */

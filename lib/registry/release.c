@@ -18,16 +18,22 @@ static void drop_retired(ck_epoch_entry_t *link)
     srg_key_drop(srg_entry_key((struct statreg_entry *)link));
 }
 
+void srg_counter_clear(const struct statreg_entry *entry)
+{
+    uint32_t index = srg_block_value_index(entry->block, entry->position);
+    for (statreg_reader *reader = &entry->block->registry->default_reader; reader;
+         reader = reader->next)
+        if (index < reader->baseline_count)
+            reader->baselines[index] = 0;
+    srg_block_zero(entry->block, entry->position, 1);
+}
+
 static void remove_entry(statreg_registry *registry, struct statreg_entry *entry)
 {
     srg_table_remove(&registry->table, srg_entry_text(entry));
     if (srg_entry_kind(entry) == STATREG_COUNTER) {
-        uint32_t index = srg_block_value_index(entry->block, entry->position);
-        for (statreg_reader *reader = &registry->default_reader; reader; reader = reader->next)
-            if (index < reader->baseline_count)
-                reader->baselines[index] = 0;
         srg_retire_card(registry, srg_block_detach_card(entry->block, entry->position));
-        srg_block_zero(entry->block, entry->position, 1);
+        srg_counter_clear(entry);
         srg_blocks_give_back(&registry->blocks, entry->block, entry->position);
     } else {
         srg_state_free(entry->state, true);

@@ -21,6 +21,7 @@ struct run {
 };
 
 static struct run *runs;
+static uint64_t forks; /* changes only in a new child */
 
 static struct run *own_run(void)
 {
@@ -38,44 +39,104 @@ static bool runs_elsewhere(const statreg_watch *watch, const struct run *own)
     return false;
 }
 
+static void destroy(statreg_watch *watch)
+{
+    statreg_release(&watch->handle);
+    free(watch);
+}
+
+static statreg_watch *process_watch_of(const statreg_registry *registry,
+                                       const struct statreg_entry *entry)
+{
+    statreg_watch *watch = registry->watches;
+    while (watch && !(watch->of_process && watch->handle.entry_ == entry))
+        watch = watch->next;
+    return watch;
+}
+
+static void link_watch(statreg_registry *registry, statreg_watch *watch)
+{
+    const struct statreg_entry *entry = watch->handle.entry_;
+    struct srg_card *card =
+        srg_entry_kind(entry) == STATREG_COUNTER ? NULL : entry->state->track.ledger.card;
+    if (card) {
+        __atomic_store_n(&card->called_ns, -1, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&srg_live->key_changes, 1, __ATOMIC_RELEASE);
+    }
+    watch->forks = forks;
+    if ((watch->next = registry->watches))
+        watch->next->link = &watch->next;
+    *(watch->link = &registry->watches) = watch;
+    __atomic_store_n(&registry->had_watches, true, __ATOMIC_RELAXED);
+}
+
 statreg_watch *srg_watch_add(statreg_registry *registry, enum statreg_kind kind, const char *name,
                              const struct statreg_options *options, statreg_watch pattern)
 {
-    if (!pattern.read && !pattern.read_real) {
-        srg_fail(-EFAULT, "the callback is NULL");
-        return NULL;
-    }
     statreg_watch *watch = malloc(sizeof *watch);
-    if ((watch ? srg_open_handle(&pattern.gauge.handle, registry, kind, name, options)
+    if ((watch ? srg_open_handle(&pattern.handle, registry, kind, name, options)
                : srg_no_memory()) != 0) {
         free(watch);
         return NULL;
     }
     *watch = pattern;
-    struct srg_card *card = watch->gauge.handle.entry_->state->track.ledger.card;
-    if (card) {
-        __atomic_store_n(&card->called_ns, -1, __ATOMIC_RELAXED);
-        __atomic_fetch_add(&srg_live->key_changes, 1, __ATOMIC_RELEASE);
-    }
     srg_lock_keys();
-    if ((watch->next = registry->watches))
-        watch->next->link = &watch->next;
-    *(watch->link = &registry->watches) = watch;
-    __atomic_store_n(&registry->had_watches, true, __ATOMIC_RELAXED);
+    statreg_watch *earlier =
+        watch->of_process ? process_watch_of(registry, watch->handle.entry_) : NULL;
+    if (!earlier)
+        link_watch(registry, watch);
     srg_unlock_keys();
-    return watch;
+    if (!earlier)
+        return watch;
+    destroy(watch);
+    return earlier;
+}
+
+static void forget_parents_total(statreg_watch *watch)
+{
+    srg_lock_both();
+    if (watch->forks != forks) {
+        srg_counter_clear(watch->handle.entry_);
+        watch->total = 0;
+        watch->forks = forks;
+    }
+    srg_unlock_both();
+}
+
+/*
+ * Readings that overlap have no order, so a lower one could pass for a restart. One counts only if
+ * no other did while it was made. A thread that loses twice has lost to a reading that began after
+ * its first, and so has all that this publish must show.
+ */
+void srg_watch_count(statreg_watch *watch)
+{
+    const struct statreg_entry *entry = watch->handle.entry_;
+    srg_lock_keys();
+    bool inherited = watch->of_process && watch->forks != forks, counted = false;
+    uint64_t readings = watch->readings;
+    srg_unlock_keys();
+    if (inherited)
+        forget_parents_total(watch);
+
+    int64_t total;
+    for (int turn = 0; turn < 2 && !counted && watch->measure(watch, &total) && total >= 0;
+         turn++) {
+        srg_lock_keys();
+        if ((counted = watch->readings == readings)) {
+            srg_block_add(entry->block, entry->position,
+                          (uint64_t)(total < watch->total ? total : total - watch->total));
+            watch->total = total;
+            watch->readings++;
+        }
+        readings = watch->readings;
+        srg_unlock_keys();
+    }
 }
 
 static void unlink_watch(statreg_watch *watch)
 {
     if ((*watch->link = watch->next))
         watch->next->link = watch->link;
-}
-
-static void destroy(statreg_watch *watch)
-{
-    statreg_release(&watch->gauge.handle);
-    free(watch);
 }
 
 void statreg_watch_free(statreg_watch *watch)
@@ -126,8 +187,8 @@ void srg_watches_run(statreg_registry *registry, bool skip_gauges)
     runs = &run;
     for (statreg_watch *watch; (watch = run.watch);) {
         srg_unlock_keys();
-        if (!skip_gauges || !srg_kinds[srg_entry_kind(watch->gauge.handle.entry_)].is_gauge)
-            watch->set_gauge(watch);
+        if (!skip_gauges || !srg_kinds[srg_entry_kind(watch->handle.entry_)].is_gauge)
+            watch->update(watch);
         srg_lock_keys();
         run.watch = first_alive(watch->next);
         if (run.must_destroy) {
@@ -156,6 +217,7 @@ void srg_watches_free(statreg_registry *registry)
 
 void srg_watches_after_fork(void)
 {
+    forks++;
     if ((runs = own_run()))
         runs->next = NULL;
 }

@@ -26,6 +26,8 @@ static void check(int result)
 static void record(const char *kind, const char *name, int64_t value,
                    const struct statreg_options *options)
 {
+    if (strcmp(kind, "process") == 0)
+        check(statreg_watch_process(statreg_global()));
     UPDATE(counter, add)
     UPDATE(gauge, set)
     UPDATE(avg, record)

@@ -67,6 +67,21 @@ class Exposition(unittest.TestCase):
     def read_fixture(self, **inputs):
         return self.read(fixture("prometheus", **inputs), fixture("openmetrics", **inputs))
 
+    def test_the_process_has_the_standard_series(self):
+        text, open_metrics = pages(stat("process", ""))
+        subprocess.run(["promtool", "check", "metrics"], input=text.encode(), check=True)
+        gauges = ["resident_memory_bytes", "virtual_memory_bytes", "virtual_memory_max_bytes",
+                  "open_fds", "max_fds", "start_time_seconds", "threads"]
+        expected = {"process_cpu_seconds_total": "counter",
+                    **{"process_" + name: "gauge" for name in gauges}}
+        for parser, page in (text_parser, text), (strict_parser, open_metrics):
+            samples = [(sample, family.type) for family in
+                       parser.text_string_to_metric_families(page) for sample in family.samples]
+            self.assertEqual({sample.name: kind for sample, kind in samples}, expected)
+            self.assertFalse([sample for sample, _ in samples if sample.labels])
+            values = {sample.name: sample.value for sample, _ in samples}
+            self.assertTrue(0 < values["process_cpu_seconds_total"] < 10)
+
     def test_every_kind(self):
         samples = self.read_fixture()
         for name, labels, value in [

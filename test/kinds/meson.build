@@ -11,3 +11,11 @@ foreach name, deps : {
 }
   test(name, executable(name, name + '.c', dependencies: deps), suite: 'kinds', timeout: 120)
 endforeach
+
+test(
+  'totals',
+  executable('totals', 'totals.c', dependencies: test_deps),
+  env: emulated ? {'EMULATED': '1'} : {},
+  suite: 'kinds',
+  timeout: 120,
+)

@@ -32,7 +32,8 @@ static enum gauge_rule rule_for(const struct gauge_rules *rules, const char *key
     for (size_t i = rules->count; i-- > 0;)
         if (statreg_key_matches(key, &rules->exceptions[i].pattern, 1))
             return rules->exceptions[i].rule;
-    return rules->usual;
+    bool is_moment = strcmp(key, "process_start_time_seconds") == 0;
+    return is_moment && rules->usual == GAUGES_SUM ? GAUGES_MIN : rules->usual;
 }
 
 static void combine(void *rules, const struct statreg_stat *so_far, struct statreg_stat *stat)
