@@ -58,6 +58,7 @@ TEST(later_readings_follow_changes_but_not_resets)
     start_writer(change_in_steps);
     for (int step = 1; step < 9; step++, resume_writer()) {
         read_live();
+        assert_ok(statreg_snapshot_filter(snapshot, (const char *[]){"!process_*"}, 1));
         assert_int_equal(statreg_snapshot_count(snapshot), step < 4 ? 3 : COUNTERS + 2);
         assert_flat("0", step);
         assert_flat("slot", 2 * step);
@@ -66,6 +67,58 @@ TEST(later_readings_follow_changes_but_not_resets)
         if (step >= 4)
             assert_flat("4999", 5000 * (step - 3));
     }
+}
+
+static void open_descriptors_in_steps(void)
+{
+    REQUIRE(statreg_add(statreg_global(), "process_threads", 77) == 0);
+    for (;; REQUIRE(dup(STDERR_FILENO) >= 0))
+        hand_over();
+}
+
+TEST(a_process_that_makes_no_call_has_its_series_while_it_lives)
+{
+    start_writer(open_descriptors_in_steps);
+    read_live();
+    assert_int_equal(statreg_snapshot_count(snapshot), 8);
+    assert_flat("process_threads", 77);
+    int64_t fds = flat_value("process_open_fds"), cpu = stat_of("process_cpu_seconds_total").value;
+    assert_true(cpu > 0 && flat_value("process_resident_memory_bytes") > 0);
+    resume_writer();
+    read_live();
+    assert_flat("process_open_fds", fds + 1);
+    assert_true(stat_of("process_cpu_seconds_total").value >= cpu);
+    kill_writer();
+    read_live();
+    assert_int_equal(statreg_snapshot_count(snapshot), 1);
+}
+
+static int64_t read_forty(void *unused)
+{
+    (void)unused;
+    return 40;
+}
+
+static void publish_watches_once(void)
+{
+    REQUIRE(statreg_watch_new_counter(statreg_global(), "theirs", NULL, read_forty, NULL));
+    REQUIRE(statreg_watch_process(statreg_global()) == 0);
+    REQUIRE(statreg_publish(statreg_global(), snapshot, STATREG_RESET) == 0);
+    REQUIRE(statreg_watch_process(statreg_global()) == 0);
+    REQUIRE(dup(STDERR_FILENO) >= 0);
+    hand_over();
+}
+
+TEST(what_a_process_published_of_itself_shows_once_it_is_dead)
+{
+    start_writer(publish_watches_once);
+    read_live();
+    int64_t fds = flat_value("process_open_fds"), cpu = stat_of("process_cpu_seconds_total").value;
+    kill_writer();
+    read_live();
+    assert_flat("process_open_fds", fds - 1);
+    assert_in_range(stat_of("process_cpu_seconds_total").value, 1, cpu);
+    assert_flat("theirs", 40);
 }
 
 static void merge_own_figures(void)
@@ -245,6 +298,8 @@ int main(void)
         WITH_WRITERS(everything_is_there_after_a_kill),
         WITH_WRITERS(a_stored_file_of_version_1_opens_whole),
         WITH_WRITERS(later_readings_follow_changes_but_not_resets),
+        WITH_WRITERS(a_process_that_makes_no_call_has_its_series_while_it_lives),
+        WITH_WRITERS(what_a_process_published_of_itself_shows_once_it_is_dead),
         WITH_WRITERS(a_merged_snapshot_counts_once),
         WITH_WRITERS(a_callback_gauge_shows_its_last_value_and_its_age),
         WITH_WRITERS(a_living_process_shows_where_it_is_and_its_last_events),
