@@ -60,7 +60,8 @@ struct statreg_worker_counts {
  * must never fall; a failure to fold is only a warning. `counts` may be NULL.
  *
  * An ended worker's gauges add only their range. But with STATREG_FOLD_NEVER and no worker alive, a
- * gauge has the value in the newest live file that has it.
+ * gauge has the value in the newest live file that has it. One total can fall: a live file has only
+ * the process_cpu_seconds_total that its process published, once that has ended.
  */
 STATREG_API int statreg_sum_add_directory(statreg_sum *sum, const char *path,
                                           enum statreg_folding folding,

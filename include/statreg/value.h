@@ -15,12 +15,13 @@ STATREG_BEGIN_
 
 /* These neither block nor allocate. A handle that is not open gives 0. */
 STATREG_API int64_t statreg_counter_value(const statreg_counter *counter);
+STATREG_API double statreg_real_counter_value(const statreg_real_counter *counter);
 STATREG_API int64_t statreg_gauge_value(const statreg_gauge *gauge);
 STATREG_API double statreg_real_gauge_value(const statreg_real_gauge *gauge);
 
 /*
  * Reads a handle of any type: statreg_read(&latency.handle, storage, &stat). `storage` becomes a
- * cumulative snapshot of that stat alone, and `stat`, unless NULL, points into it.
+ * cumulative snapshot of that stat alone, without exemplars; `stat`, unless NULL, points into it.
  *
  * It waits for a publish that is under way, and may allocate; reading one key into the same storage
  * again is cheapest. Like a publish, it leaves a stalled writer's latest samples for later. -EBADF

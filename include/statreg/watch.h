@@ -23,9 +23,10 @@ STATREG_API statreg_watch *statreg_watch_new_real(statreg_registry *registry, co
 
 /*
  * A counter, for a total that other code keeps. It grows as that total does, from 0, so a reset
- * gives the increase. A total that has fallen has started again from 0. One that is negative or not
- * a number counts as unknown, and changes nothing. `read` is as above, but a publish that overlaps
- * another may call it twice. These calls are thread-safe; they lock and allocate.
+ * gives the increase. A total that has fallen has started again from 0. A negative one means
+ * unknown, and changes nothing; one that the decimals cannot hold counts in
+ * statreg/dropped/out_of_range. `read` is as above, but a publish that overlaps another may call it
+ * twice. These calls are thread-safe; they lock and allocate.
  */
 STATREG_API statreg_watch *statreg_watch_new_counter(statreg_registry *registry, const char *name,
                                                      const struct statreg_options *options,

@@ -42,8 +42,11 @@ static bool measure_real(const statreg_watch *watch, int64_t *word)
 
 static bool measure_steps(const statreg_watch *watch, int64_t *word)
 {
-    uint64_t decimals = srg_entry_options(watch->handle.entry_)->decimals;
-    return measure_real(watch, word) && srg_steps_of(*word, decimals, word);
+    const struct statreg_entry *entry = watch->handle.entry_;
+    if (measure_real(watch, word) && srg_steps_of(*word, srg_entry_options(entry)->decimals, word))
+        return true;
+    srg_drop(srg_entry_registry(entry), SRG_DROP_OUT_OF_RANGE, 1);
+    return false;
 }
 
 statreg_watch *statreg_watch_new(statreg_registry *registry, const char *name,

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "lane/lane.h"
 #include "registry/registry.h"
+#include "snapshot/decimals.h"
 #include "snapshot/snapshot.h"
 
 int64_t srg_entry_word(const struct statreg_entry *entry)
@@ -33,6 +34,15 @@ static int64_t word_of(const struct statreg_handle *handle)
 int64_t statreg_counter_value(const statreg_counter *counter)
 {
     return word_of(&counter->handle);
+}
+
+double statreg_real_counter_value(const statreg_real_counter *counter)
+{
+    const struct statreg_entry *entry = counter->handle.entry_;
+    if (!entry)
+        return 0;
+    return (double)srg_entry_word(entry) /
+           (double)srg_power_of_ten(srg_entry_options(entry)->decimals);
 }
 
 int64_t statreg_gauge_value(const statreg_gauge *gauge)
@@ -111,6 +121,7 @@ int statreg_read(const struct statreg_handle *handle, statreg_snapshot *storage,
         srg_catalog_drop(catalog);
         return error;
     }
+    srg_exemplars_clear(&storage->exemplars);
     srg_snapshot_set_catalog(storage, catalog);
     return stat ? statreg_snapshot_at(storage, 0, stat) : 0;
 }

@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import threading
+import time
 import unittest
 from pathlib import Path
 from subprocess import PIPE
@@ -18,9 +19,31 @@ EVERY_KIND = ("counter hits 1", "avg avg 1 2", "stddev stddev 1 5", "histogram h
 WORKERS, DAMAGED = "statreg/serve/workers", "statreg/serve/damaged_files"
 
 
+def recorded(stats):
+    return {key: stat for key, stat in stats.items() if not key.startswith("process_")}
+
+
 class Sources(LiveTest):
     def stats(self, source):
         return by_key(self.output("show", "-f", "json", source))
+
+    def test_living_workers_have_the_series_of_a_process(self):
+        cpu, start = "process_cpu_seconds_total", "process_start_time_seconds"
+        first = self.worker("counter hits 1")
+        time.sleep(0.02)  # a start is known to the clock tick
+        second = self.worker("counter hits 1")
+        own = [self.stats(str(worker.process.pid)) for worker in (first, second)]
+        self.assertEqual(own[0]["process_open_fds"]["value"],
+                         len(os.listdir(f"/proc/{first.process.pid}/fd")))
+        self.assertLess(own[0][start]["value"], own[1][start]["value"])
+        server = self.serve()
+        self.assertEqual(self.shown(start), own[0][start]["value"])
+        self.assertEqual(server.values(start, "process_threads"), [own[0][start]["value"], 2])
+        before = float(*server.values(cpu))
+        first.kill()
+        self.assertEqual(server.values(start, "process_threads"), [own[1][start]["value"], 1])
+        self.assertGreaterEqual(float(*server.values(cpu)), before)
+        self.assertEqual(list(self.stats(Path("run", ARCHIVE))), ["hits"])
 
     def test_every_source_gives_what_the_process_would_publish(self):
         expected = by_key(Path(self.record("own", *EVERY_KIND)).read_text())
@@ -28,8 +51,8 @@ class Sources(LiveTest):
         sources = [str(worker.process.pid), worker.live_file, "run"]
         worker.process.send_signal(signal.SIGSTOP)
         for source in sources:
-            self.assertEqual(self.stats(source), expected)
-            self.assertEqual(self.output("diff", "own", source), "")
+            self.assertEqual(recorded(self.stats(source)), expected)
+            self.assertEqual(self.output("diff", "-k", "!process_*", "own", source), "")
             self.assertEqual(by_key(self.output("merge", "own", source))["hits"]["value"], 2)
             self.assertIn('"key":"histogram"', self.output("report", source))
         worker.kill()
@@ -86,13 +109,13 @@ class Directories(LiveTest):
     def test_a_killed_worker_loses_nothing_and_is_folded(self):
         workers = [self.worker(*EVERY_KIND[:-1]) for _ in range(3)]
         server = self.serve()
-        expected = server.stats()
+        expected = recorded(server.stats())
         self.assertEqual([expected[key]["value"] for key in ("hits", WORKERS)], [3, 3])
         for worker, end in zip(workers, ("kill", "stop", "kill")):
             getattr(worker, end)()
             expected[WORKERS]["value"] -= 1
-            self.assertEqual(server.stats(), expected)
-            self.assertEqual(server.stats(), expected)
+            self.assertEqual(recorded(server.stats()), expected)
+            self.assertEqual(recorded(server.stats()), expected)
         self.assertEqual(os.listdir("run"), [ARCHIVE])
         self.assertEqual(os.stat(f"run/{ARCHIVE}").st_mode & 0o777, 0o600)
         self.assertEqual(server.stop(), "")
@@ -100,7 +123,7 @@ class Directories(LiveTest):
     def test_the_gauges_of_the_dead_show_only_when_none_lives(self):
         self.worker("gauge level 1", "gauge old 7").kill()
         newest = self.worker("gauge level 20")
-        self.assertEqual(rows(self.output("show", "run"))[1:], ["level 20"])
+        self.assertEqual(rows(self.output("show", "-k", "!process_*", "run"))[1:], ["level 20"])
         newest.kill()
         self.assertEqual(rows(self.output("show", "run"))[1:], ["level 20", "old 7"])
         self.assertEqual(self.serve().values("level", "old"), [None, None])

@@ -49,6 +49,8 @@ TEST(the_increases_of_a_real_total_add_up_to_it)
         total = i % 7 ? i * 0.004 : NAN;
         publish(STATREG_RESET);
         steps += stat_of("joules").value;
+        if (isnan(total))
+            assert_flat("statreg/dropped/out_of_range", 1);
     }
     assert_int_equal(stat_of("joules").kind, STATREG_REAL_COUNTER);
     assert_int_equal(steps, 40);

@@ -87,6 +87,22 @@ TEST(a_reading_ignores_resets_and_leaves_the_interval_alone)
     assert_int_equal(reading(&stats.wait.handle).count, 0);
 }
 
+TEST(real_kinds_read_in_their_own_unit)
+{
+    statreg_real_counter joules;
+    statreg_real_histogram score;
+    assert_ok(statreg_real_counter_open(&joules, registry, "joules", NULL));
+    assert_ok(statreg_real_histogram_open(&score, registry, "score", NULL));
+    for (int i = 0; i < 3; i++) {
+        statreg_real_counter_add(&joules, 0.1);
+        statreg_real_histogram_record(&score, 0.25);
+    }
+    assert_close(statreg_real_counter_value(&joules), 0.3, 0);
+    assert_int_equal(reading(&joules.handle).kind, STATREG_REAL_COUNTER);
+    struct statreg_stat stat = reading(&score.handle);
+    assert_close(statreg_stat_sum(&stat), 0.75, 0);
+}
+
 TEST(one_snapshot_serves_readings_and_publishes_in_turn)
 {
     record(7);
@@ -203,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_STATS(a_reading_ignores_resets_and_leaves_the_interval_alone),
+        WITH_STATS(real_kinds_read_in_their_own_unit),
         WITH_STATS(one_snapshot_serves_readings_and_publishes_in_turn),
         WITH_STATS(a_handle_that_is_not_open_reads_as_nothing),
         WITH_STATS(readings_race_writers_that_exit_and_a_publisher),

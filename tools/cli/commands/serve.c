@@ -13,6 +13,7 @@
 #include "commands/command.h"
 #include "common/arguments.h"
 #include "common/clock.h"
+#include "common/cpu_time.h"
 #include "common/gauges.h"
 #include "common/message.h"
 #include "common/total.h"
@@ -46,8 +47,9 @@ struct service {
     double interval;
     struct gauge_rules gauges;
 
-    pthread_mutex_t lock; /* over each reading of the directory, and `complaints` */
+    pthread_mutex_t lock; /* over each reading of the directory, and what follows */
     char *complaints;     /* those of the last reading */
+    struct cpu_time cpu;
 };
 
 static void read_options(struct service *service, int argc, char **argv)
@@ -86,7 +88,8 @@ static void add_own_gauge(statreg_builder *own, const char *key, size_t value, c
                                     .value = (int64_t)value}));
 }
 
-static void add_own_gauges(statreg_snapshot *total, const struct statreg_worker_counts *counts)
+static void add_own_stats(struct service *service, statreg_snapshot *total,
+                          const struct statreg_worker_counts *counts)
 {
     statreg_builder *builder = allocated(statreg_builder_new());
     statreg_snapshot *own = allocated(statreg_snapshot_new());
@@ -95,6 +98,7 @@ static void add_own_gauges(statreg_snapshot *total, const struct statreg_worker_
                   "Files of ended workers that are left out");
     add_own_gauge(builder, "statreg/serve/mismatched_stats", counts->mismatched,
                   "Stats that are left out, as a newer worker defines their key otherwise");
+    cpu_time_make_up(&service->cpu, total, builder);
     expect_success(statreg_builder_finish(builder, own));
 
     struct statreg_snapshot_info info = *statreg_snapshot_get_info(total);
@@ -105,14 +109,24 @@ static void add_own_gauges(statreg_snapshot *total, const struct statreg_worker_
     statreg_builder_free(builder);
 }
 
+/* The options have one context, which is the rules for gauges. */
+static void visit_worker(void *gauges, const char *name, bool alive, const statreg_snapshot *stats)
+{
+    struct service *service = (void *)((char *)gauges - offsetof(struct service, gauges));
+    (void)alive;
+    cpu_time_visit(&service->cpu, name, stats);
+}
+
 /* `out` may be NULL, to fold alone. A reader that is suspended must not hold up a scrape. */
 static bool add_up(struct service *service, statreg_snapshot *out)
 {
     struct statreg_sum_options options = gauges_options(&service->gauges);
+    options.visit_worker = visit_worker;
     struct statreg_worker_counts counts;
     bool added = read_workers(service->directory, &options, STATREG_FOLD_IF_IDLE, out, &counts);
+    cpu_time_end_reading(&service->cpu, added);
     if (added && out)
-        add_own_gauges(out, &counts);
+        add_own_stats(service, out, &counts);
     return added;
 }
 

@@ -2,6 +2,7 @@ cli_sources += files(
   'arguments.c',
   'clock.c',
   'figure.c',
+  'cpu_time.c',
   'gauges.c',
   'history.c',
   'live_files.c',
