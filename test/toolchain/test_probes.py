@@ -5,6 +5,8 @@ import unittest
 from toolchain import BUILD, COMPILERS, HERE, LINK, ScratchTest, run, strict
 
 MAIN, WORK = HERE / "probed_main.c", HERE / "probed_work.c"
+# Both makers and both languages, in half the builds.
+ONE_OF_EACH = ["gcc", "clang++"]
 FIVE = f"-1 {-2**63} {2**63 - 1} 4 5"
 EXPECTED = [
     "runs first 1 1",
@@ -24,9 +26,9 @@ EXPECTED = [
 
 
 class Probes(ScratchTest):
-    def trace(self, *flags, shared=False, own_probe=True):
+    def trace(self, *flags, shared=False, own_probe=True, compilers=ONE_OF_EACH):
         expected = [line for line in EXPECTED if own_probe or line != "mark 42"]
-        for compiler in COMPILERS:
+        for compiler in compilers:
             with self.subTest(compiler):
                 command = [*strict(compiler), "-O2", *flags]
                 work = [WORK]
@@ -42,13 +44,13 @@ class Probes(ScratchTest):
         self.trace("-O0")
 
     def test_optimised(self):
-        self.trace()
+        self.trace(compilers=COMPILERS)
 
     def test_unused_sections_removed(self):
         self.trace("-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections")
 
     def test_link_time_optimisation(self):
-        self.trace("-flto", "-Wl,--gc-sections")
+        self.trace("-flto", "-Wl,--gc-sections", compilers=COMPILERS)
 
     def test_shared_library(self):
         self.trace(shared=True)
