@@ -76,6 +76,7 @@ constexpr Goal goals[] = {
     {"publish/counter", 2, beats, caffe2, 15},
     {"publish/counter", 2, within, {subject, "tenth"}, 15},
     {"scrape", 2, beats, prometheus, 20},
+    {"protobuf/*", 0, within, {subject, "text"}, 2},
     {"publish/sparse", 0, within, {subject, "scan"}, 1.5},
     {"publish/first", 0, takes, {subject}, 1000},
     {"publish/first", 0, takes, {subject, "with setup"}, 1000},

@@ -104,6 +104,16 @@ bench_program_settings = {
   'override_options': 'cpp_std=c++20',
 }
 
+# The encoder is not public, so it comes from the archive.
+if statreg_http_dep.found()
+  peer_sources += files('rows/protobuf.cpp')
+  peer_deps += declare_dependency(
+    link_with: http_static,
+    include_directories: private_include,
+    dependencies: http_protobuf_dep,
+  )
+endif
+
 statreg_bench = executable(
   'statreg-bench',
   'contenders/statreg.cpp',

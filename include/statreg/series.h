@@ -5,7 +5,7 @@
 #ifndef STATREG_SERIES_H
 #define STATREG_SERIES_H
 
-#include <statreg/snapshot.h>
+#include <statreg/exemplar.h>
 
 STATREG_BEGIN_
 
@@ -27,8 +27,9 @@ struct statreg_metric {
 };
 
 struct statreg_series_bucket {
-    double bound;   /* `le`; the last is infinite */
-    uint64_t count; /* up to and with the bound */
+    double bound;                            /* `le`; the last is infinite */
+    uint64_t count;                          /* up to and with the bound */
+    const struct statreg_exemplar *exemplar; /* or NULL */
 };
 
 /* What it points to lasts until the visitor returns. */
@@ -43,7 +44,7 @@ struct statreg_series {
     size_t bucket_count;
 
     const struct statreg_stat *stat; /* that it comes from, with the count of its samples */
-    double factor;                   /* from the stat's integers to the series' unit */
+    double divisor; /* from the integers of the stat and its exemplars to the unit of the series */
 };
 
 /* Return 0 to go on. */

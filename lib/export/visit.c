@@ -21,7 +21,6 @@ struct tour {
     struct statreg_metric metric;
     struct statreg_series series;
     struct statreg_stat stat;
-    double divisor;
     struct srg_output metric_text, label_text;
     struct statreg_label labels[STATREG_MAX_LABELS + ADDED_LABELS];
     struct statreg_series_bucket buckets[STATREG_MAX_BUCKETS];
@@ -72,11 +71,11 @@ static int show_labelled(struct tour *tour, struct statreg_label label, double v
 static int show_details(struct tour *tour)
 {
     const struct statreg_stat *stat = &tour->stat;
-    int result = show(tour, (double)srg_without_detail(stat) / tour->divisor);
+    int result = show(tour, (double)srg_without_detail(stat) / tour->series.divisor);
 
     for (size_t i = 0; !result && i < stat->options->detail_count; i++)
         result = show_labelled(tour, (struct statreg_label){"detail", stat->options->details[i]},
-                               (double)(int64_t)statreg_stat_bin(stat, i) / tour->divisor);
+                               (double)(int64_t)statreg_stat_bin(stat, i) / tour->series.divisor);
     return result;
 }
 
@@ -94,29 +93,33 @@ static int show_each_bucket(struct tour *tour, unsigned decimals)
 
 static size_t list_buckets(struct tour *tour)
 {
+    const struct statreg_stat *stat = &tour->stat;
+    int64_t above = -1;
     size_t count = 0;
 
-    for (struct srg_bound_walk walk = {0}; srg_next_bound(&walk, &tour->stat);)
+    for (struct srg_bound_walk walk = {0}; srg_next_bound(&walk, stat); above = walk.bound)
         tour->buckets[count++] =
-            (struct statreg_series_bucket){(double)walk.bound / tour->divisor, walk.count};
-    tour->buckets[count] = (struct statreg_series_bucket){INFINITY, tour->stat.count};
+            (struct statreg_series_bucket){(double)walk.bound / tour->series.divisor, walk.count,
+                                           statreg_stat_exemplar(stat, above, walk.bound)};
+    tour->buckets[count] = (struct statreg_series_bucket){
+        INFINITY, stat->count, statreg_stat_exemplar(stat, above, INT64_MAX)};
     return count + 1;
 }
 
 static void take_stat(struct tour *tour, const struct srg_series *series)
 {
     statreg_snapshot_at(tour->snapshot, series->stat, &tour->stat);
-    tour->divisor = 1;
+    tour->series.divisor = 1;
     for (unsigned i = 0; i < series->decimals; i++)
-        tour->divisor *= 10;
+        tour->series.divisor *= 10;
 }
 
 static double scaled(const struct tour *tour, enum statreg_figure figure)
 {
     struct srg_value value = srg_value_of(&tour->stat, figure);
     if (value.type == SRG_WHOLE)
-        return (double)value.whole / tour->divisor;
-    return value.real / (tour->divisor / (double)srg_stat_scale(&tour->stat));
+        return (double)value.whole / tour->series.divisor;
+    return value.real / (tour->series.divisor / (double)srg_stat_scale(&tour->stat));
 }
 
 static int show_series(struct tour *tour, const struct srg_series *series, unsigned samples)
@@ -127,7 +130,6 @@ static int show_series(struct tour *tour, const struct srg_series *series, unsig
     if (!read_labels(tour, series))
         return srg_no_memory();
     take_stat(tour, series);
-    tour->series.factor = 1 / tour->divisor;
     tour->series.bucket_count = 0;
 
     if (series->part->figure == STATREG_FIGURE_DETAILS)

@@ -18,11 +18,19 @@ enum {
 /* Below any sample but 0. Older servers take an empty histogram for a native one only by this. */
 #define ZERO_THRESHOLD 0x1p-128
 
+struct exemplar_parts {
+    Srg__Prom__Exemplar message;
+    Srg__Prom__Label ids[2], *id_list[2];
+    Srg__Prom__Time time;
+};
+
 /* The parts of one series' message. */
 struct parts {
     Srg__Prom__Label labels[MOST_LABELS], *label_list[MOST_LABELS];
     Srg__Prom__Bucket buckets[STATREG_MAX_BUCKETS], *bucket_list[STATREG_MAX_BUCKETS];
     Srg__Prom__Span spans[MOST_NATIVE / 2], *span_list[MOST_NATIVE / 2];
+    struct exemplar_parts exemplars[STATREG_MAX_EXEMPLARS];
+    Srg__Prom__Exemplar *exemplar_list[STATREG_MAX_EXEMPLARS];
     uint64_t counts[MOST_NATIVE];
     int64_t deltas[MOST_NATIVE];
 };
@@ -116,14 +124,47 @@ static int begin_family(struct encoder *encoder, const struct statreg_metric *me
     return error ? error : pack(&encoder->family, &family.base);
 }
 
+static Srg__Prom__Label *make_label(Srg__Prom__Label *label, const char *name, const char *value)
+{
+    srg__prom__label__init(label);
+    label->name = (char *)name;
+    label->value = (char *)value;
+    return label;
+}
+
+static Srg__Prom__Exemplar *make_exemplar(struct exemplar_parts *parts,
+                                          const struct statreg_exemplar *exemplar, double divisor)
+{
+    const int64_t second = 1000000000, nanos = (exemplar->time_ns % second + second) % second;
+
+    srg__prom__time__init(&parts->time);
+    parts->time.seconds = exemplar->time_ns / second - (exemplar->time_ns % second < 0);
+    parts->time.nanos = (int32_t)nanos;
+    parts->id_list[0] = make_label(&parts->ids[0], "trace_id", exemplar->trace_id);
+    parts->id_list[1] = make_label(&parts->ids[1], "span_id", exemplar->span_id);
+    srg__prom__exemplar__init(&parts->message);
+    parts->message.labels = parts->id_list;
+    parts->message.n_labels = *exemplar->span_id ? 2 : 1;
+    parts->message.value = (double)exemplar->value / divisor;
+    parts->message.time = &parts->time;
+    return &parts->message;
+}
+
 static void add_classic(Srg__Prom__Histogram *histogram, struct parts *parts,
                         const struct statreg_series *series)
 {
+    const struct statreg_exemplar *exemplars = series->stat->exemplars;
+
+    for (size_t i = 0; i < series->stat->exemplar_count; i++)
+        parts->exemplar_list[i] =
+            make_exemplar(&parts->exemplars[i], &exemplars[i], series->divisor);
     for (size_t i = 0; i < series->bucket_count; i++) {
         Srg__Prom__Bucket *bucket = parts->bucket_list[i] = &parts->buckets[i];
         srg__prom__bucket__init(bucket);
         bucket->bound = series->buckets[i].bound;
         bucket->count = series->buckets[i].count;
+        if (series->buckets[i].exemplar)
+            bucket->exemplar = parts->exemplar_list[series->buckets[i].exemplar - exemplars];
     }
     histogram->buckets = parts->bucket_list;
     histogram->n_buckets = series->bucket_count;
@@ -139,12 +180,13 @@ static Srg__Prom__Span *add_span(Srg__Prom__Histogram *histogram, struct parts *
     return parts->span_list[histogram->n_spans++] = span;
 }
 
+/* Follows add_classic, which makes the exemplars. */
 static int add_native(Srg__Prom__Histogram *histogram, struct parts *parts,
                       const struct statreg_series *series)
 {
     struct statreg_exponential layout;
-    int error = statreg_stat_rebin(series->stat, SCHEMA, series->factor, &layout, parts->counts,
-                                   MOST_NATIVE);
+    int error = statreg_stat_rebin(series->stat, SCHEMA, 1 / series->divisor, &layout,
+                                   parts->counts, MOST_NATIVE);
     if (error)
         return error;
     histogram->has_schema = histogram->has_zero_threshold = histogram->has_zero_count = true;
@@ -153,6 +195,8 @@ static int add_native(Srg__Prom__Histogram *histogram, struct parts *parts,
     histogram->zero_count = layout.zero_count;
     histogram->spans = parts->span_list;
     histogram->deltas = parts->deltas;
+    histogram->exemplars = parts->exemplar_list;
+    histogram->n_exemplars = series->stat->exemplar_count;
 
     /* Without buckets this stays the empty span that marks a histogram as native. */
     Srg__Prom__Span *span = add_span(histogram, parts, layout.first);
@@ -176,12 +220,9 @@ static int add_native(Srg__Prom__Histogram *histogram, struct parts *parts,
 static void add_labels(Srg__Prom__Series *message, struct parts *parts,
                        const struct statreg_series *series)
 {
-    for (size_t i = 0; i < series->label_count; i++) {
-        Srg__Prom__Label *label = parts->label_list[i] = &parts->labels[i];
-        srg__prom__label__init(label);
-        label->name = (char *)series->labels[i].name;
-        label->value = (char *)series->labels[i].value;
-    }
+    for (size_t i = 0; i < series->label_count; i++)
+        parts->label_list[i] =
+            make_label(&parts->labels[i], series->labels[i].name, series->labels[i].value);
     message->labels = parts->label_list;
     message->n_labels = series->label_count;
 }

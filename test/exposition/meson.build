@@ -1,4 +1,5 @@
 test('exposition-page', executable('test-page', 'page.c', dependencies: test_deps))
+test('exposition-series', executable('test-series', 'series.c', dependencies: test_deps))
 
 test(
   'exposition-parsers',

@@ -2,7 +2,7 @@
  * Serves the global registry, and prints the port. Then it reads updates of six NUL-ended words,
  * KIND NAME UNIT LABEL BOUNDS VALUES, and prints a line after each. LABEL is the value of a label
  * and the help, BOUNDS is "round" or "own", and VALUES are numbers. Any of the last four may be
- * empty.
+ * empty. The VALUES of the kind "traced" are a sample and a trace id.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -37,6 +37,18 @@ static void record(const char *kind, const char *name, const struct statreg_opti
     UPDATE(stddev, record, WHOLE)
     UPDATE(detailed, add, WHOLE, 1)
     UPDATE(histogram, record, WHOLE)
+    UPDATE(real_counter, add, REAL)
+    UPDATE(real_avg, record, REAL)
+    UPDATE(real_stddev, record, REAL)
+    UPDATE(real_histogram, record, REAL)
+    if (strcmp(kind, "traced") == 0) {
+        statreg_histogram histogram;
+        char *end;
+        check(statreg_histogram_open(&histogram, statreg_global(), name, options));
+        int64_t sample = WHOLE;
+        check(statreg_histogram_record_exemplar(&histogram, sample, end + 1,
+                                                sample % 2 ? "odd" : NULL));
+    }
 }
 
 static void update(char *const words[6])

@@ -19,7 +19,7 @@ from google.protobuf.internal.decoder import _DecodeVarint
 from prometheus_client.parser import text_string_to_metric_families
 
 SERVED = sys.argv.pop(1)
-PATIENCE = 20
+PATIENCE = 90
 SCHEMAS = "/usr/share/gocode/src/github.com/prometheus/client_model"
 PROTOBUF = ("application/vnd.google.protobuf; proto=io.prometheus.client.MetricFamily; "
             "encoding=delimited")
@@ -134,7 +134,8 @@ class Protobuf(unittest.TestCase):
             [line for line in text.split("\n") if line.startswith("#")])
 
     def update_every_kind(self, turn):
-        for kind in ("counter", "gauge", "real_gauge", "avg", "stddev", "detailed", "histogram"):
+        kinds = ["counter", "gauge", "avg", "stddev", "histogram"]
+        for kind in kinds + [f"real_{kind}" for kind in kinds] + ["detailed"]:
             for label in "", ODD, "long" * 50:
                 self.update(kind, f"{kind}/time", 3 * turn, 1500, turn, unit="us", label=label)
             self.update(kind, f"{kind}_speed", turn, unit="m/s")
@@ -204,6 +205,23 @@ class Protobuf(unittest.TestCase):
         for text in b'le="0.005"', b'le="0.25"':
             self.assertIn(text, fetch(self.port, "/metrics")[1])
 
+    def test_exemplars_are_in_their_buckets(self):
+        for sample, trace in (5000000, "abc"), (2**60 + 1, "slow"):
+            self.update("traced", "h", sample, trace, unit="ns", bounds="round")
+        histogram = self.histogram("h_seconds")
+        found = {bucket.upper_bound: bucket.exemplar
+                 for bucket in histogram.bucket if bucket.HasField("exemplar")}
+        self.assertEqual(
+            {bound: (one.value, {label.name: label.value for label in one.label})
+             for bound, one in found.items()},
+            {0.005: (0.005, {"trace_id": "abc"}),
+             math.inf: (2**60 / 1e9, {"trace_id": "slow", "span_id": "odd"})})
+        for one in found.values():
+            self.assertAlmostEqual(one.timestamp.seconds, time.time(), delta=3600)
+            # Field 16 has them again, for the native histogram. The packaged schema lacks it.
+            packed = one.SerializeToString()
+            self.assertIn(b"\x82\x01%c%s" % (len(packed), packed), histogram.SerializeToString())
+
     def start_prometheus(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
@@ -216,7 +234,7 @@ class Protobuf(unittest.TestCase):
         }))
         with log.open("w") as stream:
             self.start("prometheus", f"--config.file={config}", "--web.listen-address=127.0.0.1:0",
-                       "--enable-feature=native-histograms",
+                       "--enable-feature=native-histograms,exemplar-storage",
                        f"--storage.tsdb.path={scratch.name}/data", stderr=stream)
         self.prometheus = int(wait_for("Prometheus's port", lambda: re.search(
             r'"Listening on" address=127\.0\.0\.1:(\d+)\s', log.read_text()))[1])
@@ -234,6 +252,8 @@ class Protobuf(unittest.TestCase):
         loads = {(bounds, seed): latencies(seed) for bounds in ("", "round") for seed in range(4)}
         for (bounds, seed), values in loads.items():
             self.update("histogram", f"h{bounds}{seed}", *values, unit="ns", bounds=bounds)
+        self.update("real_histogram", "real", *(value / 1e6 for value in loads["", 0]), unit="ms")
+        self.update("traced", "traced", 250, "abc", unit="ms", bounds="own")
         self.update_every_kind(1)
         self.start_prometheus()
         # Every query asks about one scrape, since one that times out hides the series.
@@ -250,6 +270,12 @@ class Protobuf(unittest.TestCase):
             ("counter_speed_total", 1), ("sum(detailed_speed_total)", 1),
         ]:
             self.assertEqual(self.query(expression, moment), [value], expression)
+        [found] = self.query("histogram_quantile(0.99, real_seconds)", moment)
+        self.assertAlmostEqual(found / sorted(loads["", 0])[4949] * 1e9, 1, delta=0.025)
+        [series] = wait_for("the exemplar", lambda: json.loads(fetch(
+            self.prometheus, "/api/v1/query_exemplars?query=traced_seconds_bucket")[1])["data"])
+        self.assertEqual([(one["labels"], one["value"]) for one in series["exemplars"]],
+                         [({"trace_id": "abc"}, "0.25")])
 
 
 unittest.main()

@@ -292,9 +292,28 @@ TEST(key_churn_loses_no_count_and_does_not_grow_the_file)
     assert_in_range(last.st_blocks, 1, first.st_blocks + first.st_blocks / 4);
 }
 
+static void record_with_round_bounds(void)
+{
+    statreg_histogram histogram;
+    REQUIRE(statreg_histogram_open(&histogram, statreg_global(), "h",
+                                   &(struct statreg_options){STATREG_ROUND_BOUNDS}) == 0);
+    statreg_histogram_record(&histogram, 250);
+    hand_over();
+}
+
+TEST(round_bounds_are_round_outside)
+{
+    start_writer(record_with_round_bounds);
+    read_live();
+    char *page = snapshot_text(snapshot, STATREG_PROMETHEUS);
+    assert_non_null(strstr(page, "{le=\"100.0\"} 0\nh_bucket{le=\"250.0\"} 1\n"));
+    free(page);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITH_WRITERS(round_bounds_are_round_outside),
         WITH_WRITERS(everything_is_there_after_a_kill),
         WITH_WRITERS(a_stored_file_of_version_1_opens_whole),
         WITH_WRITERS(later_readings_follow_changes_but_not_resets),

@@ -161,9 +161,25 @@ TEST(each_line_comes_back_the_same_and_the_log_gives_the_total)
     }
 }
 
+TEST(round_bounds_come_back_round)
+{
+    statreg_histogram histogram;
+    assert_ok(statreg_histogram_open(&histogram, registry, "h",
+                                     &(struct statreg_options){STATREG_ROUND_BOUNDS}));
+    statreg_histogram_record(&histogram, 250);
+    publish(0);
+    char *json = text_of(snapshot, STATREG_JSON);
+    assert_ok(load_bytes(json, strlen(json)));
+    char *page = text_of(snapshot, STATREG_PROMETHEUS);
+    assert_non_null(strstr(page, "{le=\"100.0\"} 0\nh_bucket{le=\"250.0\"} 1\n"));
+    free(page);
+    free(json);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITH_FIXTURE(round_bounds_come_back_round),
         WITH_FIXTURE(each_line_comes_back_the_same_and_the_log_gives_the_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
