@@ -292,7 +292,7 @@ TEST(sixty_intervals_take_less_than_three_snapshots)
 
 enum {
     THREADS = 3,
-    TICKS = 3000
+    TICKS = 20000 / SLOWDOWN
 };
 
 static void count_and_tick(void *failures, size_t thread)
@@ -308,10 +308,11 @@ static void read_here_and_in_a_child(void *unused)
     static int64_t before;
     int64_t jobs = 0;
     (void)unused;
-    read_last(0);
-    statreg_snapshot_get(snapshot, "jobs", &jobs);
-    assert_true(jobs >= before);
-    before = jobs;
+    for (int i = 0; i < 1000; i++, before = jobs) {
+        read_last(0);
+        statreg_snapshot_get(snapshot, "jobs", &jobs);
+        assert_true(jobs >= before);
+    }
 #if !SANITIZED /* a sanitizer holds its own locks across a fork */
     int status;
     pid_t child = fork();
