@@ -49,8 +49,15 @@ STATREG_API int statreg_window_tick(statreg_window *window);
  */
 STATREG_API int statreg_window_add(statreg_window *window, const statreg_snapshot *snapshot);
 
+#ifdef __clang__ /* In C++ the members' defaults draw this warning, but leave the ABI as in C. */
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
 /* A sink that ticks the window or, if that has no registry, adds the reporter's intervals to it. */
 STATREG_API struct statreg_sink statreg_window_sink(statreg_window *window);
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 /*
  * Replaces `out` with the sum of the latest intervals: as many as come nearest to `last_ms`, and at
