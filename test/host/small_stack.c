@@ -104,6 +104,16 @@ static void *combine(void *unused)
     CHECK(statreg_builder_merge(builder, &stat) == -EPROTOTYPE);
     OK(statreg_builder_finish(builder, earlier));
     statreg_builder_free(builder);
+
+    statreg_window *ticked = statreg_window_new(registry, NULL),
+                   *fed = statreg_window_new(NULL, NULL);
+    for (int i = 0; i < 2; i++) {
+        OK(statreg_window_tick(ticked));
+        OK(statreg_window_read(ticked, 0, earlier));
+        OK(statreg_window_add(fed, earlier));
+    }
+    statreg_window_free(ticked);
+    statreg_window_free(fed);
     statreg_snapshot_free(earlier);
     return unused;
 }

@@ -47,6 +47,8 @@ struct source {
     statreg_histogram histogram;
     statreg_stddev stddev;
     statreg_gauge gauge;
+    statreg_real_counter joules;
+    statreg_real_histogram score;
 };
 
 static struct source open_source(statreg_registry *in)
@@ -57,6 +59,8 @@ static struct source open_source(statreg_registry *in)
     assert_ok(statreg_stddev_open(&source.stddev, in, "stddev", NULL));
     assert_ok(
         statreg_gauge_open(&source.gauge, in, "gauge", &(struct statreg_options){.range = true}));
+    assert_ok(statreg_real_counter_open(&source.joules, in, "joules", NULL));
+    assert_ok(statreg_real_histogram_open(&source.score, in, "score", NULL));
     return source;
 }
 
@@ -66,6 +70,8 @@ static void record(struct source *source, int64_t value)
     statreg_histogram_record(&source->histogram, value);
     statreg_stddev_record(&source->stddev, value);
     statreg_gauge_set(&source->gauge, value);
+    statreg_real_counter_add(&source->joules, (double)value / 1000);
+    statreg_real_histogram_record(&source->score, (double)value / 1000);
 }
 
 TEST(a_window_equals_a_reader_that_reset_when_it_began)
