@@ -73,7 +73,7 @@ pkgconfig.generate(
 )
 
 # The add-ons link the public API alone. A project that wraps this one gets only those it asks for.
-add_ons = ['http', 'mpi', 'load']
+add_ons = ['http', 'mpi', 'load', 'otlp']
 foreach add_on : add_ons
   if get_option(add_on).enabled() or not meson.is_subproject()
     subdir(add_on)

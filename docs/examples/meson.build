@@ -12,3 +12,5 @@ layers_example = executable('layers', 'layers.c', dependencies: statreg_dep)
 
 zlib_dep = dependency('zlib', required: false, disabler: true)
 pipeline_example = executable('pipeline', 'pipeline.c', dependencies: [statreg_dep, zlib_dep])
+
+push_example = executable('push', 'push.c', dependencies: statreg_otlp_dep)

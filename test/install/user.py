@@ -12,7 +12,7 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 VERSION = os.environ["STATREG_VERSION"]
 MAJOR = VERSION.split(".")[0]
-ADD_ONS = ["http", "load", "mpi"]
+ADD_ONS = ["http", "load", "mpi", "otlp"]
 PARTS = ["statreg", *ADD_ONS]
 LINKAGES = ["shared", "static"]
 
@@ -78,8 +78,9 @@ class UserTest(unittest.TestCase):
     def check_pkg_config(self, prefix, part, linkage):
         ask = ["--static"] if linkage == "static" else []
         flags = pkg_config(prefix, *ask, "--cflags", "--libs", library(part))
-        if linkage == "static" and part in ("http", "mpi"):
-            # Debian lacks archives of some libraries that GnuTLS and Open MPI need.
+        if linkage == "static" and part in ("http", "mpi", "otlp"):
+            # Debian lacks archives of some libraries that GnuTLS and Open MPI need, and
+            # libcurl is loaded at run time.
             flags = [re.sub(r"^-l(statreg.*)", r"-l:lib\1.a", flag) for flag in flags]
         elif linkage == "static":
             flags.append("-static")

@@ -1,6 +1,7 @@
 /*
  * Declares, records and publishes, then prints Prometheus text. With WITH_http, WITH_load or
- * WITH_mpi the figures pass through that add-on on their way.
+ * WITH_mpi the figures pass through that add-on on their way. WITH_otlp starts an exporter that
+ * has no key to push.
  */
 #include <err.h>
 #include <stdio.h>
@@ -63,6 +64,19 @@ static void print(statreg_snapshot *snapshot)
     require(!statreg_mpi_aggregate(MPI_COMM_WORLD, snapshot, snapshot));
     require(rank || !statreg_snapshot_write(snapshot, STATREG_PROMETHEUS, stdout));
     MPI_Finalize();
+}
+
+#elif defined(WITH_otlp)
+#include <statreg/otlp.h>
+
+static void print(statreg_snapshot *snapshot)
+{
+    const char *none = "!*";
+    struct statreg_otlp_options options = {
+        .url = "http://unused.invalid", .patterns = &none, .pattern_count = 1};
+    statreg_otlp *otlp;
+    require(!statreg_otlp_start(&otlp, statreg_global(), &options) && !statreg_otlp_stop(otlp));
+    require(!statreg_snapshot_write(snapshot, STATREG_PROMETHEUS, stdout));
 }
 
 #else

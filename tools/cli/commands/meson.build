@@ -6,6 +6,7 @@ cli_sources += files(
   'input.c',
   'list.c',
   'merge.c',
+  'push.c',
   'record.c',
   'report.c',
   'run.c',

@@ -11,6 +11,7 @@
 #include <statreg/http.h>
 
 #include "commands/command.h"
+#include "commands/push.h"
 #include "common/arguments.h"
 #include "common/clock.h"
 #include "common/cpu_time.h"
@@ -32,6 +33,7 @@ static const char help[] =
     GAUGES_HELP("sum")
     "  -i, --interval=SECONDS fold this often, besides at each request; the\n"
     "                         default is 10\n"
+    PUSH_HELP
     "  -h, --help             print this\n";
 /* clang-format on */
 
@@ -45,6 +47,7 @@ struct service {
     const char *directory, *address;
     int port;
     double interval;
+    bool pushes, skips_listening;
     struct gauge_rules gauges;
 
     pthread_mutex_t lock; /* over each reading of the directory, and what follows */
@@ -57,6 +60,7 @@ static void read_options(struct service *service, int argc, char **argv)
     static const struct option options[] = {
         {"address", required_argument, NULL, 'a'}, {"port", required_argument, NULL, 'p'},
         {"gauges", required_argument, NULL, 'g'},  {"interval", required_argument, NULL, 'i'},
+        {"otlp", no_argument, NULL, 'O'},          {"no-listen", no_argument, NULL, 'N'},
         {"help", no_argument, NULL, 'h'},          {0},
     };
     for (int option; (option = next_option(argc, argv, ":a:p:g:i:h", options, help)) != -1;) {
@@ -67,6 +71,12 @@ static void read_options(struct service *service, int argc, char **argv)
         case 'p':
             service->port = (int)whole_argument("--port", optarg, 0, UINT16_MAX);
             break;
+        case 'O':
+            service->pushes = true;
+            break;
+        case 'N':
+            service->skips_listening = true;
+            break;
         case 'g':
             gauges_argument(&service->gauges, optarg);
             break;
@@ -75,6 +85,8 @@ static void read_options(struct service *service, int argc, char **argv)
             break;
         }
     }
+    if (service->skips_listening && !service->pushes)
+        usage_error("--no-listen needs --otlp");
     expect_operands(argc, argv, 1, 1, "directory");
     service->directory = argv[optind];
 }
@@ -215,6 +227,12 @@ static bool serve(struct service *service)
         return complain("cannot read %s: %s", service->directory, strerror(errno));
 
     sigset_t signals = hold_stop_signals();
+    if (service->pushes && !start_pushing(fill, service))
+        return false;
+    if (service->skips_listening) {
+        fold_until_signalled(service, &signals);
+        return true;
+    }
     statreg_http *server = start_server(service);
     if (!server)
         return false;
@@ -235,5 +253,6 @@ int serve_main(int argc, char **argv)
                                      .interval = DEFAULT_INTERVAL,
                                      .lock = PTHREAD_MUTEX_INITIALIZER};
     read_options(&service, argc, argv);
-    return serve(&service) ? EXIT_SUCCESS : EXIT_TROUBLE;
+    bool served = serve(&service);
+    return stop_pushing() && served ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
