@@ -8,7 +8,7 @@
 /* A client keeps its place this long however many wait, so that a burst of scrapes loses none. */
 #define GRACE_MS 1000
 
-int64_t srg_monotonic_ms(void)
+int64_t srg_http_now_ms(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -63,7 +63,7 @@ void srg_clients_track(void *context, struct MHD_Connection *connection, void **
     (void)unused;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
         client = &clients->all[clients->count++];
-        *client = (struct srg_client){connection, client->socket, srg_monotonic_ms(), false};
+        *client = (struct srg_client){connection, client->socket, srg_http_now_ms(), false};
         statreg_descriptor_set(
             client->socket,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
@@ -79,7 +79,7 @@ void srg_clients_renew(struct srg_clients *clients, const struct MHD_Connection 
 {
     struct srg_client *client = find(clients, connection);
     if (client)
-        client->since_ms = srg_monotonic_ms();
+        client->since_ms = srg_http_now_ms();
 }
 
 static void cut(struct srg_client *client)

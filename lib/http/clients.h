@@ -26,7 +26,7 @@ struct srg_clients {
 };
 
 /* Real time, whatever statreg_set_clock was given. */
-int64_t srg_monotonic_ms(void);
+int64_t srg_http_now_ms(void);
 
 /* `limit` is set. It must be freed even if this fails. */
 int srg_clients_init(struct srg_clients *clients);

@@ -103,9 +103,9 @@ int srg_listen(struct srg_listener *listener, const char *address, int port)
         return -ENOMEM;
 
     int64_t deadline_ms =
-        srg_monotonic_ms() + (is_a_parents(port) ? PARENT_PATIENCE_MS : CHILD_PATIENCE_MS);
+        srg_http_now_ms() + (is_a_parents(port) ? PARENT_PATIENCE_MS : CHILD_PATIENCE_MS);
     int fd;
-    while ((fd = srg_keep_listening(listener)) == -EADDRINUSE && srg_monotonic_ms() < deadline_ms)
+    while ((fd = srg_keep_listening(listener)) == -EADDRINUSE && srg_http_now_ms() < deadline_ms)
         poll(NULL, 0, RETRY_MS);
     if (fd < 0)
         return fd;

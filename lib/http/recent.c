@@ -68,7 +68,7 @@ int srg_recent_open(struct srg_recent *recent, statreg_registry *registry,
         .fill = options->fill,
         .context = options->context,
         .kept_ms = registry ? DEFAULT_KEPT_MS : 0,
-        .began_ms = srg_monotonic_ms(),
+        .began_ms = srg_http_now_ms(),
     };
     recent->tick_at_ms = registry ? recent->began_ms + SHORTEST_PAUSE_MS : 0;
     if (!(recent->patterns = calloc(options->pattern_count + 1, sizeof *recent->patterns)))
@@ -123,7 +123,7 @@ static int tick(struct srg_recent *recent, statreg_snapshot *scratch, unsigned f
 
 void srg_recent_keep_up(struct srg_recent *recent)
 {
-    int64_t now_ms = srg_monotonic_ms();
+    int64_t now_ms = srg_http_now_ms();
     if (now_ms < recent->tick_at_ms)
         return;
     if (now_ms - recent->asked_at_ms > INTEREST_LASTS_MS + (int64_t)recent->asked_ms)
@@ -162,7 +162,7 @@ int srg_recent_read(struct srg_recent *recent, uint64_t ms, statreg_snapshot *ou
                     statreg_snapshot *totals)
 {
     recent->asked_ms = MAX(recent->asked_ms, ms);
-    recent->asked_at_ms = srg_monotonic_ms();
+    recent->asked_at_ms = srg_http_now_ms();
     recent->tick_at_ms = recent->asked_at_ms + SHORTEST_PAUSE_MS;
     int error = fit_window(recent);
     if (!error)

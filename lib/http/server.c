@@ -123,7 +123,7 @@ static void admit(statreg_http *server, int listener, int64_t now_ms)
     if (socket >= 0) /* libmicrohttpd closes it, on failure too. */
         MHD_add_connection(server->daemon, socket, (struct sockaddr *)&peer, size);
     else if (errno != EAGAIN) /* With no descriptor to spare, the listener stays readable. */
-        server->accept_at_ms = srg_monotonic_ms() + ACCEPT_RETRY_MS;
+        server->accept_at_ms = srg_http_now_ms() + ACCEPT_RETRY_MS;
 }
 
 static int poll_timeout(statreg_http *server, int64_t wake_at_ms)
@@ -132,7 +132,7 @@ static int poll_timeout(statreg_http *server, int64_t wake_at_ms)
     /* It has no timers here, so it names a timeout only when it has work left. */
     if (MHD_get_timeout(server->daemon, &unused) == MHD_YES)
         return 0;
-    int64_t left = wake_at_ms - srg_monotonic_ms();
+    int64_t left = wake_at_ms - srg_http_now_ms();
     return left < 0 ? 0 : left > CHECK_EVERY_MS ? CHECK_EVERY_MS : (int)left;
 }
 
@@ -140,7 +140,7 @@ static int poll_timeout(statreg_http *server, int64_t wake_at_ms)
 static short serve_once(statreg_http *server, short knock)
 {
     /* Read before the run, so a client has had its turn before it is judged late. */
-    int64_t now_ms = srg_monotonic_ms();
+    int64_t now_ms = srg_http_now_ms();
     if (!run_daemon(server))
         return 0;
     if (knock & POLLHUP) /* the host has shut it down */
