@@ -47,6 +47,9 @@ constexpr Goal goals[] = {
     {"publish/sparse", 0, beats, {release}, 1},
     {"scrape", 0, beats, {release}, 1},
 
+    {"*/hot", 0, slows_to, {"statreg-real"}, 1.5},
+    {"*/many", 0, slows_to, {"statreg-real"}, 1.5},
+
     {"counter/many", 0, beats, mutex, 4},
     {"avg/many", 0, beats, mutex, 3},
     {"detailed/many", 0, beats, mutex, 3},

@@ -38,6 +38,9 @@ struct statreg_exemplar {
 STATREG_API int statreg_histogram_record_exemplar(const statreg_histogram *histogram,
                                                   int64_t sample, const char *trace_id,
                                                   const char *span_id);
+STATREG_API int statreg_real_histogram_record_exemplar(const statreg_real_histogram *histogram,
+                                                       double sample, const char *trace_id,
+                                                       const char *span_id);
 
 /*
  * The latest of a stat's exemplars with above < value <= up_to, or NULL. Thread-safe; it neither

@@ -1,5 +1,8 @@
 #include "export/bounds.h"
 
+#include <statreg/figures.h>
+#include <sys/param.h>
+
 #include "snapshot/buckets.h"
 #include "snapshot/round.h"
 
@@ -26,6 +29,12 @@ static bool is_blurred(const struct statreg_options *options, size_t index)
     return index + 1 < options->bound_count && bound[1] - bound[0] <= bound[0] >> 52;
 }
 
+/* Finer steps than millionths take more, to reach as far in the stat's unit. */
+static size_t default_bound_count(const struct statreg_stat *stat)
+{
+    return MIN(DEFAULT_BOUNDS + (MAX(statreg_stat_decimals(stat), 6) - 6) * 10 / 3, 63);
+}
+
 bool srg_next_bound(struct srg_bound_walk *walk, const struct statreg_stat *stat)
 {
     const struct statreg_options *options = stat->options;
@@ -43,7 +52,7 @@ bool srg_next_bound(struct srg_bound_walk *walk, const struct statreg_stat *stat
             walk->step++;
         walk->bound = options->bounds[walk->step];
     } else {
-        if (walk->step == DEFAULT_BOUNDS)
+        if (walk->step == default_bound_count(stat))
             return false;
         walk->bound = (INT64_C(1) << walk->step) / 2;
     }

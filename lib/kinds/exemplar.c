@@ -4,6 +4,7 @@
 #include "kinds/kinds.h"
 #include "os/clock.h"
 #include "registry/exemplars.h"
+#include "snapshot/decimals.h"
 
 static int keep(const struct statreg_entry *entry, int64_t value, const char *trace_id,
                 const char *span_id)
@@ -25,4 +26,16 @@ int statreg_histogram_record_exemplar(const statreg_histogram *histogram, int64_
 {
     statreg_histogram_record(histogram, sample);
     return keep(histogram->handle.entry_, sample, trace_id, span_id);
+}
+
+int statreg_real_histogram_record_exemplar(const statreg_real_histogram *histogram, double sample,
+                                           const char *trace_id, const char *span_id)
+{
+    const struct statreg_entry *entry = histogram->handle.entry_;
+    int64_t steps;
+    statreg_real_histogram_record(histogram, sample);
+    return entry && srg_steps_of(statreg_real_bits_(sample), srg_entry_options(entry)->decimals,
+                                 &steps)
+               ? keep(entry, steps, trace_id, span_id)
+               : 0;
 }

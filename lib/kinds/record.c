@@ -2,7 +2,6 @@
 #define STATREG_PUBLIC_UPDATE_
 #include <statreg/group.h>
 
-#include "base/float_flags.h"
 #include "kinds/kinds.h"
 #include "lane/collect.h"
 #include "registry/registry.h"
@@ -49,13 +48,6 @@ void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, 
         recorders[srg_entry_kind(entry)](entry, value, index);
 }
 
-static int64_t bits_of_steps(volatile int64_t steps, uint64_t decimals)
-{
-    SRG_KEEP_FLOAT_FLAGS;
-    volatile double real = (double)steps / (double)srg_power_of_ten(decimals);
-    return statreg_real_bits_(real);
-}
-
 int64_t statreg_probe_total_(const struct statreg_handle *handle)
 {
     const struct statreg_entry *entry = handle->entry_;
@@ -66,7 +58,7 @@ int64_t statreg_probe_total_(const struct statreg_handle *handle)
                         ? srg_entry_word(entry)
                         : (int64_t)srg_peek_sum(&entry->state->track);
     uint64_t decimals = srg_entry_options(entry)->decimals;
-    return decimals ? bits_of_steps(total, decimals) : total;
+    return decimals ? statreg_real_bits_(srg_real_of_steps(total, decimals)) : total;
 }
 
 int64_t statreg_clock_stepped_back_(const struct statreg_handle *handle)

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/float_flags.h"
 #include "snapshot/kinds.h"
 
 bool srg_steps_of(int64_t bits, uint64_t decimals, int64_t *steps)
@@ -20,6 +21,13 @@ bool srg_steps_of(int64_t bits, uint64_t decimals, int64_t *steps)
         return false;
     *steps = bits < 0 ? -(int64_t)size : (int64_t)size;
     return true;
+}
+
+double srg_real_of_steps(volatile int64_t steps, uint64_t decimals)
+{
+    SRG_KEEP_FLOAT_FLAGS;
+    volatile double real = (double)steps / (double)srg_power_of_ten(decimals);
+    return real;
 }
 
 unsigned statreg_stat_decimals(const struct statreg_stat *stat)

@@ -28,5 +28,7 @@ static inline long double srg_stat_scale(const struct statreg_stat *stat)
  * not finite, or int64 cannot hold that. It uses no floating point.
  */
 bool srg_steps_of(int64_t bits, uint64_t decimals, int64_t *steps);
+/* The reverse, rounded. It leaves the floating-point flags as they were. */
+double srg_real_of_steps(int64_t steps, uint64_t decimals);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/float_flags.h"
 #include "base/hash.h"
 #include "base/references.h"
 #include "base/reserved.h"
@@ -20,13 +19,17 @@ static size_t bound_count(const struct statreg_options *options)
     return options->bucket_count ? options->bucket_count - 1 : options->bound_count;
 }
 
+static uint64_t decimals_in(const struct statreg_options *options)
+{
+    return options->decimals ? options->decimals : SRG_DEFAULT_DECIMALS;
+}
+
 /* -1, which no bound may be, if it is out of range. */
 static int64_t real_bound_at(const struct statreg_options *options, size_t index)
 {
-    uint64_t decimals = options->decimals ? options->decimals : SRG_DEFAULT_DECIMALS;
     int64_t bits, steps;
     memcpy(&bits, &options->real_bounds[index], sizeof bits);
-    return srg_steps_of(bits, decimals, &steps) ? steps : -1;
+    return srg_steps_of(bits, decimals_in(options), &steps) ? steps : -1;
 }
 
 static int64_t bound_at(const struct statreg_options *options, size_t index)
@@ -131,7 +134,8 @@ int srg_options_check(enum statreg_kind kind, const char *name,
 
 int srg_options_check_declared(enum statreg_kind kind, const struct statreg_options *options)
 {
-    return kind == STATREG_REAL_HISTOGRAM && options && options->bounds && !options->real_bounds
+    return kind == STATREG_REAL_HISTOGRAM && options && options->bounds && !options->real_bounds &&
+                   !srg_has_round_bounds(options)
                ? srg_fail(-EINVAL, "a real histogram takes real_bounds, not bounds")
                : 0;
 }
@@ -192,16 +196,6 @@ static void pack_texts(struct packer *packer, struct srg_kept_options *copy, con
     }
 }
 
-static void add_real_bounds(struct statreg_options *options, volatile double *room)
-{
-    SRG_KEEP_FLOAT_FLAGS;
-    const volatile int64_t *steps = options->bounds;
-    int64_t scale = srg_power_of_ten(options->decimals ? options->decimals : SRG_DEFAULT_DECIMALS);
-    for (size_t i = 0; i < options->bound_count; i++)
-        room[i] = (double)steps[i] / (double)scale;
-    options->real_bounds = (const double *)room;
-}
-
 struct srg_kept_options *srg_options_copy(const char *name, const struct statreg_options *options)
 {
     struct packer measure = {0};
@@ -236,8 +230,9 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
     for (size_t i = 0; i < bounds; i++)
         bound_array[i] = bound_at(options, i);
     double *real_array = (double *)(bound_array + bounds);
-    if (reals)
-        add_real_bounds(&copy->options, real_array);
+    copy->options.real_bounds = reals ? real_array : NULL;
+    for (size_t i = 0; i < reals; i++)
+        real_array[i] = srg_real_of_steps(bound_array[i], decimals_in(options));
     pack_texts(&(struct packer){(char *)(real_array + reals), 0}, copy, name, options);
     return copy;
 }

@@ -2,8 +2,9 @@
  * An instrumented program that follows a script on standard input. Fields are separated by tabs.
  *
  *   KIND NAME FIELD...   records each field that is a sample. Those before them may be options:
- *                        unit=U, range, bounds=A,B, details=A,B or label=V. A detail's sample is
- *                        INDEX:N, a region's is also its work, and a timer's NAME is a path.
+ *                        unit=U, range, bounds=A,B, real_bounds=A,B, decimals=N, details=A,B or
+ *                        label=V. A detail's sample is INDEX:N, a region's is also its work, and a
+ *                        timer's NAME is a path.
  *   write, interval      publish to standard output, the second with a reset
  *   flush                reports, to the sinks that the environment names, and prints a line
  *   exec                 the same, and then starts again with the same pid
@@ -30,6 +31,7 @@ static uint64_t read_clock(void *context)
 struct declaration {
     struct statreg_options options;
     int64_t bounds[MOST];
+    double real_bounds[MOST];
     const char *details[MOST];
     struct statreg_label label;
 };
@@ -48,6 +50,11 @@ static bool take_option(struct declaration *stat, char *field)
         stat->label = (struct statreg_label){"label", field};
         options->labels = &stat->label;
         options->label_count = 1;
+    } else if (strcmp(name, "decimals") == 0) {
+        options->decimals = strtoull(field, NULL, 10);
+    } else if (strcmp(name, "real_bounds") == 0) {
+        for (options->real_bounds = stat->real_bounds; field;)
+            stat->real_bounds[options->bound_count++] = strtod(strsep(&field, ","), NULL);
     } else if (strcmp(name, "bounds") == 0) {
         for (options->bounds = stat->bounds; field;)
             stat->bounds[options->bound_count++] = strtoll(strsep(&field, ","), NULL, 10);
@@ -92,6 +99,10 @@ static void record(const char *kind, const char *name, const struct statreg_opti
     RECORD(avg, statreg_avg_record(&stat, n))
     RECORD(stddev, statreg_stddev_record(&stat, n))
     RECORD(histogram, statreg_histogram_record(&stat, n))
+    RECORD(real_counter, statreg_real_counter_add(&stat, strtod(sample, NULL)))
+    RECORD(real_avg, statreg_real_avg_record(&stat, strtod(sample, NULL)))
+    RECORD(real_stddev, statreg_real_stddev_record(&stat, strtod(sample, NULL)))
+    RECORD(real_histogram, statreg_real_histogram_record(&stat, strtod(sample, NULL)))
     RECORD(detailed, statreg_detailed_add(&stat, strtoll(rest + 1, NULL, 10), (size_t)n))
     RECORD(region, (statreg_region_record(&stat, n), statreg_region_add_work(&stat, (uint64_t)n)))
     require(strcmp(kind, "timer") == 0 && sample);

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import unittest
 from pathlib import Path
 
@@ -10,7 +11,15 @@ def every_kind(generator):
     def samples(least, most):
         return " ".join(str(generator.randint(least, most)) for _ in range(20))
 
+    def reals(least, most):
+        return " ".join(str(generator.uniform(least, most)) for _ in range(20))
+
     return [
+        f"real_counter joules {reals(-1e11, 1e11)}",
+        f"real_avg reward decimals=18 {reals(-9, 9)}",
+        f"real_stddev loss decimals=9 unit=ms {reals(-9e9, 9e9)}",
+        f"real_histogram score {reals(0, 1)}",
+        f"real_histogram wait real_bounds=0.005,0.25,1e12 {reals(0, 1)}",
         f"counter counter {samples(-2**57, 2**57)}",
         f"counter counter label=x {samples(0, 9)}",
         f"gauge gauge range {samples(-2**63, 2**63 - 1)}",
@@ -27,6 +36,21 @@ def every_kind(generator):
 
 
 class Merge(CommandTest):
+    def test_real_figures_add_up_exactly_and_need_the_same_decimals(self):
+        tenth = self.record("tenth", "real_counter joules 0.1")
+        self.assertIn('"value":0.3,', self.output("merge", tenth, tenth, tenth))
+        coarse = self.record("coarse", "real_counter joules decimals=2 0.1")
+        self.assertIn("'joules' has 6 decimals in tenth, but 2 in coarse",
+                      self.refusal("merge", tenth, coarse))
+
+    def test_real_figures_survive_a_tool_that_keeps_doubles(self):
+        name = self.record("run", *every_kind(random.Random(2))[:5], "real_avg tiny 1e-6 0.1")
+        shown = self.output("show", "-f", "json", name)
+        for spell in repr, "{:.17g}".format, "{:.16E}".format:
+            saved = re.sub(r"(?<=[:,[])-?\d+\.\d+(?=[],}])", lambda x: spell(float(x[0])), shown)
+            self.assertNotEqual(saved, shown)
+            self.assertEqual(self.output("show", "-f", "json", "-", input=saved), shown)
+
     def test_merging_runs_equals_recording_them_in_one(self):
         generator = random.Random(1)
         runs = [every_kind(generator) for _ in range(3)]

@@ -41,6 +41,7 @@ static void add_tenths(void *context __attribute__((unused)), size_t thread __at
 TEST(ten_million_tenths_make_a_million)
 {
     run_threads(2, add_tenths, NULL, NULL);
+    assert_close(statreg_real_counter_value(&stats.joules), 1000000, 0);
     publish(0);
     assert_flat("m/joules", 1000000);
     assert_writes(STATREG_JSON, "\"kind\":\"real_counter\",\"value\":1000000,");
@@ -190,6 +191,23 @@ TEST(a_histogram_drops_what_is_negative_after_rounding)
     assert_flat("statreg/dropped/negative", 1);
 }
 
+TEST(bounds_and_exemplars_are_in_the_unit)
+{
+    const struct statreg_options round = {STATREG_ROUND_BOUNDS}, fine = {.decimals = 12};
+    statreg_real_histogram first, second;
+    assert_ok(statreg_real_histogram_open(&first, registry, "round", &round));
+    assert_ok(statreg_real_histogram_open(&second, registry, "fine", &fine));
+    assert_ok(statreg_real_histogram_record_exemplar(&first, 0.2, "abc", NULL));
+    assert_ok(statreg_real_histogram_record_exemplar(&first, NAN, "def", NULL));
+    statreg_real_histogram_record(&second, 1000);
+    publish(0);
+    assert_writes(STATREG_OPENMETRICS, "round_bucket{le=\"0.25\"} 1 # {trace_id=\"abc\"} 0.2 ");
+    assert_writes(STATREG_OPENMETRICS, "fine_bucket{le=\"1125.899906842624\"} 1\n");
+    assert_int_equal(stat_of("round").exemplar_count, 1);
+    statreg_release(&first.handle);
+    statreg_release(&second.handle);
+}
+
 TEST(a_duration_keeps_fractions_of_its_unit)
 {
     use_fake_clock();
@@ -310,6 +328,7 @@ int main(void)
         WITH_MODEL(figures_are_in_the_unit_and_members_in_steps),
         WITH_MODEL(every_format_has_exact_decimals),
         WITH_MODEL(a_histogram_drops_what_is_negative_after_rounding),
+        WITH_FIXTURE(bounds_and_exemplars_are_in_the_unit),
         WITH_MODEL(a_duration_keeps_fractions_of_its_unit),
         WITH_FIXTURE(a_family_has_real_members),
         WITH_FIXTURE(options_that_would_mislead_are_refused),

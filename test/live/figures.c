@@ -24,6 +24,35 @@ TEST(a_stored_file_of_version_1_opens_whole)
     assert_string_equal(live_info().command, "make-live-example");
 }
 
+static void record_reals(void)
+{
+    const struct statreg_options options = {
+        .decimals = 3, .real_bounds = (const double[]){0.25}, .bound_count = 1};
+    statreg_real_counter counter;
+    statreg_real_histogram histogram;
+    REQUIRE(statreg_real_counter_open(&counter, statreg_global(), "joules", NULL) == 0);
+    REQUIRE(statreg_real_histogram_open(&histogram, statreg_global(), "wait", &options) == 0);
+    for (;;) {
+        statreg_real_counter_add(&counter, 0.1);
+        statreg_real_histogram_record(&histogram, 0.5);
+        hand_over();
+    }
+}
+
+TEST(real_figures_keep_their_decimals)
+{
+    start_writer(record_reals);
+    for (int step = 1; step < 4; step++, resume_writer()) {
+        read_live();
+        struct statreg_stat joules = stat_of("joules"), wait = stat_of("wait");
+        assert_int_equal(joules.kind, STATREG_REAL_COUNTER);
+        assert_int_equal(joules.value, 100000 * step);
+        assert_close(statreg_stat_sum(&wait), 0.5 * step, 0);
+        assert_int_equal(statreg_stat_bucket_bound(&wait, 0), 250);
+        assert_int_equal(statreg_stat_bin(&wait, 1), step);
+    }
+}
+
 enum {
     COUNTERS = 5000 /* so that the lane's array is replaced */
 };
@@ -316,6 +345,7 @@ int main(void)
         WITH_WRITERS(round_bounds_are_round_outside),
         WITH_WRITERS(everything_is_there_after_a_kill),
         WITH_WRITERS(a_stored_file_of_version_1_opens_whole),
+        WITH_WRITERS(real_figures_keep_their_decimals),
         WITH_WRITERS(later_readings_follow_changes_but_not_resets),
         WITH_WRITERS(a_process_that_makes_no_call_has_its_series_while_it_lives),
         WITH_WRITERS(what_a_process_published_of_itself_shows_once_it_is_dead),

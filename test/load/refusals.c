@@ -2,6 +2,7 @@
 #include "text.h"
 
 #define COUNTER "'kind':'counter','value':1"
+#define REAL "'kind':'real_counter','decimals':2,"
 #define SAMPLES "'count':2,'sum':8,'min':3,'max':5"
 #define HISTOGRAM "'kind':'histogram'," SAMPLES ","
 
@@ -34,6 +35,16 @@ TEST(inconsistent_stats)
          "the key disagrees with 'name' and 'labels': k{a='1',b='2'}"},
         {COUNTER ",'labels':{'a':1}", "labels: 'a' is not a string"},
         {COUNTER ",'labels':[]", "'labels' is not an object"},
+        {"'kind':'real_counter','value':1", "'decimals' is missing"},
+        {"'kind':'real_counter','value':1,'decimals':0", "'decimals' is not from 1 to 18"},
+        {"'kind':'real_counter','value':1,'decimals':19", "'decimals' is not from 1 to 18"},
+        {REAL "'value':0.001", "'value' has more digits after the point"},
+        {REAL "'value':1e-99999999999999999999", "'value' has more digits after the point"},
+        {REAL "'value':1e99999999999999999999", "'value' is out of range"},
+        {REAL "'value':1e13", "'value' may have been rounded"},
+        {REAL "'value_exact':'92233720368547758.08'", "'value' is out of range"},
+        {REAL "'value':1.5,'value_exact':'1.25'", "'value' disagrees"},
+        {COUNTER ",'value_exact':'1.0'", "'value' has an _exact sibling that is not"},
         {"'kind':'real_gauge','value':null", "'value' is missing"},
         {"'kind':'real_gauge','value':1,'value_exact':'NaN'", "'value' disagrees"},
         {"'kind':'real_gauge','value_exact':'1'", "'value' has an _exact sibling that is not NaN"},

@@ -226,6 +226,31 @@ TEST(different_units_are_refused_by_name)
     assert_flat("wait/sum", 5);
 }
 
+static int aggregate_tenths(uint64_t decimals)
+{
+    statreg_registry *home = statreg_registry_new();
+    statreg_real_stddev loss;
+    assert_ok(statreg_real_stddev_open(&loss, home, "loss",
+                                       &(struct statreg_options){.decimals = decimals}));
+    statreg_real_stddev_record(&loss, 0.1);
+    assert_ok(statreg_publish(home, snapshot, 0));
+    statreg_release(&loss.handle);
+    statreg_registry_free(home);
+    return statreg_mpi_aggregate(WORLD, snapshot, snapshot);
+}
+
+TEST(real_figures_add_up_if_their_decimals_agree)
+{
+    assert_ok(aggregate_tenths(3));
+    struct statreg_stat loss = stat_of("loss");
+    assert_close(statreg_stat_sum(&loss), ranks / 10.0, 0);
+    if (ranks > 1) {
+        assert_int_equal(aggregate_tenths(rank ? 3 : 9), -EPROTOTYPE);
+        assert_non_null(strstr(statreg_last_error(), "9 decimals"));
+        assert_non_null(strstr(statreg_last_error(), "3 decimals"));
+    }
+}
+
 /* The last rank has only bounds. Its min may be the least, but no max can pass rank 0's. */
 TEST(unknown_extremes_stay_unknown)
 {
@@ -438,6 +463,7 @@ int main(void)
         WITH_FIXTURE(a_higher_rank_may_lack_a_gauges_range),
         WITH_FIXTURE(work_that_saturates_is_counted),
         WITH_FIXTURE(different_units_are_refused_by_name),
+        WITH_FIXTURE(real_figures_add_up_if_their_decimals_agree),
         WITH_FIXTURE(unknown_extremes_stay_unknown),
         WITH_FIXTURE(nothing_on_any_rank_is_no_error),
         WITH_FIXTURE(a_sub_communicator_and_its_pending_messages_are_respected),

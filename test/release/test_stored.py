@@ -48,6 +48,14 @@ class Stored(DirectoryTest):
                           "histogram", "timer", "region"})
         self.assert_holds(json.loads(self.show(STORED / "snapshot.json")), released)
 
+    def test_real_figures_are_of_kinds_that_the_release_refuses(self):
+        """Its loader skips members that it does not know, such as "decimals", but no kind."""
+        known = {stat["kind"] for stat in json.loads(stored("snapshot.json"))["stats"]}
+        kinds = "real_counter", "real_avg", "real_stddev", "real_histogram"
+        name = self.record("real", *(f"{kind} {kind} 1" for kind in kinds))
+        written = [stat["kind"] for stat in json.loads(self.show(name))["stats"]]
+        self.assertEqual(len(set(written) - known), len(kinds))
+
     def test_log(self):
         self.assert_holds(json.loads(self.show(STORED / "log.jsonl")),
                           json.loads(stored("shown/log.json")))
