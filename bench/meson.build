@@ -118,6 +118,7 @@ statreg_bench = executable(
   'statreg-bench',
   'contenders/statreg.cpp',
   'rows/outside.cpp',
+  'rows/real.cpp',
   'rows/window.cpp',
   common_sources,
   peer_sources,

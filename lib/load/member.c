@@ -229,7 +229,7 @@ static const char *from_steps(const struct srg_value *plain, unsigned decimals,
     if (!plain || plain->type != SRG_NUMBER)
         return plain ? "is not a number" : "is missing";
     const char *complaint = from_decimal(srg_value_text(plain), decimals, integer);
-    if (complaint && isfinite(srg_real_of(plain))) {
+    if (complaint && isnormal(srg_real_of(plain))) {
         char shorter[32];
         locale_t locale = newlocale(LC_ALL_MASK, "C", NULL), previous = uselocale(locale);
         snprintf(shorter, sizeof shorter, "%.*e", DBL_DIG - 1, srg_real_of(plain));

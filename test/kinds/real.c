@@ -201,9 +201,10 @@ TEST(bounds_and_exemplars_are_in_the_unit)
     assert_ok(statreg_real_histogram_record_exemplar(&first, NAN, "def", NULL));
     statreg_real_histogram_record(&second, 1000);
     publish(0);
-    assert_writes(STATREG_OPENMETRICS, "round_bucket{le=\"0.25\"} 1 # {trace_id=\"abc\"} 0.2 ");
+    assert_writes(STATREG_OPENMETRICS, "round_bucket{le=\"0.25\"} 1");
     assert_writes(STATREG_OPENMETRICS, "fine_bucket{le=\"1125.899906842624\"} 1\n");
     assert_int_equal(stat_of("round").exemplar_count, 1);
+    assert_int_equal(stat_of("round").exemplars[0].value, 200000);
     statreg_release(&first.handle);
     statreg_release(&second.handle);
 }

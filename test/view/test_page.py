@@ -137,6 +137,14 @@ class Page(CommandTest):
             "1 ms to 10 ms\n3 samples, 60.0%", "21 ms to 30 ms\n1 sample, 20.0%",
             "31 ms to 99 ms\n1 sample, 20.0%"])
 
+    def test_real_figures_keep_their_decimals(self):
+        self.open(self.record("s", "real_counter joules 9e12 1e-6",
+                              "real_histogram own decimals=2 real_bounds=.1,.5 .05 .1 .3 .99"))
+        self.assertEqual(self.texts("#values td:last-child"), ["9000000000000.000001"])
+        self.assertEqual([self.tip(bar) for bar in self.each(".bar", "node")], [
+            "0.05 to 0.1\n2 samples, 50.0%", "0.11 to 0.5\n1 sample, 25.0%",
+            "0.51 to 0.99\n1 sample, 25.0%"])
+
     def test_bars_hold_the_samples_that_they_claim(self):
         samples = [int(random.Random(i).lognormvariate(6, 2)) for i in range(40)]
         self.open(self.record("s", "histogram h " + " ".join(map(str, samples))))
