@@ -39,10 +39,11 @@ class Counters
             spent += Clock::now() - start;
             reads++;
         } while (Clock::now() < end);
-        bool exact = statreg_snapshot_count(snapshots_[outside].get()) == counters_.size();
+        size_t right = 0; /* a reading from outside also has the process's own series */
         statreg_stat stat;
         for (size_t i = 0; statreg_snapshot_at(snapshots_[outside].get(), i, &stat) == 0; i++)
-            exact &= stat.value == 2 * rounds_;
+            right += stat.kind == STATREG_COUNTER && stat.value == 2 * rounds_;
+        bool exact = right == counters_.size();
         return {spent.count() / reads, verdict(exact)};
     }
 

@@ -28,9 +28,10 @@ struct srg_process_reading srg_read_process(statreg_live *live)
     for (unsigned i = 0; live->writer_pid && i < SRG_USAGES; i++)
         reading.known |= (unsigned)srg_process_word(live->writer_pid, i, &reading.words[i]) << i;
     /* Asked last, since the pid of a process that has ended can pass to another. */
-    if (reading.known && !srg_growing_file_is_held(live->fd))
-        live->writer_pid = (int)(reading.known = 0);
-    return reading;
+    if (!live->writer_pid || srg_growing_file_is_held(live->fd))
+        return reading;
+    live->writer_pid = 0;
+    return (struct srg_process_reading){0};
 }
 
 int srg_add_process_keys(const struct srg_process_reading *reading, statreg_builder *builder)
@@ -45,19 +46,34 @@ int srg_add_process_keys(const struct srg_process_reading *reading, statreg_buil
     return 0;
 }
 
+/* A program's own stat of such a name keeps its figures. */
+static bool replaces(const struct srg_process_reading *reading, unsigned usage,
+                     const struct srg_key *key)
+{
+    const struct srg_process_series *series = &srg_process_series[usage];
+    return reading->known >> usage & 1 && strcmp(key->text, series->name) == 0 &&
+           key->declared_kind == series->kind &&
+           srg_same_text(srg_key_options(key)->help, series->options.help);
+}
+
+bool srg_process_replaces(const struct srg_process_reading *reading, const struct srg_key *key)
+{
+    for (unsigned i = 0; i < SRG_USAGES; i++)
+        if (replaces(reading, i, key))
+            return true;
+    return false;
+}
+
 void srg_set_process_figures(const struct srg_process_reading *reading, statreg_snapshot *figures)
 {
     const struct srg_catalog *catalog = figures->catalog;
     for (unsigned i = 0; i < SRG_USAGES; i++) {
-        const struct srg_process_series *series = &srg_process_series[i];
-        size_t found = srg_catalog_search(catalog, series->name, strlen(series->name));
-        const struct srg_key *key = found == SIZE_MAX ? NULL : catalog->keys[found];
-        /* A program's own stat of that name keeps its figures. */
-        if (!(reading->known >> i & 1) || !key || key->declared_kind != series->kind ||
-            !srg_same_text(srg_key_options(key)->help, series->options.help))
+        const char *name = srg_process_series[i].name;
+        size_t found = srg_catalog_search(catalog, name, strlen(name));
+        if (found == SIZE_MAX || !replaces(reading, i, catalog->keys[found]))
             continue;
         uint32_t index = catalog->indexes[found];
-        if (key->kind == STATREG_COUNTER)
+        if (catalog->keys[found]->kind == STATREG_COUNTER)
             figures->values[index] = MAX(figures->values[index], reading->words[i]);
         else
             figures->records[index].word = reading->words[i];

@@ -6,6 +6,7 @@
 
 #include "os/usage.h"
 #include "outside/source.h"
+#include "snapshot/key.h"
 
 struct srg_process_reading {
     unsigned known; /* a bit for each enum srg_usage */
@@ -18,5 +19,7 @@ struct srg_process_reading srg_read_process(statreg_live *live);
 int srg_add_process_keys(const struct srg_process_reading *reading, statreg_builder *builder);
 /* Puts the reading into those, and into what statreg_watch_process has recorded. */
 void srg_set_process_figures(const struct srg_process_reading *reading, statreg_snapshot *figures);
+/* Whether that gives the key a new figure. */
+bool srg_process_replaces(const struct srg_process_reading *reading, const struct srg_key *key);
 
 #endif

@@ -134,7 +134,8 @@ static int add_card(statreg_live *live, statreg_builder *builder, const struct s
     if (reading.called_ns < 0 ||
         (error = srg_describe_reading(live, &reading, reading.key, &stat)) ||
         (error = statreg_builder_add(builder, &stat)) ||
-        (reading.called_ns && (error = add_age(builder, stat.key, reading.called_ns))) ||
+        (reading.called_ns && !srg_process_replaces(&plan->process, reading.key) &&
+         (error = add_age(builder, stat.key, reading.called_ns))) ||
         (!srg_grow(&plan->steps, &plan->room, plan->count + 1, sizeof *plan->steps) &&
          (error = srg_no_memory()))) {
         srg_key_drop(reading.key);

@@ -54,15 +54,20 @@ static statreg_watch *process_watch_of(const statreg_registry *registry,
     return watch;
 }
 
-static void link_watch(statreg_registry *registry, statreg_watch *watch)
+/* Keeps a gauge out of the live file until its next call. */
+static void hide_gauge(const struct statreg_entry *entry)
 {
-    const struct statreg_entry *entry = watch->handle.entry_;
     struct srg_card *card =
         srg_entry_kind(entry) == STATREG_COUNTER ? NULL : entry->state->track.ledger.card;
     if (card) {
         __atomic_store_n(&card->called_ns, -1, __ATOMIC_RELAXED);
         __atomic_fetch_add(&srg_live->key_changes, 1, __ATOMIC_RELEASE);
     }
+}
+
+static void link_watch(statreg_registry *registry, statreg_watch *watch)
+{
+    hide_gauge(watch->handle.entry_);
     watch->forks = forks;
     if ((watch->next = registry->watches))
         watch->next->link = &watch->next;
@@ -218,6 +223,9 @@ void srg_watches_free(statreg_registry *registry)
 void srg_watches_after_fork(void)
 {
     forks++;
+    for (const statreg_watch *watch = statreg_global()->watches; watch; watch = watch->next)
+        if (watch->of_process)
+            hide_gauge(watch->handle.entry_);
     if ((runs = own_run()))
         runs->next = NULL;
 }

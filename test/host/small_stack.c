@@ -229,6 +229,8 @@ static void *read_from_outside(void *unused)
     record_every_kind(statreg_global());
     statreg_trace_instant(long_name);
     statreg_scope_begin(long_name);
+    OK(statreg_watch_process(statreg_global()));
+    OK(statreg_publish(statreg_global(), snapshot, 0));
     CHECK(statreg_live_status() == 1);
     statreg_live *own = statreg_live_open_process(getpid());
     OK(statreg_live_get_info(own, &info));

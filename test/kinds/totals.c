@@ -210,6 +210,21 @@ TEST(a_forked_child_has_only_its_own_time)
     assert_true(shows_own_time(fresh));
 }
 
+TEST(a_series_that_cannot_be_read_is_left_out_until_it_can)
+{
+    struct rlimit limit;
+    assert_ok(getrlimit(RLIMIT_NOFILE, &limit));
+    assert_ok(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}));
+    int error = statreg_watch_process(registry);
+    assert_ok(setrlimit(RLIMIT_NOFILE, &limit) || error);
+    publish(0);
+    assert_absent("process_threads");
+    assert_flat("process_max_fds", limit.rlim_cur);
+    assert_ok(statreg_watch_process(registry));
+    publish(0);
+    assert_int_equal(statreg_snapshot_count(snapshot), 8);
+}
+
 TEST(a_name_that_is_taken_fails_alone)
 {
     assert_ok(statreg_add(registry, "process_open_fds", -7));
@@ -225,6 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(the_series_follow_the_process_whatever_its_name),
         WITH_FIXTURE(a_forked_child_has_only_its_own_time),
+        WITH_FIXTURE(a_series_that_cannot_be_read_is_left_out_until_it_can),
         WITH_FIXTURE(a_name_that_is_taken_fails_alone),
         WITH_FIXTURE(a_reset_gives_the_increase_and_a_fall_is_a_restart),
         WITH_FIXTURE(the_increases_of_a_real_total_add_up_to_it),

@@ -142,12 +142,36 @@ TEST(what_a_process_published_of_itself_shows_once_it_is_dead)
 {
     start_writer(publish_watches_once);
     read_live();
+    assert_int_equal(statreg_snapshot_count(snapshot), 9);
     int64_t fds = flat_value("process_open_fds"), cpu = stat_of("process_cpu_seconds_total").value;
     kill_writer();
     read_live();
     assert_flat("process_open_fds", fds - 1);
     assert_in_range(stat_of("process_cpu_seconds_total").value, 1, cpu);
     assert_flat("theirs", 40);
+}
+
+static void count_once(void)
+{
+    REQUIRE(statreg_add(statreg_global(), "child", 1) == 0);
+}
+
+static void fork_after_publishing(void)
+{
+    REQUIRE(statreg_watch_process(statreg_global()) == 0);
+    REQUIRE(statreg_publish(statreg_global(), snapshot, 0) == 0);
+    in_child(count_once);
+    hand_over();
+}
+
+TEST(a_childs_file_has_none_of_its_parents_series)
+{
+    start_writer(fork_after_publishing);
+    assert_ok(unlink(live_info().path));
+    assert_int_equal(read_directory(), 1);
+    assert_flat("child", 1);
+    assert_absent("process_open_fds");
+    assert_int_equal(stat_of("process_cpu_seconds_total").value, 0);
 }
 
 static void merge_own_figures(void)
@@ -349,6 +373,7 @@ int main(void)
         WITH_WRITERS(later_readings_follow_changes_but_not_resets),
         WITH_WRITERS(a_process_that_makes_no_call_has_its_series_while_it_lives),
         WITH_WRITERS(what_a_process_published_of_itself_shows_once_it_is_dead),
+        WITH_WRITERS(a_childs_file_has_none_of_its_parents_series),
         WITH_WRITERS(a_merged_snapshot_counts_once),
         WITH_WRITERS(a_callback_gauge_shows_its_last_value_and_its_age),
         WITH_WRITERS(a_living_process_shows_where_it_is_and_its_last_events),

@@ -10,7 +10,8 @@ STAT_DETAILED_EXPORTED(errors), STAT_HISTOGRAM_EXPORTED(size), STAT_STATIC(depth
 STAT_REGION_EXPORTED(solve), STAT_STATIC_REAL(load), STAT_PROBE(mark));
 static struct all stats;
 """
-TIMED = 'STAT_SCOPE("work")', "STAT_DURATION(stats, rows)", "STAT_REGION(&stats.solve)"
+TIMED = ('STAT_SCOPE("work")', "STAT_DURATION(stats, rows)", "STAT_REGION(&stats.solve)",
+         "STAT_IN_FLIGHT(stats, depth)")
 
 
 class Mistakes(ScratchTest):
@@ -45,6 +46,13 @@ class Mistakes(ScratchTest):
         for compiler in "g++", "clang++":
             with self.subTest(compiler):
                 self.assertEqual(run(*strict(compiler), "-std=c++17", "-fsyntax-only", source), "")
+
+    def test_only_a_gauge_counts_what_is_in_flight(self):
+        source = self.write("void f(void) { STAT_IN_FLIGHT(stats, runs); }")
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                said = attempt(*strict(compiler), "-w", "-fsyntax-only", source).stdout
+                self.assertRegex(said, "error: .*statreg_counter")
 
     def test_a_jump_past_a_timed_declaration_is_refused(self):
         jumps = [f"void f{i}(int n) {{ if (n) goto out; {timed}; out:; }}"

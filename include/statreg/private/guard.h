@@ -11,7 +11,7 @@
 
 /* C would only warn of a pointer to another kind. */
 #ifdef __cplusplus
-#define STATREG_ONLY_GAUGE_(gauge) static_cast<const statreg_gauge *>(gauge)
+#define STATREG_ONLY_GAUGE_(gauge) (gauge)
 #else
 #define STATREG_ONLY_GAUGE_(gauge) \
     (__extension__ _Generic((gauge), statreg_gauge * : (gauge), const statreg_gauge * : (gauge)))
