@@ -202,8 +202,8 @@ struct srg_kept_options *srg_options_copy(const char *name, const struct statreg
     pack_texts(&measure, &(struct srg_kept_options){0}, name, options);
     size_t labels = options->label_count, details = options->detail_count;
     bool is_real = options->decimals || options->real_bounds;
-    /* The round bounds are many, so keys of integers all use one copy. */
-    bool is_round = !is_real && srg_has_round_bounds(options);
+    /* The round bounds are many, so all keys use one copy. */
+    bool is_round = srg_has_round_bounds(options);
     size_t bounds = is_round ? 0 : bound_count(options), reals = is_real ? bounds : 0;
     struct srg_kept_options *copy =
         calloc(1, sizeof *copy + labels * sizeof(struct statreg_label) + details * sizeof(char *) +

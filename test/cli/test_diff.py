@@ -23,6 +23,15 @@ class Diff(CommandTest):
     def failing(self, *options):
         return [row.split()[1] for row in self.changes(*options) if row.startswith("!")]
 
+    def test_a_real_total_keeps_its_digits(self):
+        before = self.record("before", "real_counter a 1234567.000001", "real_counter b -0.05",
+                             "real_counter c decimals=2 0.5")
+        after = self.record("after", "real_counter a 1234567.000002", "real_counter b 20",
+                            "real_counter c 0.5")
+        table = self.output("diff", before, after, status=1).splitlines()
+        self.assertEqual([row.split()[1:5] for row in table[1:-1]], [
+            ["a", "value", "1234567.000001", "1234567.000002"], ["b", "value", "-0.05", "20"]])
+
     def test_equal_runs_print_nothing(self):
         same = "counter a 1;histogram h;real_gauge g nan;real_gauge i inf;timer t 5"
         self.runs(same, same)

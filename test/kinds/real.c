@@ -8,6 +8,7 @@ STAT_GROUP(model_stats, STAT_REAL_EXPORTED(joules), STAT_REAL_AVG_EXPORTED(rewar
            STAT_REAL_STDDEV_EXPORTED(loss, .decimals = 9), STAT_REAL_HISTOGRAM_EXPORTED(score),
            STAT_REAL_HISTOGRAM_EXPORTED(wait, .unit = "seconds", .bound_count = 2,
                                         .real_bounds = ((const double[]){0.005, 0.25})),
+           STAT_FAMILY(STAT_REAL_AVG_EXPORTED(served, .unit = "ms"), "path"),
            STAT_REAL_EXPORTED(busy, .unit = "ms", .decimals = 1),
            STAT_REAL_AVG_EXPORTED(fine, .unit = "ns", .decimals = 12));
 
@@ -215,6 +216,7 @@ TEST(a_duration_keeps_fractions_of_its_unit)
     for (int i = 0; i < 10; i++) {
         STAT_DURATION(stats, wait);
         STAT_DURATION(stats, busy);
+        STAT_DURATION(stats, STAT_IN(served, "/"));
         STAT_DURATION(stats, fine);
         fake_now_ns += 30000;
     }
@@ -222,7 +224,9 @@ TEST(a_duration_keeps_fractions_of_its_unit)
         STAT_DURATION(stats, fine);
         fake_now_ns += 10000000;
     }
+    STAT_EVENT(stats, STAT_IN(served, "/"), 1.5);
     publish(0);
+    assert_writes(STATREG_PROMETHEUS, "_served_seconds_sum{group=\"m\",path=\"/\"} 0.0018\n");
     assert_writes(STATREG_PROMETHEUS, "_wait_seconds_sum{group=\"m\"} 0.0003\n");
     assert_writes(STATREG_PROMETHEUS, "_busy_seconds_total{group=\"m\"} 0.0003\n");
     assert_flat("m/fine/sum", 300000);

@@ -31,7 +31,22 @@ static void add_row(struct table *table, bool fails, const char *const cells[CEL
         puts(red ? PLAIN : "");
 }
 
-/* As in show's table, a whole number that is a count or a total keeps every digit. */
+static const char *spell_real_total(char text[STATREG_FIGURE_SIZE], const struct statreg_stat *stat)
+{
+    int decimals = (int)statreg_stat_decimals(stat);
+    unsigned long long steps = (unsigned long long)stat->value, scale = 1;
+    if (stat->value < 0)
+        steps = -steps;
+    for (; decimals > 0 && steps % 10 == 0; decimals--)
+        steps /= 10;
+    for (int i = 0; i < decimals; i++)
+        scale *= 10;
+    snprintf(text, STATREG_FIGURE_SIZE, "%s%llu%s%.*llu", stat->value < 0 ? "-" : "", steps / scale,
+             decimals ? "." : "", decimals, steps % scale);
+    return text;
+}
+
+/* As in show's table, a count or a total keeps every digit. */
 static const char *spell_figure(char text[STATREG_FIGURE_SIZE], const struct change *change,
                                 const struct statreg_stat *stat, long double value)
 {
@@ -41,6 +56,8 @@ static const char *spell_figure(char text[STATREG_FIGURE_SIZE], const struct cha
                    (change->figure == STATREG_FIGURE_MAX && stat->unknown.max);
     if (isnan(value) && (unknown || !statreg_kind_get_info(stat->kind)->is_real))
         return "-";
+    if (total && statreg_stat_decimals(stat))
+        return spell_real_total(text, stat);
     if ((total || !unit) && value == truncl(value) && fabsl(value) < 0x1p64L) {
         snprintf(text, STATREG_FIGURE_SIZE, signbit(value) ? "-%llu" : "%llu",
                  (unsigned long long)fabsl(value));
