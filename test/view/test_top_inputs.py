@@ -23,6 +23,15 @@ class Totals(TopTest):
             replace("s", snapshot(start, end, {"n": value}))
             self.see(f"n {value} {rate}/s")
 
+    def test_a_real_counter_s_rate_is_in_its_unit(self):
+        def joules(value):
+            return {"n": {"kind": "real_counter", "value": value, "decimals": 3}}
+        replace("s", snapshot(0, 10, joules(2.5)))
+        self.top("s")
+        self.see("n 2.5 0.25/s")
+        replace("s", snapshot(0, 12, joules(3.5)))
+        self.see("n 3.5 0.5/s")
+
     def test_trouble_and_recovery(self):
         self.top("s")
         self.see("MISSING s: No such file or directory")
