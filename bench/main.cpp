@@ -56,6 +56,7 @@ The others ignore --threads:
   publish/sparse   a publish of histograms of which 100 changed; scan: the others are counters
   publish/first    a process's first publish; with setup: from before its first key
   protobuf/*       encoding counters of one family, or of a name each; text: as Prometheus text
+  otlp/*           collecting and encoding one push, without the network
   outside/counter  a read of a live file, after the first; publish: the same counters in the process
   outside/start    what a live file adds to the time that a program takes to start and end
   timeline         an event, with its part of a commit

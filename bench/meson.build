@@ -113,6 +113,10 @@ if statreg_http_dep.found()
     dependencies: http_protobuf_dep,
   )
 endif
+if statreg_otlp_dep.found()
+  peer_sources += files('rows/otlp.cpp')
+  peer_deps += declare_dependency(link_with: otlp_static, include_directories: private_include)
+endif
 
 statreg_bench = executable(
   'statreg-bench',
