@@ -60,12 +60,12 @@ static void record_every_kind(void)
     for (int64_t i = 2; i <= 1000; i++)
         statreg_histogram_record(&latency, i * i);
 
-    const struct statreg_options cents = {.decimals = 2, .unit = "joules"};
-    require(
-        statreg_update_stat(statreg_global(), &(struct statreg_stat){.name = "energy",
-                                                                     .kind = STATREG_REAL_COUNTER,
-                                                                     .options = &cents,
-                                                                     .value = 125}) == 0);
+    OPEN(real_histogram, loss, .decimals = 4);
+    OPEN(real_histogram, price, .real_bounds = (const double[]){0.1, 2.5}, .bound_count = 2);
+    statreg_real_histogram_record(&loss, 0.3);
+    statreg_real_histogram_record(&price, 2.5);
+    OPEN(real_counter, energy, .decimals = 2, .unit = "joules");
+    statreg_real_counter_add(&energy, 1.25);
 }
 
 static int add_many(int count)
@@ -95,6 +95,15 @@ static int stop_in_a_child(void)
         _exit(statreg_otlp_flush(otlp) != -ESRCH || statreg_otlp_stop(otlp) != 0);
     require(waitpid(child, &status, 0) == child);
     return status;
+}
+
+static int report_to(const char *path)
+{
+    struct statreg_sink sink = {STATREG_SINK_FILE, path, .format = STATREG_PROMETHEUS};
+    statreg_reporter *reporter;
+    int error = statreg_reporter_start(&reporter, statreg_global(),
+                                       &(struct statreg_reporter_options){&sink, .sink_count = 1});
+    return error ? error : statreg_reporter_stop(reporter);
 }
 
 /* It starts nothing, so it suits an endpoint that is not the test's own. */
@@ -142,6 +151,7 @@ static int obey(char *line)
            : strcmp(command, "many") == 0    ? add_many(n)
            : strcmp(command, "release") == 0 ? count_and_release(key, n)
            : strcmp(command, "restart") == 0 ? statreg_restart(statreg_global())
+           : strcmp(command, "report") == 0  ? report_to(key)
            : strcmp(command, "fork") == 0    ? stop_in_a_child()
            : strcmp(command, "flush") == 0   ? statreg_otlp_flush(otlp)
                                              : 0;

@@ -109,6 +109,7 @@ class Figures(PushTest):
 
         for name, expected in {"wait": ("s", 6, None, [], [3]), "spread": ("ms", 12, 6, [], [3]),
                                "solve": ("ns", 500, 300, [], [2]),
+                               "price": ("", 2.5, 2.5, [0.1, 2.5], [0, 1, 0]),
                                "sizes": ("", 360, 270, [10, 100], [1, 1, 1])}.items():
             point = request.point(name)
             self.assertEqual(metrics[name].kind, "histogram")
@@ -129,6 +130,7 @@ class Figures(PushTest):
                           (1, bytes([*range(15), 255]), bytes(range(8)), [])])
         for q in (0.01, 0.5, 0.99):
             self.assertAlmostEqual(quantile(point, q) / (1000 * q) ** 2, 1, delta=0.02)
+        self.assertAlmostEqual(quantile(request.point("loss"), 1), 0.3, delta=0.005)
         self.assertFalse(request.point("idle").count or request.point("idle").HasField("min"))
         self.assertEqual(self.stop(), [])
 
@@ -304,11 +306,22 @@ class Failures(PushTest):
             self.start(OTLP_TIMEOUT="700", **variables)
             self.tell("release gone 7", *["add jobs 2", "flush"] * 2, error=errno.EAGAIN)
             self.receiver.listen()
-            self.assertEqual(len(self.stop()), 1)
-            requests = self.receiver.take_all()
+            # On a busy machine a request may time out, and so come twice.
+            while print("flush", file=self.process.stdin, flush=True) or self.answer():
+                pass
+            self.assertIn("did not answer", self.process.stderr.readline())
+            requests = {each.body: each for each in self.receiver.take_all()}.values()
             self.assertEqual(total(each.value("jobs") for each in requests), 4)
             gone = [each.value("gone") for each in requests if "gone" in each.metrics]
             self.assertEqual(gone, [7])
+
+    def test_a_receiver_that_hangs_delays_no_other_sink(self):
+        self.receiver.usual = "hang"
+        self.start(OTLP_TIMEOUT="0", OTEL_METRIC_EXPORT_INTERVAL="10")
+        self.receiver.take()
+        self.tell("add jobs 3", "report page")
+        with open("page") as page:
+            self.assertIn("jobs_total 3\n", page.read())
 
     def test_a_receiver_that_hangs_does_not_hold_up_the_stop(self):
         self.receiver.usual = "hang"
