@@ -7,7 +7,6 @@ endif
 statreg_sources = files(
   'rows/first_publish.cpp',
   'rows/idle.cpp',
-  'rows/value.cpp',
   'rows/timeline.cpp',
   'rows/export.cpp',
   'rows/code.cpp',
@@ -123,6 +122,7 @@ statreg_bench = executable(
   'contenders/statreg.cpp',
   'rows/outside.cpp',
   'rows/real.cpp',
+  'rows/value.cpp',
   'rows/window.cpp',
   common_sources,
   peer_sources,

@@ -16,7 +16,7 @@ static bool cpu_ns(int pid, uint64_t *ns)
     return true;
 }
 
-static bool soft_limit(int pid, int resource, uint64_t *most)
+static bool soft_limit(int pid, unsigned resource, uint64_t *most)
 {
     struct rlimit limit;
     if (pid ? prlimit(pid, resource, NULL, &limit) : getrlimit(resource, &limit))

@@ -51,8 +51,8 @@ static void assert_range(struct statreg_stat stat, uint64_t count, int64_t min, 
 
 TEST(a_reading_ignores_resets_and_leaves_the_interval_alone)
 {
-    const struct statreg_handle *const ranged[] = {&stats.spread.handle, &stats.wait.handle,
-                                                   &stats.solve.handle, &stats.depth.handle};
+    const struct statreg_handle ranged[] = {stats.spread.handle, stats.wait.handle,
+                                            stats.solve.handle, stats.depth.handle};
     statreg_slot *slot;
     assert_ok(statreg_slot_get(registry, "s/hits", &slot));
     statreg_slot_add(slot, 1000);
@@ -63,11 +63,11 @@ TEST(a_reading_ignores_resets_and_leaves_the_interval_alone)
     record(10);
     record(30);
     for (size_t i = 0; i < COUNT_OF(ranged); i++)
-        assert_range(reading(ranged[i]), 4, 1, 100);
+        assert_range(reading(&ranged[i]), 4, 1, 100);
     record(20);
     publish(STATREG_RESET);
     for (size_t i = 0; i < COUNT_OF(ranged); i++)
-        assert_range(stat_of(reading(ranged[i]).key), 3, 10, 30);
+        assert_range(stat_of(reading(&ranged[i]).key), 3, 10, 30);
     assert_flat("s/hits", 60);
 
     assert_int_equal(statreg_counter_value(&stats.hits), 1161);

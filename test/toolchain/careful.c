@@ -12,6 +12,7 @@ static void work(int64_t rows, const char *name)
     STAT_SCOPE("work");
     STAT_DURATION(stats, run_us);
     STAT_REGION(&stats.solve);
+    STAT_IN_FLIGHT(stats, depth);
     STAT_EVENT(stats, runs);
     STAT_EVENT(stats, rows, rows);
     STAT_EVENT(stats, errors, 1, 0);

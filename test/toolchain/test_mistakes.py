@@ -52,7 +52,7 @@ class Mistakes(ScratchTest):
         for compiler in COMPILERS:
             with self.subTest(compiler):
                 said = attempt(*strict(compiler), "-w", "-fsyntax-only", source).stdout
-                self.assertRegex(said, "error: .*statreg_counter")
+                self.assertRegex(said, "(?s)error: .*statreg_counter")
 
     def test_a_jump_past_a_timed_declaration_is_refused(self):
         jumps = [f"void f{i}(int n) {{ if (n) goto out; {timed}; out:; }}"
