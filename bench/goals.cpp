@@ -81,6 +81,7 @@ constexpr Goal goals[] = {
     {"scrape", 2, beats, prometheus, 20},
     {"protobuf/*", 0, within, {subject, "text"}, 2},
     {"publish/sparse", 0, within, {subject, "scan"}, 1.5},
+    {"value/*", 0, within, {subject, "10 keys"}, 1.5},
     {"publish/first", 0, takes, {subject}, 1000},
     {"publish/first", 0, takes, {subject, "with setup"}, 1000},
     {"outside/counter", 0, within, {subject, "publish"}, 3},

@@ -16,9 +16,10 @@ uint64_t add_and_read(const statreg_counter &counter)
 
 uint64_t add_and_read(const statreg_histogram &histogram)
 {
+    static const Owned<statreg_snapshot> storage = own_snapshot();
     statreg_stat stat;
     statreg_histogram_record(&histogram, 1000);
-    require(statreg_read(&histogram.handle, own_snapshot().get(), &stat) == 0);
+    require(statreg_read(&histogram.handle, storage.get(), &stat) == 0);
     return stat.count;
 }
 

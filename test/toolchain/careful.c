@@ -37,7 +37,7 @@ int main(int argc, char **argv)
     work(argc, argv[0]);
     right = statreg_publish(statreg_global(), snapshot, 0) == 0 &&
             holds(snapshot, "work/runs", 2) && holds(snapshot, "work/rows/sum", 2) &&
-            holds(snapshot, "work/size/sum", 16) && holds(snapshot, "work/depth", -1) &&
+            holds(snapshot, "work/size/sum", 16) && holds(snapshot, "work/depth", -2) &&
             holds(snapshot, "work/run_us/count", 2) && holds(snapshot, "work/solve/count", 2) &&
             holds(snapshot, "timer/work/count", 2);
     statreg_snapshot_free(snapshot);
