@@ -76,7 +76,9 @@ struct statreg_options {
      * in `bounds` as well, in steps of 10^-decimals, and `bounds` counts if both are given. */
     const double *real_bounds STATREG_OPTIONAL_;
 
-    uint64_t reserved[1] STATREG_OPTIONAL_;
+    /* A ratio of this stat and others, as in "hit_rate = hits / (hits + misses)". See ratio.h. */
+    const char *ratio STATREG_OPTIONAL_;
+
     const struct statreg_options_extension *extension STATREG_OPTIONAL_;
 };
 

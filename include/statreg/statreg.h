@@ -17,6 +17,7 @@
 #include <statreg/live.h>
 #include <statreg/options.h>
 #include <statreg/pipeline.h>
+#include <statreg/ratio.h>
 #include <statreg/reader.h>
 #include <statreg/region.h>
 #include <statreg/registry.h>

@@ -1,4 +1,5 @@
 /* The JSON snapshot, as docs/formats.md specifies it. */
+#include <statreg/exemplar.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -149,6 +150,7 @@ static void put_options(struct srg_output *out, const struct statreg_stat *stat)
     put_optional(out, "unit", options->unit);
     put_optional(out, "group", options->group);
     put_optional(out, "field", options->field);
+    put_optional(out, "ratio", options->ratio);
     if (options->range)
         srg_put(out, ",\"range\":true");
     if (options->decimals)
@@ -189,6 +191,21 @@ static void put_buckets(struct srg_output *out, const struct statreg_stat *stat)
         put_int(out, "count", stat->bins[i]);
         srg_put_char(out, '}');
         opening = ",{\"index\":";
+    }
+    srg_put_char(out, ']');
+}
+
+static void put_exemplars(struct srg_output *out, const struct statreg_stat *stat)
+{
+    put_name(out, "exemplars");
+    for (size_t i = 0; i < stat->exemplar_count; i++) {
+        const struct statreg_exemplar *exemplar = &stat->exemplars[i];
+        srg_put(out, i ? ",{\"trace_id\":" : "[{\"trace_id\":");
+        srg_put_json_string(out, exemplar->trace_id);
+        put_optional(out, "span_id", *exemplar->span_id ? exemplar->span_id : NULL);
+        put_steps(out, "value", exemplar->value, statreg_stat_decimals(stat));
+        put_int(out, "time_ns", exemplar->time_ns);
+        srg_put_char(out, '}');
     }
     srg_put_char(out, ']');
 }
@@ -248,6 +265,8 @@ int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
             put_figure(out, &stat, srg_take_figure(&figures));
         if (stat.kind == STATREG_TIMER)
             put_int(out, "self", srg_self_of(&selves, i));
+        if (stat.exemplar_count)
+            put_exemplars(out, &stat);
         put_options(out, &stat);
         srg_put_char(out, '}');
     }

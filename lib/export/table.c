@@ -1,4 +1,5 @@
 /* The table for people. One pass measures the columns and a second prints, so no row is stored. */
+#include <statreg/ratio.h>
 #include <sys/param.h>
 
 #include "base/error.h"
@@ -186,6 +187,33 @@ void srg_write_table(struct srg_output *out, const statreg_snapshot *snapshot, c
         srg_put(out, "key  value\n");
 }
 
+static void add_ratios(struct srg_grid *grid, const statreg_ratios *ratios)
+{
+    static const char *const headings[] = {"ratio", "value", "numerator", "denominator"};
+    const struct statreg_ratio *ratio;
+    struct srg_row row;
+
+    srg_grid_add(grid, "", headings, sizeof headings / sizeof *headings);
+    for (size_t i = 0; (ratio = statreg_ratios_at(ratios, i)); i++) {
+        srg_row_start(&row, "", ratio->key);
+        srg_row_set(&row, 1, srg_derived(ratio->value), NULL);
+        srg_row_set(&row, 2, srg_derived(ratio->numerator), NULL);
+        srg_row_set(&row, 3, srg_derived(ratio->denominator), NULL);
+        srg_grid_add_row(grid, &row);
+    }
+}
+
+/* It always follows another table, which has the ratios' stats. */
+static void put_ratios(struct srg_output *out, const statreg_ratios *ratios)
+{
+    struct srg_grid grid = {.columns = {[KEY].is_text = true}};
+
+    add_ratios(&grid, ratios);
+    grid.out = out;
+    srg_put_char(out, '\n');
+    add_ratios(&grid, ratios);
+}
+
 static bool is_plain(enum statreg_kind kind)
 {
     return !srg_kinds[kind].is_profile;
@@ -206,13 +234,19 @@ int srg_write_tables(struct srg_output *out, const statreg_snapshot *snapshot)
         {"timer", "total", .tree = &tree, .indented = true},
     };
     bool written = false;
+    statreg_ratios *ratios = statreg_ratios_new(snapshot);
 
-    if (!srg_tree_fill(&tree, snapshot, STATREG_BY_PATH))
+    if (!ratios || !srg_tree_fill(&tree, snapshot, STATREG_BY_PATH)) {
+        statreg_ratios_free(ratios);
         return srg_no_memory();
+    }
     for (size_t i = 0; i < sizeof listings / sizeof *listings; i++)
         written |= put_table(out, &listings[i], written);
     if (!written)
         srg_write_table(out, snapshot, NULL, 0);
+    if (statreg_ratios_at(ratios, 0))
+        put_ratios(out, ratios);
+    statreg_ratios_free(ratios);
     srg_tree_clear(&tree);
     return 0;
 }

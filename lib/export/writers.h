@@ -15,7 +15,7 @@ int srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, b
 int srg_write_prometheus(struct srg_output *out, const statreg_snapshot *snapshot,
                          bool open_metrics);
 
-/* A table each for plain stats, regions and the timer tree. */
+/* A table each for plain stats, regions, the timer tree and ratios. */
 int srg_write_tables(struct srg_output *out, const statreg_snapshot *snapshot);
 int srg_write_timers_flat(struct srg_output *out, const statreg_snapshot *snapshot);
 /* Writes the stats whose indexes are order[0] to order[count - 1]. */

@@ -40,7 +40,7 @@ static size_t put_options(char *to, const char *name, const struct statreg_optio
         at = put_text(to, put_text(to, at, options->labels[i].name), options->labels[i].value);
     for (size_t i = 0; i < options->detail_count; i++)
         at = put_text(to, at, options->details[i]);
-    return at;
+    return options->ratio ? put_text(to, at, options->ratio) : at;
 }
 
 static struct srg_description *describe(struct srg_card *card, struct srg_key *key)

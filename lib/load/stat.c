@@ -71,6 +71,7 @@ static void read_options(struct srg_stats *reading, struct srg_object object)
     reading->options.unit = srg_get_optional_text(object, "unit");
     reading->options.group = srg_get_optional_text(object, "group");
     reading->options.field = srg_get_optional_text(object, "field");
+    reading->options.ratio = srg_get_optional_text(object, "ratio");
     reading->options.range = srg_get_flag(object, "range");
     read_labels(reading, object);
     if (statreg_kind_get_info(reading->stat.kind)->has_decimals)

@@ -63,6 +63,7 @@ static void carry_head(struct srg_message *message, struct statreg_stat *stat,
     srg_carry_text(message, &options->unit);
     srg_carry_text(message, &options->group);
     srg_carry_text(message, &options->field);
+    srg_carry_text(message, &options->ratio);
     srg_carry(message, options->range);
     srg_carry(message, options->decimals);
     srg_carry_count(message, &options->label_count, STATREG_MAX_LABELS);

@@ -41,6 +41,8 @@ static int spell(const struct srg_description *description, const char **texts,
             return -EBADMSG;
         at++;
     }
+    if (at < end && end[-1])
+        return -EBADMSG;
     struct statreg_label label_array[STATREG_MAX_LABELS];
     for (size_t i = 0; i < labels; i++)
         label_array[i] =
@@ -50,6 +52,7 @@ static int spell(const struct srg_description *description, const char **texts,
         .unit = texts[2],
         .group = texts[3],
         .field = texts[4],
+        .ratio = at < end ? at : NULL,
         .labels = labels ? label_array : NULL,
         .label_count = labels,
         .details = description->detail_count ? &texts[details] : NULL,

@@ -34,6 +34,9 @@ struct srg_exemplar_ranges {
     struct range ranges[STATREG_MAX_EXEMPLARS];
 };
 
+/* Until then, neither a publish nor a fork looks for any. */
+static bool had_exemplars;
+
 static struct srg_exemplar_ranges *ranges_of(const struct srg_state *state)
 {
     /* Acquire: pairs with make_ranges. */
@@ -52,7 +55,7 @@ static struct srg_exemplar_ranges *make_ranges(struct srg_state *state)
     errno = saved;
     if (made == MAP_FAILED)
         return NULL;
-    __atomic_store_n(&state->registry->had_exemplars, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&had_exemplars, true, __ATOMIC_RELAXED);
     /* Release and acquire: whoever gets the pointer gets it after the mapping. */
     if (__atomic_compare_exchange_n(&state->exemplars, &first, made, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
@@ -140,7 +143,7 @@ static void publish_state(const struct srg_state *state, struct srg_instant star
 void srg_exemplars_publish(const statreg_reader *reader, statreg_snapshot *out)
 {
     srg_exemplars_clear(&out->exemplars);
-    if (!__atomic_load_n(&reader->registry->had_exemplars, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&had_exemplars, __ATOMIC_RELAXED))
         return;
     for (size_t i = 0, count = srg_listed_states(reader->view); i < count; i++)
         publish_state(reader->view->states[i], reader->start, out, i);
@@ -153,4 +156,18 @@ void srg_exemplars_forget(struct srg_state *state)
         munmap(all, sizeof *all);
         state->exemplars = NULL;
     }
+}
+
+static void unlock_ranges(struct srg_state *state)
+{
+    struct srg_exemplar_ranges *all = ranges_of(state);
+    for (size_t i = 0; all && i < STATREG_MAX_EXEMPLARS; i++)
+        if (all->ranges[i].sequence % 2 || (all->ranges[i].sequence && !(all->used >> i & 1)))
+            all->ranges[i].sequence = 0;
+}
+
+void srg_exemplars_after_fork(void)
+{
+    if (had_exemplars)
+        srg_each_state(unlock_ranges);
 }

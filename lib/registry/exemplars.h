@@ -19,5 +19,7 @@ void srg_exemplars_publish(const statreg_reader *reader, statreg_snapshot *out);
 
 /* For a state of any kind, which no thread is updating. */
 void srg_exemplars_forget(struct srg_state *state);
+/* In a forked child: empties the ranges that a vanished thread was writing. */
+void srg_exemplars_after_fork(void);
 
 #endif

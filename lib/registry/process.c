@@ -1,3 +1,4 @@
+#include "registry/exemplars.h"
 #include "registry/process.h"
 
 #include <pthread.h>
@@ -148,6 +149,7 @@ static void after_fork_in_child(void)
     srg_cuts_after_fork(count_discarded);
     srg_blocks_after_fork();
     srg_watches_after_fork();
+    srg_exemplars_after_fork();
     if (srg_live) {
         srg_each_state(forget_lanes);
         srg_forget_retired_cards();

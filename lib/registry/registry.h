@@ -65,8 +65,7 @@ struct statreg_registry {
     char flat_key[SRG_FLAT_KEY_SIZE];
     LIST_ENTRY(statreg_registry) link;
     statreg_watch *watches;
-    bool had_watches;   /* also read without the lock */
-    bool had_exemplars; /* never under the lock */
+    bool had_watches; /* also read without the lock */
     LIST_HEAD(, statreg_family) expiring;
     LIST_HEAD(, srg_expired) expired;   /* members that still own their keys */
     bool had_expiry;                    /* also read without the lock */

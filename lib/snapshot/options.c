@@ -9,6 +9,7 @@
 #include "base/reserved.h"
 #include "base/text.h"
 #include "snapshot/decimals.h"
+#include "snapshot/formula.h"
 #include "snapshot/kinds.h"
 #include "snapshot/round.h"
 
@@ -97,17 +98,19 @@ static bool has_unknown_extension(const struct statreg_options_extension *extens
 int srg_options_check(enum statreg_kind kind, const char *name,
                       const struct statreg_options *options)
 {
-    const char *texts[] = {options->help, options->unit, options->group, options->field};
+    const char *texts[] = {options->help, options->unit, options->group, options->field, options->ratio};
     int error;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (texts[i] && *texts[i] && (error = srg_check_text(texts[i])))
             return error;
-    if (SRG_HAS_RESERVED(options) || has_unknown_extension(options->extension))
+    if (has_unknown_extension(options->extension))
         return srg_unknown_option();
     if (!options->group != !options->field ||
         (options->field &&
          (!*options->group || !*options->field || !ends_in_field(name, options->field))))
         return srg_fail(-EINVAL, "group and field go together, on a name <instance>/<field>");
+    if ((error = srg_formula_check(name, options)))
+        return error;
     if (!srg_kind_has(kind, STATREG_FIGURE_BUCKETS) &&
         (options->bound_count || options->bucket_count || options->bucket_width))
         return srg_fail(-EINVAL, "only a histogram has buckets");
@@ -152,7 +155,7 @@ bool srg_same_buckets(const struct statreg_options *asked, const struct statreg_
 
 bool srg_options_empty(const struct statreg_options *options)
 {
-    return !options->help && !options->unit && !options->group && !options->label_count &&
+    return !options->help && !options->ratio && !options->unit && !options->group && !options->label_count &&
            !options->detail_count && !bound_count(options) && !options->range && !options->decimals;
 }
 
@@ -183,6 +186,7 @@ static void pack_texts(struct packer *packer, struct srg_kept_options *copy, con
     to->unit = pack(packer, from->unit);
     to->group = pack(packer, from->group);
     to->field = pack(packer, from->field);
+    to->ratio = pack(packer, from->ratio);
     for (size_t i = 0; i < from->label_count; i++) {
         struct statreg_label label = {pack(packer, from->labels[i].name), NULL};
         label.value = pack(packer, from->labels[i].value);
@@ -251,7 +255,7 @@ static bool says_the_same(const struct statreg_options *asked, const struct stat
 {
     return srg_same_text(asked->field, kept->field) && srg_same_text(asked->group, kept->group) &&
            srg_same_text(asked->help, kept->help) && srg_same_text(asked->unit, kept->unit) &&
-           asked->range == kept->range && asked->decimals == kept->decimals &&
+           srg_same_text(asked->ratio, kept->ratio) && asked->range == kept->range && asked->decimals == kept->decimals &&
            srg_same_buckets(asked, kept);
 }
 

@@ -10,5 +10,6 @@ cli_sources += files(
   'operand.c',
   'order.c',
   'output.c',
+  'ratio.c',
   'total.c',
 )

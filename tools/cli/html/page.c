@@ -13,6 +13,7 @@
 
 #include "common/figure.h"
 #include "common/message.h"
+#include "common/ratio.h"
 
 /* From the files in page/. */
 extern const unsigned char page_html[], page_style[], page_script[];
@@ -56,15 +57,19 @@ static void put_tree(const statreg_snapshot *total, enum statreg_view view, FILE
     statreg_tree_free(tree);
 }
 
+static void put_number(double value, int digits, FILE *stream)
+{
+    if (isfinite(value))
+        fprintf(stream, "%.*g", digits, value);
+    else
+        fputs("null", stream);
+}
+
 static void put_values(const struct history *history, const struct series *series, FILE *stream)
 {
     for (size_t i = 0; i < history_periods(history); i++) {
-        double value = history_value(history, series, i);
         putc(i ? ',' : '[', stream);
-        if (isfinite(value))
-            fprintf(stream, "%.6g", value);
-        else
-            fputs("null", stream);
+        put_number(history_value(history, series, i), 6, stream);
     }
     putc(']', stream);
 }
@@ -87,6 +92,31 @@ static void put_series(const struct page *page, FILE *stream)
             separator = ",\n";
         }
     }
+}
+
+/* Each is a key, a value, a numerator and a denominator, then its value in each period. */
+static void put_ratios(const struct page *page, FILE *stream)
+{
+    statreg_ratios *ratios = allocated(statreg_ratios_new(page->total));
+    size_t periods = page->snapshots > 1 ? history_periods(page->history) : 0;
+    double *figures = allocated(calloc(3 + periods, sizeof *figures));
+    const struct statreg_ratio *ratio;
+
+    for (size_t i = 0; (ratio = statreg_ratios_at(ratios, i)); i++) {
+        figures[0] = ratio->value;
+        figures[1] = ratio->numerator;
+        figures[2] = ratio->denominator;
+        ratio_in_periods(ratio, page->total, page->history, 0, periods, figures + 3);
+        fputs(i ? ",\n[" : "[", stream);
+        put_string(ratio->key, stream);
+        for (size_t j = 0; j < 3 + periods; j++) {
+            putc(',', stream);
+            put_number(figures[j], j < 3 ? 17 : 6, stream);
+        }
+        putc(']', stream);
+    }
+    free(figures);
+    statreg_ratios_free(ratios);
 }
 
 static void put_tables(FILE *stream)
@@ -118,6 +148,8 @@ static void put_views(const struct page *page, FILE *stream)
     fputs("],\n\"series\":[", stream);
     if (page->snapshots > 1)
         put_series(page, stream);
+    fputs("],\n\"ratios\":[", stream);
+    put_ratios(page, stream);
     fputs("],\n", stream);
     put_tables(stream);
     putc('}', stream);

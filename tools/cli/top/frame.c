@@ -6,19 +6,18 @@
 
 #include "common/figure.h"
 #include "common/message.h"
+#include "common/ratio.h"
 
 _Static_assert(TREND_LENGTH <= RECENT_PERIODS, "the history reaches back as far as a trend");
 
 /* The scale takes in 0, and the lowest level is kept for the bottom of it. */
-static void set_trend(struct row *row, const struct history *history, const struct series *series,
-                      size_t end)
+static void scale_trend(struct row *row, double *values, size_t length)
 {
-    size_t length = MIN(end, TREND_LENGTH);
-    double values[TREND_LENGTH], low = 0, high = 0;
+    double low = 0, high = 0;
 
     for (size_t i = 0; i < length; i++) {
         /* Halved, so that the distance between any two is finite. */
-        values[i] = history_value(history, series, end - length + i) / 2;
+        values[i] /= 2;
         if (isfinite(values[i])) {
             low = fmin(low, values[i]);
             high = fmax(high, values[i]);
@@ -30,6 +29,28 @@ static void set_trend(struct row *row, const struct history *history, const stru
             row->trend[TREND_LENGTH - length + i] =
                 (uint8_t)(1 + ceil(height * (TREND_LEVELS - 1)));
     }
+}
+
+static void set_trend(struct row *row, const struct history *history, const struct series *series,
+                      size_t end)
+{
+    size_t length = MIN(end, TREND_LENGTH);
+    double values[TREND_LENGTH];
+
+    for (size_t i = 0; i < length; i++)
+        values[i] = history_value(history, series, end - length + i);
+    scale_trend(row, values, length);
+}
+
+static void set_ratio_row(struct row *row, const statreg_snapshot *total,
+                          const struct history *history)
+{
+    size_t end = history_settled_periods(history), length = MIN(end, TREND_LENGTH);
+    double values[TREND_LENGTH];
+
+    ratio_in_periods(row->ratio, total, history, end - length, length, values);
+    row->rate = length ? values[length - 1] : NAN;
+    scale_trend(row, values, length);
 }
 
 static void set_row(struct row *row, const struct statreg_stat *stat, const struct history *history)
@@ -59,13 +80,20 @@ struct frame *frame_new(const statreg_snapshot *total, const struct filter *filt
     for (size_t i = 0; statreg_snapshot_at(frame->total, i, &stat) == 0; i++)
         first[i + 1] = first[i] + 1 + stat.options->detail_count;
 
-    struct row *row = frame->rows = allocated(calloc(first[count] + 1, sizeof *row));
+    frame->ratios = allocated(statreg_ratios_new(frame->total));
+    frame->row_count = first[count];
+    while (statreg_ratios_at(frame->ratios, frame->row_count - first[count]))
+        frame->row_count++;
+
+    struct row *row = frame->rows = allocated(calloc(frame->row_count + 1, sizeof *row));
     for (size_t i = 0; statreg_snapshot_at(frame->total, i, &stat) == 0; i++) {
         for (size_t part = 0; part <= stat.options->detail_count; part++, row++) {
             *row = (struct row){.stat = i, .detail = part ? part - 1 : WHOLE_STAT};
             set_row(row, &stat, history);
         }
     }
+    for (size_t i = 0; (row->ratio = statreg_ratios_at(frame->ratios, i)); i++)
+        set_ratio_row(row++, frame->total, history);
     return frame;
 }
 
@@ -76,6 +104,7 @@ void frame_free(struct frame *frame)
     statreg_snapshot_free(frame->total);
     statreg_tree_free(frame->by_path);
     statreg_tree_free(frame->by_name);
+    statreg_ratios_free(frame->ratios);
     free(frame->rows);
     free(frame->first_rows);
     free(frame);

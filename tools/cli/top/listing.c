@@ -22,6 +22,8 @@ long double row_figure(const struct row *row, const struct statreg_stat *stat, e
 {
     if (column == RATE)
         return row->rate;
+    if (row->ratio)
+        return column == VALUE ? row->ratio->value : NAN;
     if (row->detail != WHOLE_STAT)
         return column == VALUE ? (long double)(int64_t)statreg_stat_bin(stat, row->detail) : NAN;
     return listed_figure(stat, column_figures[column]);
@@ -57,6 +59,37 @@ static long double rate_of(const void *context, size_t stat)
     return frame->rows[frame->first_rows[stat]].rate;
 }
 
+struct ratio_ranking {
+    const struct row *rows;
+    struct sort sort;
+};
+
+static int by_ratio(const void *left, const void *right, void *context)
+{
+    const struct ratio_ranking *ranking = context;
+    const struct row *a = &ranking->rows[*(const size_t *)left];
+    const struct row *b = &ranking->rows[*(const size_t *)right];
+    struct sort sort = ranking->sort;
+    int order = compare_figures(row_figure(a, NULL, sort.column), row_figure(b, NULL, sort.column),
+                                sort.reverse);
+    if (order)
+        return order;
+    return sort.column == NAME && sort.reverse ? strcmp(b->ratio->key, a->ratio->key)
+                                               : strcmp(a->ratio->key, b->ratio->key);
+}
+
+/* Ratios come before the stats, whose totals would outrank them in any common order. */
+static void list_ratios(struct listing *listing, const struct frame *frame, struct sort sort,
+                        const struct filter *filter)
+{
+    size_t first = frame->first_rows[statreg_snapshot_count(frame->total)];
+    for (size_t row = first; row < frame->row_count; row++)
+        if (statreg_key_matches(frame->rows[row].ratio->key, filter->patterns, filter->count))
+            listing->lines[listing->count++] = row;
+    qsort_r(listing->lines, listing->count, sizeof *listing->lines, by_ratio,
+            &(struct ratio_ranking){frame->rows, sort});
+}
+
 static void list_stats(struct listing *listing, const struct frame *frame, struct sort sort,
                        const struct filter *filter)
 {
@@ -68,8 +101,8 @@ static void list_stats(struct listing *listing, const struct frame *frame, struc
     size_t count, *stats = order_stats(frame->total, filter, &order, &count);
 
     const size_t *first = frame->first_rows;
-    size_t rows = first[statreg_snapshot_count(frame->total)];
-    listing->lines = allocated(calloc(rows + 1, sizeof *listing->lines));
+    listing->lines = allocated(calloc(frame->row_count + 1, sizeof *listing->lines));
+    list_ratios(listing, frame, sort, filter);
     for (size_t i = 0; i < count; i++)
         for (size_t row = first[stats[i]]; row < first[stats[i] + 1]; row++)
             listing->lines[listing->count++] = row;

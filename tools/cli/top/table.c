@@ -135,6 +135,11 @@ static void put_row_cell(const struct row *row, const struct statreg_stat *stat,
         return;
     }
     long double value = row_figure(row, stat, column);
+    if (row->ratio) {
+        if (column == VALUE || !isnan(value))
+            put_figure(value, NULL, "", width);
+        return;
+    }
     bool counts = column == COUNT || (column == RATE && has_samples(stat));
     const char *unit = counts ? NULL : stat->options->unit;
     if (column == RATE && !isnan(value))
@@ -175,13 +180,16 @@ static size_t draw_line(const struct state *state, const struct layout *layout, 
     const statreg_tree *tree = tree_of(state->frame, state->view);
     const struct statreg_tree_node *node = tree ? statreg_tree_at(tree, index) : NULL;
     const struct row *row = &state->frame->rows[node ? 0 : index];
-    struct statreg_stat stat;
+    struct statreg_stat stat = {0};
     const char *name;
     size_t depth;
 
     if (node) {
         name = node->name;
         depth = node->depth;
+    } else if (row->ratio) {
+        name = row->ratio->key;
+        depth = 0;
     } else {
         statreg_snapshot_at(state->frame->total, row->stat, &stat);
         depth = row->detail != WHOLE_STAT;

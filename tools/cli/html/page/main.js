@@ -74,11 +74,18 @@ function withDetails(item) {
   })];
 }
 
+function ratioItem([key, value, numerator, denominator, ...values]) {
+  const stat = {value, numerator, denominator};
+  return {stat, key, kind: "ratio", isGauge: true, values, text: searchable(key)};
+}
+
 function makeSections() {
   const parts = snapshot.stats.map(statItem).map(withDetails), items = parts.flat();
   const isTimer = ({kind}) => kind === "timer", hasValue = ({stat}) => "value" in stat;
+  const ratios = views.ratios.map(ratioItem);
   const series = views.series
     .map(([index, part, values]) => ({...parts[index][part], values}))
+    .concat(ratios)
     .filter(({values}) => values.some(value => value !== null));
   const histograms = items.filter(({stat}) => stat.buckets && stat.count > 0);
   const names = views.names
@@ -88,6 +95,9 @@ function makeSections() {
 
   return [
     new Cards("history", "Over time", series, item => historyCard(item, views.times)),
+    new Table("ratios", "Ratios", ratios,
+              [keyColumn("ratio"),
+               ...["value", "numerator", "denominator"].map(member => countColumn(member))]),
     new Table("values", "Counters and gauges", items.filter(hasValue),
               [keyColumn("key"), KIND, ...measureColumns({count: "updates"}, [OTHER_UNIT])]),
     new Table("samples", "Samples", items.filter(item => !hasValue(item) && !item.isProfile),
