@@ -7,6 +7,8 @@ endif
 statreg_sources = files(
   'rows/first_publish.cpp',
   'rows/idle.cpp',
+  'rows/value.cpp',
+  'rows/exemplar.cpp',
   'rows/timeline.cpp',
   'rows/export.cpp',
   'rows/code.cpp',

@@ -2,6 +2,7 @@ core_sources += files(
   'bounds.c',
   'csv.c',
   'datadog.c',
+  'exemplar.c',
   'folded.c',
   'grid.c',
   'json.c',

@@ -42,7 +42,7 @@ struct srg_live_header {
 
 /*
  * The bounds follow it, and then strings with their NULs: name, help, unit, group, field, each
- * label's name and value, and the details.
+ * label's name and value, the details, and the formula of a ratio if there is one.
  */
 struct srg_description {
     uint32_t size; /* of all that */

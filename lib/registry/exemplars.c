@@ -78,16 +78,16 @@ bool srg_exemplar_offer(struct srg_state *state, const struct statreg_exemplar *
     size_t index = range_of(state, exemplar->value);
     struct range *range = &all->ranges[index];
     uint64_t sequence = __atomic_load_n(&range->sequence, __ATOMIC_RELAXED);
-    /* Acquire: these words are stored after the last writer's. */
+    if (!sequence)
+        __atomic_fetch_or(&all->used, UINT64_C(1) << index, __ATOMIC_RELAXED);
+    /* Acquire: these words are stored after the last writer's. Release: a fork finds the bit. */
     if (sequence % 2 || !__atomic_compare_exchange_n(&range->sequence, &sequence, sequence + 1,
-                                                     false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+                                                     false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
         return true;
     /* Release: a reader that sees a new word sees the odd sequence, and with the even one, all. */
     for (size_t i = 0; i < sizeof copy.words / sizeof *copy.words; i++)
         __atomic_store_n(&range->words[i], copy.words[i], __ATOMIC_RELEASE);
     __atomic_store_n(&range->sequence, sequence + 2, __ATOMIC_RELEASE);
-    if (!sequence)
-        __atomic_fetch_or(&all->used, UINT64_C(1) << index, __ATOMIC_RELAXED);
     return true;
 }
 
@@ -158,12 +158,14 @@ void srg_exemplars_forget(struct srg_state *state)
     }
 }
 
-static void unlock_ranges(struct srg_state *state)
+static void unlock_ranges(struct srg_state *const *states, size_t count)
 {
-    struct srg_exemplar_ranges *all = ranges_of(state);
-    for (size_t i = 0; all && i < STATREG_MAX_EXEMPLARS; i++)
-        if (all->ranges[i].sequence % 2 || (all->ranges[i].sequence && !(all->used >> i & 1)))
-            all->ranges[i].sequence = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct srg_exemplar_ranges *all = ranges_of(states[i]);
+        for (uint64_t left = all ? all->used : 0; left; left &= left - 1)
+            if (all->ranges[__builtin_ctzll(left)].sequence % 2)
+                all->ranges[__builtin_ctzll(left)].sequence = 0;
+    }
 }
 
 void srg_exemplars_after_fork(void)

@@ -53,6 +53,26 @@ TEST(real_figures_keep_their_decimals)
     }
 }
 
+static void record_a_ratio(void)
+{
+    const struct statreg_options options = {.ratio = "rate = hits / lookups"};
+    statreg_counter hits;
+    REQUIRE(statreg_counter_open(&hits, statreg_global(), "hits", &options) == 0);
+    statreg_counter_add(&hits, 1);
+    REQUIRE(statreg_add(statreg_global(), "lookups", 4) == 0);
+    hand_over();
+}
+
+TEST(a_ratio_is_declared_in_the_file)
+{
+    start_writer(record_a_ratio);
+    read_live();
+    statreg_ratios *ratios = statreg_ratios_new(snapshot);
+    assert_non_null(statreg_ratios_at(ratios, 0));
+    assert_close(statreg_ratios_at(ratios, 0)->value, 0.25, 0);
+    statreg_ratios_free(ratios);
+}
+
 enum {
     COUNTERS = 5000 /* so that the lane's array is replaced */
 };
@@ -370,6 +390,7 @@ int main(void)
         WITH_WRITERS(everything_is_there_after_a_kill),
         WITH_WRITERS(a_stored_file_of_version_1_opens_whole),
         WITH_WRITERS(real_figures_keep_their_decimals),
+        WITH_WRITERS(a_ratio_is_declared_in_the_file),
         WITH_WRITERS(later_readings_follow_changes_but_not_resets),
         WITH_WRITERS(a_process_that_makes_no_call_has_its_series_while_it_lives),
         WITH_WRITERS(what_a_process_published_of_itself_shows_once_it_is_dead),

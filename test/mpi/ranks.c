@@ -79,6 +79,7 @@ static void add_every_kind(statreg_registry *home, int as_rank)
         .unit = "bytes",
         .group = "disk",
         .field = "read",
+        .ratio = "busy = read / (read + idle)",
         .labels = (struct statreg_label[]){{"z", "\"\n"}, {"a", "é"}},
         .label_count = 2,
         .details = (const char *[]){own, "shared"},

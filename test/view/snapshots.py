@@ -32,6 +32,11 @@ def detailed(**details):
             "details": [{"name": name, "value": value} for name, value in details.items()]}
 
 
+def cache(hits, misses):
+    return {"hits": {"kind": "counter", "value": hits, "ratio": "rate = hits / (hits + misses)"},
+            "misses": misses}
+
+
 def replace(path, text):
     Path("draft").write_text(text)
     os.replace("draft", path)

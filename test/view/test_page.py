@@ -8,7 +8,7 @@ import browser
 from command import CommandTest, rows
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
-from snapshots import detailed, gauge, interval, replace
+from snapshots import cache, detailed, gauge, interval, replace
 
 TIMERS = ["timer load/parse 1000", "timer step/solve 6000", "timer step/parse 2000",
           "timer step 1000"]
@@ -64,6 +64,16 @@ class Page(CommandTest):
             key, total, symbol, count, *rest = row.split()
             expected.append(" ".join([key, "stddev", count, total, symbol, *rest]))
         self.assertEqual(self.texts("#samples tbody tr"), expected)
+
+    def test_a_ratio_is_of_the_totals_and_of_each_period(self):
+        replace("s", interval(0, 1, cache(1, 0)) + interval(1, 2, cache(9, 90))
+                + interval(2, 3, cache(0, 0)))
+        self.open("s")
+        self.assertEqual(self.texts("#ratios tr"),
+                         ["ratio value numerator denominator", "rate 0.1 10 100"])
+        self.assertIn("rate value · peak 1 · last 0.09091", self.texts("#history figcaption"))
+        self.open("-k", "hits", "s")
+        self.assertEqual(self.texts("#ratios tbody tr"), ["rate - 10 -"])
 
     def test_big_integers_keep_their_digits_and_their_order(self):
         most = 2**63 - 1

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from command import wait_for
-from snapshots import detailed, gauge, interval, replace, snapshot
+from snapshots import cache, detailed, gauge, interval, replace, snapshot
 from terminal import TopTest
 
 
@@ -30,6 +30,15 @@ class Table(TopTest):
         self.top("s", width=160)
         self.see("key↑ value rate trend count mean p50 p90 p99 max", "huge 9.2234e+18", "load 0.25",
                  "read 3.4 MiB", "void NaN", "wait 5.05 s 100 50.5 ms 50 ms 90 ms 99 ms 100 ms")
+
+    def test_ratios_come_first_with_their_latest_value(self):
+        replace("s", interval(0, 1, cache(1, 0)) + interval(1, 2, cache(9, 90)))
+        self.top("s", width=160)
+        self.see("rate 0.1 0.0909091")
+        self.see_names("rate", "hits", "misses")
+        self.press("/", "rat")
+        self.see_names("rate")
+        self.see("rate 0.1")
 
     def test_sorting(self):
         replace("s", interval(0, 1, {"b": 500, "c": 1})
