@@ -101,14 +101,26 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return send_file(connection, path);
 }
 
+/* The W3C header is "00-<trace id>-<span id>-<flags>". Without one, the id is left empty. */
+static void read_trace_id(struct MHD_Connection *connection, char trace_id[33])
+{
+    const char *header = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "traceparent");
+
+    if (!header || sscanf(header, "00-%32[0-9a-f]", trace_id) != 1)
+        *trace_id = '\0';
+}
+
 static void on_finish(void *context, struct MHD_Connection *connection, void **request,
                       enum MHD_RequestTerminationCode how)
 {
-    (void)context, (void)connection, (void)how;
+    char trace_id[33];
+    (void)context, (void)how;
 
     if (!*request)
         return;
-    STAT_EVENT(stats, latency, (int64_t)(statreg_now() - (uintptr_t)*request));
+    read_trace_id(connection, trace_id);
+    statreg_histogram_record_exemplar(
+        &stats.latency, (int64_t)(statreg_now() - (uintptr_t)*request), trace_id, NULL);
     STAT_EVENT(stats, requests);
 }
 

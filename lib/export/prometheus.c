@@ -111,26 +111,36 @@ static void put_details(struct srg_output *out, const struct srg_series *series,
 }
 
 static void put_buckets(struct srg_output *out, const struct srg_series *series,
-                        const struct statreg_stat *stat)
+                        const struct statreg_stat *stat, bool with_exemplars)
 {
-    for (struct srg_bound_walk walk = {0}; srg_next_bound(&walk, stat);) {
+    int64_t above = -1;
+
+    for (struct srg_bound_walk walk = {0}; srg_next_bound(&walk, stat); above = walk.bound) {
         start_labelled(out, series, SRG_BUCKETS);
         srg_put(out, "le=\"");
         out->next =
             srg_format_bound(srg_output_reserve(out, SRG_NUMBER_MAX), walk.bound, series->decimals);
         srg_put(out, "\"}");
         end_with_integer(out, walk.count, 0);
+        if (with_exemplars)
+            srg_put_exemplar(out, stat, above, walk.bound, series->decimals);
     }
     start_labelled(out, series, SRG_BUCKETS);
     srg_put(out, "le=\"+Inf\"}");
     end_with_integer(out, stat->count, 0);
+    if (with_exemplars)
+        srg_put_exemplar(out, stat, above, INT64_MAX, series->decimals);
 }
 
-static void put_distribution(struct srg_output *out, const struct srg_series *series,
+static void put_distribution(const struct writer *writer, const struct srg_series *series,
                              const struct statreg_stat *stat, unsigned samples)
 {
+    struct srg_output *out = writer->out;
+
+    /* Buckets alone are a family without a type, which may have no exemplars. */
     if (samples & SRG_BUCKETS)
-        put_buckets(out, series, stat);
+        put_buckets(out, series, stat,
+                    stat->exemplar_count && writer->open_metrics && samples != SRG_BUCKETS);
     if (samples & SRG_SUM) {
         start_sample(out, series, SRG_SUM);
         end_with_integer(out, srg_from_int128(stat->sum), series->decimals);
@@ -153,7 +163,7 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
     if (series->part->figure == STATREG_FIGURE_DETAILS) {
         put_details(out, series, &stat);
     } else if (samples != SRG_PLAIN) {
-        put_distribution(out, series, &stat, samples);
+        put_distribution(writer, series, &stat, samples);
     } else {
         struct srg_value value = srg_value_of(&stat, series->part->figure);
         if (value.type == SRG_WHOLE)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <statreg/figures.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -178,6 +179,34 @@ static void read_buckets(struct srg_stats *reading, struct srg_object object)
                    reading->stat.count);
 }
 
+static void copy_id(char *to, size_t size, const char *id, struct srg_fault *fault)
+{
+    if ((size_t)snprintf(to, size, "%s", id ? id : "") >= size)
+        srg_refuse(fault, "an id is longer than %zu characters", size - 1);
+}
+
+static void read_exemplars(struct srg_stats *reading, struct srg_object object)
+{
+    const struct srg_value *exemplars = srg_get_optional(object, "exemplars", SRG_ARRAY);
+    const struct srg_value *item = NULL;
+
+    if (!has_at_most(object, exemplars, STATREG_MAX_EXEMPLARS))
+        return;
+    for (size_t i = 0; !object.fault->error && (item = srg_next_item(exemplars, item)); i++) {
+        struct srg_object from = srg_object_of(item, object.fault);
+        struct statreg_exemplar *to = &reading->exemplars[i];
+        copy_id(to->trace_id, sizeof to->trace_id, srg_get_text(from, "trace_id"), from.fault);
+        copy_id(to->span_id, sizeof to->span_id, srg_get_optional_text(from, "span_id"),
+                from.fault);
+        to->value = srg_get_int(from, "value");
+        to->time_ns = srg_get_int_or(from, "time_ns", 0);
+        if (object.fault->error)
+            srg_fault_within(object.fault, "exemplars[%zu]", i);
+    }
+    reading->stat.exemplars = reading->exemplars;
+    reading->stat.exemplar_count = exemplars->count;
+}
+
 static void read_figure(struct srg_stats *reading, struct srg_object object,
                         enum statreg_figure figure)
 {
@@ -216,6 +245,7 @@ static void read_figure(struct srg_stats *reading, struct srg_object object,
         break;
     case STATREG_FIGURE_BUCKETS:
         read_buckets(reading, object);
+        read_exemplars(reading, object);
         break;
     case STATREG_FIGURE_PARALLEL:
         stat->parallel = srg_get_flag(object, name);

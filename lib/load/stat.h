@@ -2,6 +2,8 @@
 #ifndef SRG_LOAD_STAT_H
 #define SRG_LOAD_STAT_H
 
+#include <statreg/exemplar.h>
+
 #include "store.h"
 #include "value.h"
 
@@ -14,6 +16,7 @@ struct srg_stats {
     const char *details[STATREG_MAX_BUCKETS];
     int64_t bounds[STATREG_MAX_BUCKETS - 1];
     uint64_t bins[SRG_MOST_ITEMS];
+    struct statreg_exemplar exemplars[STATREG_MAX_EXEMPLARS];
 };
 
 /* Adds a stat to the store, or sets its fault. */

@@ -1,5 +1,5 @@
-#include "registry/exemplars.h"
 #include "registry/process.h"
+#include "registry/exemplars.h"
 
 #include <pthread.h>
 #include <statreg/live.h>

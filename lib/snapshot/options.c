@@ -98,7 +98,8 @@ static bool has_unknown_extension(const struct statreg_options_extension *extens
 int srg_options_check(enum statreg_kind kind, const char *name,
                       const struct statreg_options *options)
 {
-    const char *texts[] = {options->help, options->unit, options->group, options->field, options->ratio};
+    const char *texts[] = {options->help, options->unit, options->group, options->field,
+                           options->ratio};
     int error;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (texts[i] && *texts[i] && (error = srg_check_text(texts[i])))
@@ -155,8 +156,9 @@ bool srg_same_buckets(const struct statreg_options *asked, const struct statreg_
 
 bool srg_options_empty(const struct statreg_options *options)
 {
-    return !options->help && !options->ratio && !options->unit && !options->group && !options->label_count &&
-           !options->detail_count && !bound_count(options) && !options->range && !options->decimals;
+    return !options->help && !options->ratio && !options->unit && !options->group &&
+           !options->label_count && !options->detail_count && !bound_count(options) &&
+           !options->range && !options->decimals;
 }
 
 /* While `next` is NULL, it only measures. */
@@ -255,8 +257,8 @@ static bool says_the_same(const struct statreg_options *asked, const struct stat
 {
     return srg_same_text(asked->field, kept->field) && srg_same_text(asked->group, kept->group) &&
            srg_same_text(asked->help, kept->help) && srg_same_text(asked->unit, kept->unit) &&
-           srg_same_text(asked->ratio, kept->ratio) && asked->range == kept->range && asked->decimals == kept->decimals &&
-           srg_same_buckets(asked, kept);
+           srg_same_text(asked->ratio, kept->ratio) && asked->range == kept->range &&
+           asked->decimals == kept->decimals && srg_same_buckets(asked, kept);
 }
 
 struct srg_kept_options *srg_options_copy_or_reuse(struct srg_recent_options *recent,

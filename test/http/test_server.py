@@ -18,6 +18,7 @@ from prometheus_client.openmetrics.parser import text_string_to_metric_families
 
 SERVER = sys.argv.pop(1)
 PATIENCE = 90
+TRACE = "5d1c0a7e93b2486fa1c4e8077f3b9d20"
 SIZES = {"small": 100, "large": 100_000}
 
 
@@ -71,6 +72,7 @@ class Example(unittest.TestCase):
         }))
         with log.open("w") as stream:
             self.start("prometheus", f"--config.file={config}", "--web.listen-address=127.0.0.1:0",
+                       "--enable-feature=exemplar-storage",
                        f"--storage.tsdb.path={self.scratch / 'data'}", stderr=stream)
         self.prometheus = int(wait_for("Prometheus's port", lambda: re.search(
             r'"Listening on" address=127\.0\.0\.1:(\d+)\s', log.read_text()))[1])
@@ -84,7 +86,8 @@ class Example(unittest.TestCase):
 
     def test_prometheus_sees_a_known_load(self):
         self.start_prometheus()
-        load = [("/small",)] * 380 + [("/large",)] * 20 + [("/none",)] * 7 + [("/", "PUT")] * 3
+        fetch(self.files, "/small", traceparent=f"00-{TRACE}-7be2419c05d3a6f8-01")
+        load = [("/small",)] * 379 + [("/large",)] * 20 + [("/none",)] * 7 + [("/", "PUT")] * 3
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(lambda request: fetch(self.files, *request), load))
         # Every later query asks about that scrape, since one that times out hides the series.
@@ -118,6 +121,18 @@ class Example(unittest.TestCase):
         self.assertIn(latency, json.loads(gzip.decompress(zipped))["stats"])
         p99 = latency["p99"] / 1e9
         check_quantile("server_latency_seconds", 0.99, 0.98 * p99, 1.02 * p99)
+
+        [recorded] = latency["exemplars"]
+        [parsed] = (sample for sample in families["server_latency_seconds"].samples
+                    if sample.exemplar)
+        self.assertEqual(parsed.exemplar[:2], ({"trace_id": TRACE}, recorded["value"] / 1e9))
+        question = "/api/v1/query_exemplars?query=server_latency_seconds_bucket"
+        [stored] = json.loads(fetch(self.prometheus, question)[1])["data"]
+        [exemplar] = stored["exemplars"]
+        self.assertEqual((exemplar["labels"], float(exemplar["value"])), parsed.exemplar[:2])
+        bound = float(stored["seriesLabels"]["le"])
+        self.assertTrue(bound / 2 < parsed.exemplar.value <= bound)
+        self.assertAlmostEqual(exemplar["timestamp"], recorded["time_ns"] / 1e9, delta=0.002)
 
     def test_it_serves_only_regular_files_inside_its_folder(self):
         outside = self.scratch / "outside"

@@ -147,6 +147,20 @@ TEST(they_survive_the_operations_on_snapshots)
     statreg_snapshot_free(copy);
 }
 
+TEST(a_window_has_those_of_its_intervals)
+{
+    statreg_window *window = statreg_window_new(registry, NULL);
+    open_with(NULL);
+    record(10, "stays");
+    record(99, "goes");
+    assert_ok(statreg_window_tick(window));
+    record(100, "comes");
+    assert_ok(statreg_window_tick(window));
+    assert_ok(statreg_window_read(window, 0, snapshot));
+    assert_exemplars(snapshot, "stays=10 comes=100");
+    statreg_window_free(window);
+}
+
 TEST(openmetrics_alone_has_them_on_their_buckets)
 {
     const struct statreg_options options = {
@@ -167,9 +181,10 @@ TEST(openmetrics_alone_has_them_on_their_buckets)
     assert_ok(statreg_update_stat(registry, &stat));
     publish(0);
     char *text = snapshot_text(snapshot, STATREG_OPENMETRICS);
-    assert_non_null(strstr(text, "{le=\"0.005\"} 1 # {trace_id=\"a\\\"\\\\\",span_id=\"b\"} 0.005 1.5\n"
-                                 "h_seconds_bucket{le=\"0.25\"} 1\n"
-                                 "h_seconds_bucket{le=\"+Inf\"} 2 # {trace_id=\"late\"} 0.9\n"));
+    assert_non_null(strstr(text,
+                           "{le=\"0.005\"} 1 # {trace_id=\"a\\\"\\\\\",span_id=\"b\"} 0.005 1.5\n"
+                           "h_seconds_bucket{le=\"0.25\"} 1\n"
+                           "h_seconds_bucket{le=\"+Inf\"} 2 # {trace_id=\"late\"} 0.9\n"));
     free(text);
     text = snapshot_text(snapshot, STATREG_PROMETHEUS);
     assert_null(strstr(text, "trace_id"));
@@ -236,6 +251,7 @@ int main(void)
         WITH_FIXTURE(a_bad_id_loses_no_sample),
         WITH_FIXTURE(each_reader_has_those_of_its_interval),
         WITH_FIXTURE(they_survive_the_operations_on_snapshots),
+        WITH_FIXTURE(a_window_has_those_of_its_intervals),
         WITH_FIXTURE(openmetrics_alone_has_them_on_their_buckets),
         WITH_FIXTURE(no_exemplar_is_made_of_two),
         WITH_FIXTURE(a_forked_child_keeps_them_and_records_its_own),

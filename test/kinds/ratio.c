@@ -56,6 +56,23 @@ TEST(a_ratio_is_that_of_the_totals_in_the_snapshot)
     statreg_snapshot_free(earlier);
 }
 
+TEST(a_window_has_the_ratio_of_its_intervals)
+{
+    statreg_window *window = statreg_window_new(registry, NULL);
+    struct cache cache;
+    assert_ok(cache_init_in(&cache, registry, "c", NULL, 0));
+    STAT_EVENT(cache, misses, 3);
+    assert_ok(statreg_window_tick(window));
+    assert_ok(statreg_window_read(window, 0, snapshot));
+    assert_ratios("c/cost 0, c/rate 0");
+    STAT_EVENT(cache, hits, 1);
+    assert_ok(statreg_window_tick(window));
+    assert_ok(statreg_window_read(window, 0, snapshot));
+    assert_ratios("c/cost 0, c/rate 0.25");
+    statreg_window_free(window);
+    cache_release(&cache);
+}
+
 static statreg_family *new_family(const char *name, const char *label, const char *ratio)
 {
     return statreg_family_new(registry, STATREG_COUNTER, name, &label, 1,
@@ -120,8 +137,18 @@ TEST(the_table_ends_with_the_ratios)
 TEST(a_bad_formula_is_refused)
 {
     static const char *const formulas[] = {
-        "a / b", "r = a/b", "r = a / a + b", "r = a / (a+b)", "r = a / (a + )", "r = a / (a + b",
-        " = a / b", "r = a / b / c", "r = a / (a - b)", "r =  a / b", "r = b / c", "r = a / \xff",
+        "a / b",
+        "r = a/b",
+        "r = a / a + b",
+        "r = a / (a+b)",
+        "r = a / (a + )",
+        "r = a / (a + b",
+        " = a / b",
+        "r = a / b / c",
+        "r = a / (a - b)",
+        "r =  a / b",
+        "r = b / c",
+        "r = a / \xff",
         "r = a / (b + b + b + b + b + b + b + b + b + b + b + b + b + b + b + b)",
     };
     statreg_counter counter;
@@ -137,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_ratio_is_that_of_the_totals_in_the_snapshot),
+        WITH_FIXTURE(a_window_has_the_ratio_of_its_intervals),
         WITH_FIXTURE(families_pair_members_with_the_same_labels),
         WITH_FIXTURE(stats_with_other_labels_are_not_taken_for_zero),
         WITH_FIXTURE(the_table_ends_with_the_ratios),

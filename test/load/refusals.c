@@ -5,6 +5,7 @@
 #define REAL "'kind':'real_counter','decimals':2,"
 #define SAMPLES "'count':2,'sum':8,'min':3,'max':5"
 #define HISTOGRAM "'kind':'histogram'," SAMPLES ","
+#define TRACED "'kind':'histogram','count':0,'sum':0,'buckets':[],'exemplars':[{"
 
 TEST(inconsistent_stats)
 {
@@ -25,6 +26,12 @@ TEST(inconsistent_stats)
          "'value' disagrees"},
         {COUNTER ",'value_exact':1", "'value' has an _exact sibling that is not"},
         {COUNTER ",'value_exact':'1x'", "'value' has an _exact sibling that is not"},
+        {COUNTER ",'ratio':'a/b'", "a ratio is spelt"},
+        {TRACED "'value':0}]", "'trace_id' is missing"},
+        {TRACED "'trace_id':'a\\n','value':0}]", "not printable ASCII"},
+        {TRACED "'trace_id':'a','value':-1}]", "value or time is negative"},
+        {TRACED "'trace_id':'a','span_id':'123456789012345678901234567890123','value':0}]",
+         "an id is longer than 32 characters"},
         {COUNTER ",'help':3", "'help' is not a string"},
         {COUNTER ",'help':'a\\u0000b'", "'help' holds a NUL character"},
         {COUNTER ",'range':true", "only a gauge has a range"},

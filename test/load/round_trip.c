@@ -176,10 +176,33 @@ TEST(round_bounds_come_back_round)
     free(json);
 }
 
+TEST(exemplars_and_ratios_come_back)
+{
+    const struct statreg_options options = {.ratio = "part = h / all"};
+    statreg_histogram histogram;
+    assert_ok(statreg_histogram_open(&histogram, registry, "h", &options));
+    assert_ok(statreg_histogram_record_exemplar(&histogram, 3, "</\"\\", "span"));
+    assert_ok(statreg_histogram_record_exemplar(&histogram, INT64_MAX, "slow", NULL));
+    publish(0);
+    const struct statreg_exemplar first = *stat_of("h").exemplars;
+    char *text = text_of(snapshot, STATREG_JSON);
+
+    assert_ok(load_bytes(text, strlen(text)));
+    struct statreg_stat stat = stat_of("h");
+    assert_string_equal(stat.options->ratio, options.ratio);
+    assert_int_equal(stat.exemplar_count, 2);
+    assert_string_equal(stat.exemplars[0].trace_id, first.trace_id);
+    assert_string_equal(stat.exemplars[0].span_id, "span");
+    assert_int_equal(stat.exemplars[0].time_ns, first.time_ns);
+    assert_int_equal(stat.exemplars[1].value, INT64_MAX);
+    free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(round_bounds_come_back_round),
+        WITH_FIXTURE(exemplars_and_ratios_come_back),
         WITH_FIXTURE(each_line_comes_back_the_same_and_the_log_gives_the_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

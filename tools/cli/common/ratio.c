@@ -9,7 +9,7 @@
 void ratio_in_periods(const struct statreg_ratio *ratio, const statreg_snapshot *snapshot,
                       const struct history *history, size_t first, size_t count, double *values)
 {
-    double (*sides)[2] = allocated(calloc(count + 1, sizeof *sides));
+    double(*sides)[2] = allocated(calloc(count + 1, sizeof *sides));
     size_t terms = ratio->numerator_count + ratio->denominator_count, gauges = 0;
     bool known = !isnan(ratio->numerator) && !isnan(ratio->denominator);
 
