@@ -4,8 +4,8 @@
  * ranges end at the powers of two, or at the histogram's own bounds. With more than 64 buckets of
  * its own, neighbours have a range in common.
  *
- * A snapshot has those of its interval. A merge keeps the later one in each range. MPI aggregates
- * and the live file have none.
+ * A snapshot has those of its interval. A merge keeps the later one in each range. MPI aggregates,
+ * the live file and statreg_read have none.
  */
 #ifndef STATREG_EXEMPLAR_H
 #define STATREG_EXEMPLAR_H

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/wide.h"
+#include "export/exemplar.h"
 #include "export/bounds.h"
 #include "export/samples.h"
 #include "export/value.h"

@@ -1,6 +1,7 @@
 /*
- * Each stat is the words of a struct item, and then its bins. A word takes a byte for every seven
- * bits that it uses, and a run of zero words is a 0 and the number of the others.
+ * Each stat is the words of a struct item, then its bins, and then the bytes of its exemplars. A
+ * word takes a byte for every seven bits that it uses, and a run of zero words is a 0 and the
+ * number of the others.
  */
 #include "reporter/digest.h"
 
@@ -23,6 +24,7 @@ struct item {
     struct srg_key *key;
     const struct srg_kept_options *kept;
     int64_t word;
+    size_t exemplar_size;
 };
 
 union item_words {
@@ -114,13 +116,20 @@ int srg_digest_make(struct srg_digest *digest, const statreg_snapshot *snapshot,
         const uint64_t *bins = next.item.tally.bins;
         size_t bin_count = next.item.tally.bin_count;
         next.item.tally.bins = NULL;
-        if (!srg_grow(&digest->bytes, &room,
-                      digest->size + (ITEM_WORDS + bin_count) * MOST_BYTES_PER_WORD, 1)) {
+        struct statreg_stat traced = {0};
+        if (part == SRG_CHANGES && bin_count)
+            srg_exemplars_describe(&snapshot->exemplars, snapshot->catalog->indexes[i], &traced);
+        next.item.exemplar_size = traced.exemplar_count * sizeof *traced.exemplars;
+        size_t most = (ITEM_WORDS + bin_count) * MOST_BYTES_PER_WORD + next.item.exemplar_size;
+        if (!srg_grow(&digest->bytes, &room, digest->size + most, 1)) {
             srg_digest_clear(digest);
             return srg_no_memory();
         }
         uint8_t *end = put_words(digest->bytes + digest->size, next.words, ITEM_WORDS);
-        digest->size = (size_t)(put_words(end, bins, bin_count) - digest->bytes);
+        end = put_words(end, bins, bin_count);
+        if (traced.exemplars)
+            end = mempcpy(end, traced.exemplars, next.item.exemplar_size);
+        digest->size = (size_t)(end - digest->bytes);
         srg_key_hold(next.item.key);
     }
     uint8_t *trimmed = digest->size ? realloc(digest->bytes, digest->size) : NULL;
@@ -135,17 +144,21 @@ void srg_digest_clear(struct srg_digest *digest)
         union item_words next;
         take_words(&at, next.words, ITEM_WORDS);
         take_words(&at, NULL, next.item.tally.bin_count);
+        at += next.item.exemplar_size;
         srg_key_drop(next.item.key);
     }
     free(digest->bytes);
     *digest = (struct srg_digest){0};
 }
 
-static int add_item(statreg_builder *builder, const struct item *item)
+static int add_item(statreg_builder *builder, const struct item *item,
+                    const struct statreg_exemplar *exemplars)
 {
     struct srg_record record = {.tally = item->tally, .word = item->word, .kept = item->kept};
     struct statreg_stat stat, newer;
     srg_record_describe(&record, item->key, &stat);
+    stat.exemplars = exemplars;
+    stat.exemplar_count = item->exemplar_size / sizeof *exemplars;
     if (srg_kinds[stat.kind].is_gauge && statreg_builder_find(builder, stat.key, &newer) == 0) {
         stat.value = newer.value;
         stat.real = newer.real;
@@ -157,18 +170,24 @@ static int add_item(statreg_builder *builder, const struct item *item)
 int srg_digest_add_to(const struct srg_digest *digest, statreg_builder *builder)
 {
     uint64_t *bins = NULL;
-    size_t room = 0;
+    struct statreg_exemplar *exemplars = NULL;
+    size_t room = 0, exemplar_room = 0;
     int error = 0;
     for (const uint8_t *at = digest->bytes; !error && at && at < digest->bytes + digest->size;) {
         union item_words next;
         take_words(&at, next.words, ITEM_WORDS);
-        if (srg_grow(&bins, &room, next.item.tally.bin_count, sizeof *bins)) {
+        if (srg_grow(&bins, &room, next.item.tally.bin_count, sizeof *bins) &&
+            srg_grow(&exemplars, &exemplar_room, next.item.exemplar_size, 1)) {
             take_words(&at, next.item.tally.bins = bins, next.item.tally.bin_count);
-            error = add_item(builder, &next.item);
+            if (exemplars)
+                memcpy(exemplars, at, next.item.exemplar_size);
+            at += next.item.exemplar_size;
+            error = add_item(builder, &next.item, exemplars);
         } else {
             error = srg_no_memory();
         }
     }
     free(bins);
+    free(exemplars);
     return error;
 }

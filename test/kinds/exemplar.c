@@ -143,6 +143,8 @@ TEST(they_survive_the_operations_on_snapshots)
 
     assert_ok(statreg_snapshot_merge(earlier, snapshot));
     assert_exemplars(earlier, "stays=10 comes=100");
+    assert_ok(statreg_read(&histogram.handle, earlier, NULL));
+    assert_exemplars(earlier, "");
     statreg_snapshot_free(earlier);
     statreg_snapshot_free(copy);
 }
