@@ -198,7 +198,7 @@ static void read_exemplars(struct srg_stats *reading, struct srg_object object)
         copy_id(to->trace_id, sizeof to->trace_id, srg_get_text(from, "trace_id"), from.fault);
         copy_id(to->span_id, sizeof to->span_id, srg_get_optional_text(from, "span_id"),
                 from.fault);
-        to->value = srg_get_int(from, "value");
+        to->value = srg_get_int(srg_in_steps(from, statreg_stat_decimals(&reading->stat)), "value");
         to->time_ns = srg_get_int_or(from, "time_ns", 0);
         if (object.fault->error)
             srg_fault_within(object.fault, "exemplars[%zu]", i);

@@ -193,6 +193,20 @@ TEST(openmetrics_alone_has_them_on_their_buckets)
     free(text);
 }
 
+TEST(a_real_sample_is_kept_in_steps_and_shown_in_the_unit)
+{
+    const struct statreg_options options = {.unit = "ms", .decimals = 2};
+    statreg_real_histogram real;
+    assert_ok(statreg_real_histogram_open(&real, registry, "h", &options));
+    assert_ok(statreg_real_histogram_record_exemplar(&real, 1.25, "real", NULL));
+    assert_ok(statreg_real_histogram_record_exemplar(&real, NAN, "dropped", NULL));
+    publish(0);
+    assert_exemplars(snapshot, "real=125");
+    char *text = snapshot_text(snapshot, STATREG_OPENMETRICS);
+    assert_non_null(strstr(text, "{le=\"0.00128\"} 1 # {trace_id=\"real\"} 0.00125 "));
+    free(text);
+}
+
 /* Every byte of both ids follows from the value, and all the values are in one range. */
 static void record_many(void *context, size_t thread)
 {
@@ -255,6 +269,7 @@ int main(void)
         WITH_FIXTURE(they_survive_the_operations_on_snapshots),
         WITH_FIXTURE(a_window_has_those_of_its_intervals),
         WITH_FIXTURE(openmetrics_alone_has_them_on_their_buckets),
+        WITH_FIXTURE(a_real_sample_is_kept_in_steps_and_shown_in_the_unit),
         WITH_FIXTURE(no_exemplar_is_made_of_two),
         WITH_FIXTURE(a_forked_child_keeps_them_and_records_its_own),
     };

@@ -103,6 +103,20 @@ TEST(families_pair_members_with_the_same_labels)
     statreg_family_free(misses);
 }
 
+STAT_GROUP(shop, STAT_FAMILY(STAT_REAL_EXPORTED(spent, .ratio = "price = spent / items"), "kind"),
+           STAT_FAMILY(STAT_EXPORTED(items), "kind"));
+
+TEST(fields_may_be_families_and_real)
+{
+    struct shop shop;
+    assert_ok(shop_init_in(&shop, registry, "s", NULL, 0));
+    STAT_EVENT(shop, STAT_IN(spent, "tea"), 7.5);
+    STAT_EVENT(shop, STAT_IN(items, "tea"), 3);
+    publish(0);
+    assert_ratios("s/price{kind=\"tea\"} 2.5");
+    shop_release(&shop);
+}
+
 TEST(stats_with_other_labels_are_not_taken_for_zero)
 {
     statreg_family *hits = new_family("hits", "db", HIT_RATE);
@@ -166,6 +180,7 @@ int main(void)
         WITH_FIXTURE(a_ratio_is_that_of_the_totals_in_the_snapshot),
         WITH_FIXTURE(a_window_has_the_ratio_of_its_intervals),
         WITH_FIXTURE(families_pair_members_with_the_same_labels),
+        WITH_FIXTURE(fields_may_be_families_and_real),
         WITH_FIXTURE(stats_with_other_labels_are_not_taken_for_zero),
         WITH_FIXTURE(the_table_ends_with_the_ratios),
         WITH_FIXTURE(a_bad_formula_is_refused),

@@ -183,6 +183,9 @@ TEST(exemplars_and_ratios_come_back)
     assert_ok(statreg_histogram_open(&histogram, registry, "h", &options));
     assert_ok(statreg_histogram_record_exemplar(&histogram, 3, "</\"\\", "span"));
     assert_ok(statreg_histogram_record_exemplar(&histogram, INT64_MAX, "slow", NULL));
+    statreg_real_histogram real;
+    assert_ok(statreg_real_histogram_open(&real, registry, "real", NULL));
+    assert_ok(statreg_real_histogram_record_exemplar(&real, 0.25, "quarter", NULL));
     publish(0);
     const struct statreg_exemplar first = *stat_of("h").exemplars;
     char *text = text_of(snapshot, STATREG_JSON);
@@ -195,6 +198,7 @@ TEST(exemplars_and_ratios_come_back)
     assert_string_equal(stat.exemplars[0].span_id, "span");
     assert_int_equal(stat.exemplars[0].time_ns, first.time_ns);
     assert_int_equal(stat.exemplars[1].value, INT64_MAX);
+    assert_int_equal(stat_of("real").exemplars->value, 250000);
     free(text);
 }
 
