@@ -1,8 +1,8 @@
 /*
  * An exemplar is a sample of a histogram together with the trace that it came from. A histogram
  * keeps the latest in each range of values, so common samples never displace a rare slow one. The
- * ranges end at the powers of two, or at the histogram's own bounds. With more than 64 buckets of
- * its own, neighbours have a range in common.
+ * ranges end where a scrape's classic buckets do: at the powers of two, at round bounds, or at the
+ * histogram's own. With more than 64 buckets of its own, neighbours have a range in common.
  *
  * A snapshot has those of its interval. A merge keeps the later one in each range. MPI aggregates,
  * the live file and statreg_read have none.

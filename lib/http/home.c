@@ -6,6 +6,7 @@
 
 #include <statreg/figures.h>
 #include <statreg/format.h>
+#include <statreg/ratio.h>
 
 enum {
     MOST_STATS = 5000 /* a browser takes seconds over more */
@@ -118,6 +119,34 @@ static void write_stat(const struct writer *writer, const struct statreg_stat *s
     write_details(writer, stat, total);
 }
 
+static void write_ratio_rows(const struct writer *writer, const statreg_ratios *recent,
+                             const statreg_ratios *totals)
+{
+    const struct statreg_ratio *ratio, *total;
+    for (size_t i = 0, j = 0; i < MOST_STATS && (ratio = statreg_ratios_at(recent, i)); i++) {
+        while ((total = statreg_ratios_at(totals, j)) && strcmp(total->key, ratio->key) < 0)
+            j++;
+        fputs("<tr><th scope=\"row\">", writer->page);
+        statreg_write_text(ratio->key, writer->text);
+        fputs("<td colspan=\"2\">", writer->page);
+        write_cell(writer, ratio->value, NULL);
+        write_cell(writer, total && strcmp(total->key, ratio->key) == 0 ? total->value : NAN, NULL);
+        fprintf(writer->page, "<td colspan=\"%zu\">\n", COUNT_OF(sample_figures));
+    }
+}
+
+/* False if out of memory. */
+static bool write_ratios(const struct writer *writer, const statreg_snapshot *recent,
+                         const statreg_snapshot *totals)
+{
+    statreg_ratios *in_window = statreg_ratios_new(recent), *in_all = statreg_ratios_new(totals);
+    bool found = in_window && in_all;
+    write_ratio_rows(writer, in_window, in_all);
+    statreg_ratios_free(in_window);
+    statreg_ratios_free(in_all);
+    return found;
+}
+
 static void write_head(const statreg_snapshot *recent, const char *asked, FILE *page)
 {
     char covered[STATREG_FIGURE_SIZE];
@@ -147,6 +176,7 @@ int srg_write_home(const statreg_snapshot *recent, const statreg_snapshot *total
     setvbuf(writer.text, NULL, _IONBF, 0);
 
     write_head(recent, asked, page);
+    bool whole = write_ratios(&writer, recent, totals);
     struct statreg_stat stat, total;
     for (size_t i = 0; i < MOST_STATS && statreg_snapshot_at(recent, i, &stat) == 0; i++)
         write_stat(&writer, &stat, statreg_snapshot_find(totals, stat.key, &total) ? NULL : &total);
@@ -156,5 +186,5 @@ int srg_write_home(const statreg_snapshot *recent, const statreg_snapshot *total
         fprintf(page, "<p>The other %zu stats are in the pages for programs.\n",
                 count - MOST_STATS);
     fclose(writer.text);
-    return ferror(page) ? statreg_fail(-ENOMEM, "out of memory") : 0;
+    return !whole || ferror(page) ? statreg_fail(-ENOMEM, "out of memory") : 0;
 }

@@ -8,8 +8,21 @@
 #include "snapshot/buckets.h"
 #include "snapshot/kinds.h"
 
+/* These ranges end where scrapes' buckets do: at 0, then at 1, 2.5 and 5 of each power of ten. */
+static size_t round_range(int64_t value, int64_t last_bound)
+{
+    size_t range = value > 0;
+    for (int64_t power = 1; power < value && power <= last_bound; power *= 10)
+        range += 1U + (value > power * 5 / 2) + (value > power * 5);
+    return range;
+}
+
 size_t srg_exemplar_range(const struct statreg_options *options, int64_t value)
 {
+    /* Comparing every bound would be too slow for an update. */
+    size_t last = STATREG_ROUND_BOUND_COUNT_ - 1;
+    if (options->bound_count == last + 1 && options->bounds[last] == statreg_round_bounds_[last])
+        return round_range(value, options->bounds[last]);
     if (options->bound_count)
         return srg_bucket_of(options, value) * STATREG_MAX_EXEMPLARS /
                MAX(options->bound_count + 1, STATREG_MAX_EXEMPLARS);

@@ -64,6 +64,18 @@ TEST(own_buckets_are_the_ranges)
     assert_exemplars(snapshot, "b=100 c=101 d=10000");
 }
 
+TEST(round_bounds_are_the_ranges)
+{
+    open_with(&(struct statreg_options){STATREG_ROUND_BOUNDS});
+    record(251, "late");
+    record(101, "a");
+    record(250, "b");
+    record(100, "c");
+    record(INT64_MAX, "d");
+    publish(0);
+    assert_exemplars(snapshot, "c=100 b=250 late=251 d=9223372036854775807");
+}
+
 TEST(the_most_buckets_have_the_most_exemplars)
 {
     open_with(&(struct statreg_options){.bucket_width = 1, .bucket_count = STATREG_MAX_BUCKETS});
@@ -263,6 +275,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(common_samples_leave_the_slow_one),
         WITH_FIXTURE(own_buckets_are_the_ranges),
+        WITH_FIXTURE(round_bounds_are_the_ranges),
         WITH_FIXTURE(the_most_buckets_have_the_most_exemplars),
         WITH_FIXTURE(a_bad_id_loses_no_sample),
         WITH_FIXTURE(each_reader_has_those_of_its_interval),

@@ -36,7 +36,7 @@ class Table(TopTest):
         self.top("s", width=160)
         self.see("rate 0.1 0.0909091")
         self.see_names("rate", "hits", "misses")
-        self.press("/", "rat")
+        self.press("/", "rat", "Enter")
         self.see_names("rate")
         self.see("rate 0.1")
 
