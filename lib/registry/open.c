@@ -7,6 +7,7 @@
 #include "lane/lane.h"
 #include "registry/live.h"
 #include "registry/named.h"
+#include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 
 struct request {
@@ -249,6 +250,9 @@ int srg_open_handle(struct statreg_handle *handle, statreg_registry *registry,
         return error;
     handle->position_ =
         srg_entry_kind(entry) == STATREG_COUNTER ? entry->position : entry->state->handle.position_;
-    handle->position_ |= srg_entry_options(entry)->decimals << 32;
+    if (srg_kinds[kind].has_decimals) {
+        uint64_t scale = (uint64_t)srg_power_of_ten(srg_entry_options(entry)->decimals);
+        handle->position_ = scale <= UINT32_MAX ? scale << 32 | handle->position_ : UINT32_MAX;
+    }
     return 0;
 }

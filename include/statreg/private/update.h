@@ -193,54 +193,26 @@ STATREG_INLINE_ int64_t statreg_real_bits_(double real)
     return bits;
 }
 
-/* A power of ten with its top bit set, and the exponent of a double that then needs no shift. */
-#define STATREG_SCALE_(power)                                                    \
-    {                                                                            \
-        UINT64_C(power) << __builtin_clzll(power), 1021 + __builtin_clzll(power) \
-    }
-
 /*
- * Rounds a double to steps of 10^-decimals, in integers so as to raise no exception. The halves of
- * the handle's position are the integer kind's position and the decimals. A stat that seldom has
- * negative samples leaves those to the slow path, as their sign bit makes the shift negative.
+ * Rounds a double below 2^31 to steps of 10^-decimals, in integers so as to raise no exception. The
+ * halves of the handle's position are the integer kind's position and 10^decimals. If that does not
+ * fit, they are a position beyond any lane and 0. A stat that seldom has negative samples leaves
+ * those to the slow path, as their sign bit makes the shift negative.
  */
 STATREG_INLINE_ bool statreg_try_steps_(const struct statreg_handle *handle, bool is_signed,
                                         int64_t bits, int64_t *steps)
 {
-    static const struct {
-        uint64_t factor;
-        int64_t exponent;
-    } scales[STATREG_MAX_DECIMALS + 1] = {
-        STATREG_SCALE_(1),
-        STATREG_SCALE_(10),
-        STATREG_SCALE_(100),
-        STATREG_SCALE_(1000),
-        STATREG_SCALE_(10000),
-        STATREG_SCALE_(100000),
-        STATREG_SCALE_(1000000),
-        STATREG_SCALE_(10000000),
-        STATREG_SCALE_(100000000),
-        STATREG_SCALE_(1000000000),
-        STATREG_SCALE_(10000000000),
-        STATREG_SCALE_(100000000000),
-        STATREG_SCALE_(1000000000000),
-        STATREG_SCALE_(10000000000000),
-        STATREG_SCALE_(100000000000000),
-        STATREG_SCALE_(1000000000000000),
-        STATREG_SCALE_(10000000000000000),
-        STATREG_SCALE_(100000000000000000),
-        STATREG_SCALE_(1000000000000000000),
-    };
-    uint64_t decimals = handle->position_ >> 32, mantissa = (uint64_t)bits << 11 | UINT64_C(1)
-                                                                                       << 63;
+    uint64_t scale = handle->position_ >> 32 << 32, mantissa = (uint64_t)bits << 11 | UINT64_C(1)
+                                                                                          << 63;
     int64_t exponent = (int64_t)((uint64_t)bits >> 52), sign = is_signed ? bits >> 63 : 0;
-    int64_t shift = scales[decimals].exponent - (is_signed ? exponent & 0x7ff : exponent);
+    int64_t shift = 1023 + 30 - (is_signed ? exponent & 0x7ff : exponent);
     uint64_t halves;
     *steps = 0;
     if (STATREG_UNLIKELY_((uint64_t)shift > 63))
         return shift > 0;
-    halves = (uint64_t)((__uint128_t)mantissa * scales[decimals].factor >> 64) >> shift;
-    *steps = ((int64_t)((halves + 1) / 2) ^ sign) - sign;
+    halves = (uint64_t)((__uint128_t)mantissa * scale >> 64) >> shift;
+    /* With either sign, a half goes away from 0. */
+    *steps = (((int64_t)halves ^ sign) + 1) >> 1;
     return true;
 }
 
