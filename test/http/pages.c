@@ -244,7 +244,13 @@ TEST(the_page_for_people_keeps_text_as_text)
     assert_ok(statreg_counter_open(&counter, registry, "<i>&\x1b",
                                    &(struct statreg_options){.help = "\"><script>"}));
     start(NULL);
+    statreg_counter part;
+    assert_ok(statreg_counter_open(&part, registry, "part",
+                                   &(struct statreg_options){.ratio = "<r> = part / whole"}));
+    statreg_counter_add(&part, 1);
+    assert_ok(statreg_add(registry, "whole", 4));
     const char *reply = ask("GET /?window=5m", "");
+    assert_has(reply, "&#60;r&#62;<td colspan=\"2\"><td>0.25<td>0.25<");
     assert_has(reply, "Content-Type: text/html; charset=utf-8\r\n");
     assert_has(reply, "The window of 5m");
     assert_has(reply, " title=\"&#34;&#62;&#60;script&#62;\">&#60;i&#62;&#38;\\u001b<td>");

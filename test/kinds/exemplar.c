@@ -185,7 +185,7 @@ TEST(openmetrics_alone_has_them_on_their_buckets)
                                       .kind = STATREG_HISTOGRAM,
                                       .options = &options,
                                       .count = 2,
-                                      .sum = {905},
+                                      .sum = {905, 0},
                                       .min = 5,
                                       .max = 900,
                                       .bins = (uint64_t[]){1, 0, 1},

@@ -81,7 +81,7 @@ static statreg_family *new_family(const char *name, const char *label, const cha
 
 static void add(statreg_family *family, const char *value, int64_t n)
 {
-    statreg_counter_add(statreg_counter_in(family, &value), n);
+    statreg_counter_add(statreg_counter_in(family, (const char *[]){value}), n);
 }
 
 TEST(families_pair_members_with_the_same_labels)
