@@ -19,8 +19,8 @@ struct srg_key *srg_key_new(const struct srg_spelling *spelling, struct srg_rece
         return NULL;
     key->references = 1;
     key->length = (uint16_t)spelling->length;
-    key->kind = (uint8_t)srg_kinds[spelling->kind].stored_as;
-    key->declared_kind = (uint8_t)spelling->kind;
+    key->kind = srg_kinds[spelling->kind].stored_as & 0xfU;
+    key->declared_kind = spelling->kind & 0xfU;
     memcpy(key->text, spelling->text, spelling->length + 1);
     if (srg_options_empty(&spelling->options) ||
         (key->kept = srg_options_copy_or_reuse(recent, spelling->name, &spelling->options)))
