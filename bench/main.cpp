@@ -48,6 +48,7 @@ These rows time one update, as each of the writers sees it; file: in a process w
   KIND/*/signs         with samples of both signs, of about a million
   duration/*, scope/*  an empty timed block
   by-name/*, labelled  a lookup and an add: by key, or by the values of two labels
+  labelled/*           the same for a group's field, and for one whose members can expire
 
 The others ignore --threads:
 

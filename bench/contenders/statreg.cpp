@@ -86,21 +86,35 @@ class ByName : public StatregFixture
     std::vector<std::string> keys_;
 };
 
-/* A family of counters with two labels. Each step looks its member up by their values. */
-class Labelled : public StatregFixture
+using Values = std::array<const char *, 2>;
+
+/* The values of two labels, for each member of a family. */
+class LabelValues : public StatregFixture
 {
-  public:
-    explicit Labelled(Shape shape) : codes_(shape.stats), members_(shape.stats)
+  protected:
+    explicit LabelValues(Shape shape) : codes_(shape.stats), members_(shape.stats)
     {
-        static constexpr const char *names[] = {"method", "code"};
         static constexpr const char *methods[] = {"GET", "POST", "PUT", "DELETE"};
-        family_.reset(
-            statreg_family_new(registry(), STATREG_COUNTER, "replies", names, 2, nullptr));
-        require(family_ != nullptr);
         for (size_t i = 0; i < shape.stats; i++) {
             codes_[i] = std::to_string(200 + i / std::size(methods));
             members_[i] = {methods[i % std::size(methods)], codes_[i].c_str()};
         }
+    }
+
+    std::vector<std::string> codes_;
+    std::vector<Values> members_;
+};
+
+/* A family of counters with two labels. Each step looks its member up by their values. */
+class Labelled : public LabelValues
+{
+  public:
+    explicit Labelled(Shape shape) : LabelValues(shape)
+    {
+        static constexpr const char *names[] = {"method", "code"};
+        family_.reset(
+            statreg_family_new(registry(), STATREG_COUNTER, "replies", names, 2, nullptr));
+        require(family_ != nullptr);
     }
 
     void write(unsigned, const Step *block) override
@@ -111,12 +125,41 @@ class Labelled : public StatregFixture
     }
 
   private:
-    using Values = std::array<const char *, 2>;
-
     Owned<statreg_family> family_{nullptr, statreg_family_free};
-    std::vector<std::string> codes_;
-    std::vector<Values> members_;
 };
+
+#ifdef STAT_FAMILY /* the release has none */
+
+STAT_GROUP(lasting_group, STAT_FAMILY(STAT_EXPORTED(replies), "method", "code"));
+STAT_GROUP(expiring_group,
+           STAT_EXPIRING_FAMILY(3600 * 1000, STAT_EXPORTED(replies), "method", "code"));
+
+/* The same family, as a field. */
+template <typename Group, auto init, auto release> class LabelledField : public LabelValues
+{
+  public:
+    explicit LabelledField(Shape shape) : LabelValues(shape)
+    {
+        require(init(&group_, registry(), "http", nullptr, 0) == 0);
+    }
+
+    ~LabelledField() override
+    {
+        release(&group_);
+    }
+
+    void write(unsigned, const Step *block) override
+    {
+        replay(members_, block, [this](const Values &values, const Step &step) {
+            STAT_EVENT(group_, STAT_IN(replies, values[0], values[1]), step.value);
+        });
+    }
+
+  private:
+    Group group_;
+};
+
+#endif
 
 /* Scopes always record in the global registry. Each step is one scope, two levels down. */
 class Scopes : public StatregFixture
@@ -232,6 +275,12 @@ const Enrol<Offer> offers{
     {subject, "wide-detailed", make<Groups<GROUP(detailed), WideEvent>>},
     {subject, "wide-histogram", make<Groups<GROUP(histogram), WideEvent>>},
     {subject, "labelled", make<Labelled>},
+#ifdef STAT_FAMILY
+    {subject, "labelled-field",
+     make<LabelledField<lasting_group, lasting_group_init_in, lasting_group_release>>},
+    {subject, "expiring-field",
+     make<LabelledField<expiring_group, expiring_group_init_in, expiring_group_release>>},
+#endif
     {subject, "duration", make<Groups<GROUP(avg), Duration>>},
     {subject, "scope", make<Scopes>},
     {subject, "traced-scope", make<RecordedScopes<true>>},

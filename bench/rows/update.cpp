@@ -56,6 +56,8 @@ const Enrol<Row> rows{
     {"by-name/few", "by-name", 1000, "ns", prepare},
     {"by-name/many", "by-name", 100000, "ns", prepare},
     {"labelled", "labelled", 100, "ns", prepare},
+    {"labelled/field", "labelled-field", 100, "ns", prepare},
+    {"labelled/expiring", "expiring-field", 100, "ns", prepare},
     WIDE(avg, latencies),
     WIDE(stddev, latencies),
     WIDE(detailed, latencies),
