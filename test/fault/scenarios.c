@@ -359,6 +359,30 @@ static void a_member_is_found_or_counted_as_dropped(void)
     assert_int_equal(statreg_snapshot_count(snapshot), drop_counters);
 }
 
+STAT_GROUP(peer_stats, STAT_EXPIRING_FAMILY(1, STAT_EXPORTED(calls), "peer"));
+
+static void a_member_expires_whole_or_stays(void)
+{
+    struct peer_stats group;
+    use_fake_clock();
+    /* Fills the pool of instances, which would otherwise differ by whether init took one. */
+    for (int i = 0; i < 260; i++) {
+        assert_ok(peer_stats_init_in(&group, registry, "p", NULL, 0));
+        peer_stats_release(&group);
+    }
+    bool failed = FAILS(peer_stats_init_in(&group, registry, "p", NULL, 0));
+    STAT_EVENT(group, STAT_IN(calls, "idle"));
+    publish(0);
+    fake_now_ns += 1000000;
+    STAT_EVENT(group, STAT_IN(calls, "busy"));
+    STARVED(statreg_publish(registry, snapshot, 0));
+    STAT_EVENT(group, STAT_IN(calls, "idle"));
+    publish(0);
+    assert_int_equal(flat_or_zero("p/calls{peer=\"idle\"}"), failed ? 0 : 2);
+    assert_int_equal(flat_or_zero("p/calls{peer=\"busy\"}"), !failed);
+    peer_stats_release(&group);
+}
+
 static int64_t count_calls(void *calls)
 {
     return ++*(int64_t *)calls;
@@ -460,6 +484,7 @@ const struct scenario scenarios[] = {
     SCENARIO(an_evicted_key_is_counted),
     SCENARIO(a_table_that_cannot_be_rebuilt_still_works),
     SCENARIO(a_member_is_found_or_counted_as_dropped),
+    SCENARIO(a_member_expires_whole_or_stays),
     SCENARIO(a_watch_is_made_whole_or_not_at_all),
     SCENARIO(a_page_is_written_whole_or_not_at_all),
     SCENARIO(a_tree_is_written_whole_or_not_at_all),
