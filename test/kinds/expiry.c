@@ -213,12 +213,13 @@ TEST(churn_leaves_the_heap_level)
 
 enum {
     WRITERS = 3,
+    READERS = 2,
     EXPIRIES = 300,
 };
 
 struct race {
-    statreg_reader *readers[2];
-    int64_t calls[2], sizes[2], waits[2];
+    statreg_reader *readers[READERS];
+    int64_t calls[READERS], sizes[READERS], waits[READERS];
     int64_t rounds, expiries;
     size_t keys;
 };
@@ -246,7 +247,7 @@ static void write_to_random_peers(void *context, size_t thread)
 static void read_all(void *context)
 {
     struct race *race = context;
-    for (size_t i = 0; i < COUNT_OF(race->readers); i++) {
+    for (size_t i = 0; i < READERS; i++) {
         pass_ms(IDLE_MS);
         assert_ok(statreg_reader_publish(race->readers[i], snapshot, STATREG_RESET));
         race->calls[i] += total_of("p/calls");
@@ -264,7 +265,7 @@ TEST(updates_that_race_with_expiry_reach_every_reader)
     struct race race = {.readers = {new_reader(false), new_reader(false)}};
     run_threads(WRITERS, write_to_random_peers, read_all, &race);
     read_all(&race);
-    for (size_t i = 0; i < COUNT_OF(race.readers); i++) {
+    for (size_t i = 0; i < READERS; i++) {
         assert_int_equal(race.calls[i], 2 * race.rounds);
         assert_int_equal(race.sizes[i], race.rounds);
         assert_int_equal(race.waits[i], race.rounds);

@@ -147,7 +147,7 @@ void run_threads(size_t count, void (*work)(void *context, size_t thread),
 
 static uint64_t read_fake_clock(void *now_ns)
 {
-    return *(const uint64_t *)now_ns;
+    return __atomic_load_n((const uint64_t *)now_ns, __ATOMIC_RELAXED);
 }
 
 void use_fake_clock(void)
