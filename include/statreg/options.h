@@ -79,7 +79,10 @@ struct statreg_options {
     /* A ratio of this stat and others, as in "hit_rate = hits / (hits + misses)". See ratio.h. */
     const char *ratio STATREG_OPTIONAL_;
 
-    const struct statreg_options_extension *extension STATREG_OPTIONAL_;
+    union {
+        const struct statreg_options_extension *extension STATREG_OPTIONAL_;
+        uint64_t reserved[1]; /* for source that sets it to 0 by name */
+    };
 };
 
 #endif

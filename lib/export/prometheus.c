@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/wide.h"
-#include "export/exemplar.h"
 #include "export/bounds.h"
+#include "export/exemplar.h"
 #include "export/samples.h"
 #include "export/value.h"
 #include "export/writers.h"

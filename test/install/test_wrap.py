@@ -9,7 +9,8 @@ from user import ADD_ONS, PARTS, UserTest, commit_sources, library
 class Wrap(UserTest):
     def wrapped_targets(self):
         targets = json.loads(run("meson", "introspect", "--targets", self.build))
-        return {each["name"] for each in targets if each["subproject"]}
+        return {each["name"] for each in targets
+                if each["subproject"] and each["type"] != "custom"}
 
     def test_it_builds_the_core_alone_until_add_ons_are_enabled(self):
         repository = commit_sources(self.top / "repository")

@@ -93,9 +93,9 @@ static bool look_up(statreg_family *family)
 #endif
     };
     bool right = member->handle.entry_ && pointer == exact + 1;
-    for (size_t i = 0; i < sizeof found / sizeof *found; i++)
+    for (size_t i = 0; i < sizeof found / sizeof(void *); i++)
         right &= found[i] == member;
-    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+    for (size_t i = 0; i < sizeof refused / sizeof(void *); i++)
         right &= !refused[i]->handle.entry_;
     statreg_counter_in(family, few);
     return right && __builtin_strstr(statreg_last_error(), "fewer values");

@@ -51,7 +51,7 @@ inline const Handle *statreg_in_(statreg_family *family, Text *const (&values)[c
 #define STATREG_ROOM_(values)                                                                     \
     (__extension__(                                                                               \
         sizeof(__typeof__(__builtin_choose_expr(STATREG_HAS_LENGTH_(values), values, (char)0))) / \
-                sizeof(char *)                                                                    \
+                __SIZEOF_POINTER__                                                                \
             ?: SIZE_MAX))
 
 /*
