@@ -7,8 +7,6 @@ endif
 statreg_sources = files(
   'rows/first_publish.cpp',
   'rows/idle.cpp',
-  'rows/value.cpp',
-  'rows/exemplar.cpp',
   'rows/timeline.cpp',
   'rows/export.cpp',
   'rows/code.cpp',
@@ -122,6 +120,7 @@ endif
 statreg_bench = executable(
   'statreg-bench',
   'contenders/statreg.cpp',
+  'rows/exemplar.cpp',
   'rows/outside.cpp',
   'rows/real.cpp',
   'rows/value.cpp',

@@ -28,8 +28,8 @@ class Updates : Registry
         const std::chrono::duration<double, std::nano> spent = Clock::now() - start;
 
         statreg_stat stat;
-        require(statreg_publish(registry(), own_snapshot().get(), 0) == 0 &&
-                statreg_snapshot_find(own_snapshot().get(), "latency", &stat) == 0);
+        require(statreg_publish(registry(), snapshot(), 0) == 0 &&
+                statreg_snapshot_find(snapshot(), "latency", &stat) == 0);
         return {spent.count() / static_cast<double>(updates_ - before),
                 verdict(stat.count == updates_ && !stat.exemplar_count == !trace_id_)};
     }
