@@ -79,10 +79,14 @@ struct statreg_options {
     /* A ratio of this stat and others, as in "hit_rate = hits / (hits + misses)". See ratio.h. */
     const char *ratio STATREG_OPTIONAL_;
 
+#ifdef __cplusplus /* where g++ would warn of a union that an initialiser leaves out */
+    const struct statreg_options_extension *extension STATREG_OPTIONAL_;
+#else
     union {
-        const struct statreg_options_extension *extension STATREG_OPTIONAL_;
+        const struct statreg_options_extension *extension;
         uint64_t reserved[1]; /* for source that sets it to 0 by name */
     };
+#endif
 };
 
 #endif
