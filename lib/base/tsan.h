@@ -35,7 +35,7 @@ srg_annotate(__typeof__(AnnotateHappensBefore) *annotation, const volatile void 
 /* Both compilers' runtimes have these, and neither declares them. They hide writes too. */
 void AnnotateIgnoreReadsBegin(const char *file, int line);
 void AnnotateIgnoreReadsEnd(const char *file, int line);
-/* Hides a call into libck, which its caller's no_sanitize would not cover. */
+/* Hides a call into libck or another file, which its caller's no_sanitize would not cover. */
 #define SRG_UNWATCHED(call)                                \
     (AnnotateIgnoreReadsBegin(__FILE__, __LINE__), (call), \
      AnnotateIgnoreReadsEnd(__FILE__, __LINE__))

@@ -156,7 +156,8 @@ SRG_READS_LIVE_WORDS static void read_plain(struct statreg_cell_ *cell, struct s
     for (size_t number = 0; plain && number < PLAIN_PAGES; number++) {
         const struct srg_packed *page = LOAD(plain->pages[number]);
         for (size_t i = 0; page && i < PAGE_BINS; i++) {
-            struct srg_totals totals = srg_packed_read(&page[i], &none);
+            struct srg_totals totals; /* nor is one that meets the writer's clearing: P5 fails */
+            SRG_UNWATCHED(totals = srg_packed_read(&page[i], &none));
             tally->count += totals.count;
             tally->sum = (__int128_t)((__uint128_t)tally->sum + srg_totals_sum(totals));
             if (bins)
