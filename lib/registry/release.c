@@ -129,7 +129,9 @@ static size_t spared_by_eviction(size_t limit)
 size_t srg_room_for_releases(const statreg_registry *registry)
 {
     size_t spared = spared_by_eviction(limit_of(registry));
-    return spared - MIN(spared, registry->releases - delivered_releases(registry));
+    /* One key that is opened and released over and over makes many releases. */
+    size_t unread = MIN(registry->releases - delivered_releases(registry), registry->released);
+    return spared - MIN(spared, unread);
 }
 
 static void evict(statreg_registry *registry)

@@ -132,6 +132,23 @@ TEST(expiry_waits_for_a_slow_reader_rather_than_lose_its_counts)
     peer_stats_release(&stats);
 }
 
+TEST(a_key_that_is_released_over_and_over_does_not_hold_up_expiry)
+{
+    start();
+    assert_ok(statreg_set_released_limit(registry, 8));
+    STAT_EVENT(stats, STAT_IN(calls, "a"));
+    for (int i = 0; i < 4; i++, pass_ms(IDLE_MS)) {
+        for (int request = 0; request < 20; request++) {
+            statreg_counter brief;
+            assert_ok(statreg_counter_open(&brief, registry, "brief", NULL));
+            statreg_release(&brief.handle);
+        }
+        publish(STATREG_RESET);
+    }
+    assert_absent(CALLS);
+    peer_stats_release(&stats);
+}
+
 TEST(handles_and_durations_outlast_the_idle_time)
 {
     start();
@@ -279,6 +296,7 @@ int main(void)
         WITH_FIXTURE(an_idle_member_goes_on_time_and_returns_from_nothing),
         WITH_FIXTURE(a_total_continues_unless_its_reader_has_seen_it_go),
         WITH_FIXTURE(expiry_waits_for_a_slow_reader_rather_than_lose_its_counts),
+        WITH_FIXTURE(a_key_that_is_released_over_and_over_does_not_hold_up_expiry),
         WITH_FIXTURE(handles_and_durations_outlast_the_idle_time),
         WITH_FIXTURE(an_update_that_stalls_after_its_lookup_still_counts),
         WITH_FIXTURE(a_family_or_registry_may_go_before_its_expired_members),
