@@ -237,9 +237,18 @@ enum {
 struct race {
     statreg_reader *readers[READERS];
     int64_t calls[READERS], sizes[READERS], waits[READERS];
-    int64_t rounds, expiries;
+    int64_t rounds, expiries, readings;
     size_t keys;
 };
+
+/* As if preempted, for as many readings of both readers. A key needs 3 or so to go. */
+static void stall_for(const struct race *race, int64_t readings)
+{
+    int64_t until = __atomic_load_n(&race->readings, __ATOMIC_RELAXED) + readings;
+    do
+        nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
+    while (__atomic_load_n(&race->readings, __ATOMIC_RELAXED) < until);
+}
 
 static void write_to_random_peers(void *context, size_t thread)
 {
@@ -250,7 +259,7 @@ static void write_to_random_peers(void *context, size_t thread)
         STAT_DURATION(stats, STAT_IN(waits, peer));
         STAT_EVENT(stats, STAT_IN(sizes, peer), 100);
         struct statreg_entered_ entered = statreg_member_enter_(stats.calls.family, TEXTS(peer));
-        nanosleep(&(struct timespec){.tv_nsec = 1}, NULL); /* a stall, as if preempted */
+        stall_for(race, (int64_t)(next_random(&random) % 6));
         statreg_counter_add((const statreg_counter *)entered.handle, 1);
         statreg_member_leave_(entered.epoch);
         statreg_counter own;
@@ -274,6 +283,7 @@ static void read_all(void *context)
     __atomic_fetch_add(&race->expiries, statreg_snapshot_count(snapshot) < race->keys,
                        __ATOMIC_RELAXED);
     race->keys = statreg_snapshot_count(snapshot);
+    __atomic_fetch_add(&race->readings, 1, __ATOMIC_RELAXED);
 }
 
 TEST(updates_that_race_with_expiry_reach_every_reader)
