@@ -39,12 +39,17 @@ symbol_map = meson.current_source_dir() / 'statreg.map'
 # Every call must fit a stack of 16 KiB, so a frame may hold one key or path, but not two.
 frame_limit = get_option('b_sanitize') == 'none' ? ['-Wframe-larger-than=5120'] : []
 
+unity = get_option('unity')
+is_one_file = unity == 'on' or (unity == 'subprojects' and meson.is_subproject())
+one_file = is_one_file ? ['-include', meson.current_source_dir() / 'base/one_file.h'] : []
+
 core_libs = both_libraries(
   'statreg',
   core_sources,
   include_directories: [public_include, private_include],
   dependencies: core_deps,
-  c_args: ['-DSTATREG_VERSION="@0@"'.format(meson.project_version()), frame_limit],
+  c_args: ['-DSTATREG_VERSION="@0@"'.format(meson.project_version()), frame_limit, one_file],
+  override_options: ['unity_size=9999'],
   link_args: [stay_loaded, '-Wl,--version-script=' + symbol_map],
   link_depends: symbol_map,
   gnu_symbol_visibility: 'hidden',

@@ -8,30 +8,30 @@
 #include "export/writers.h"
 
 enum {
-    SELF = -1 /* a timer's self time, which is no figure of the stat alone */
+    CSV_SELF_TIME = -1 /* a timer's self time, which is no figure of the stat alone */
 };
 
 /* The columns after the stat's text. A new one goes last. */
-static const int columns[] = {
+static const int csv_columns[] = {
     STATREG_FIGURE_VALUE,    STATREG_FIGURE_COUNT,   STATREG_FIGURE_SUM,  STATREG_FIGURE_MEAN,
     STATREG_FIGURE_STDDEV,   STATREG_FIGURE_MIN,     STATREG_FIGURE_MAX,  STATREG_FIGURE_P50,
-    STATREG_FIGURE_P90,      STATREG_FIGURE_P99,     STATREG_FIGURE_P999, SELF,
+    STATREG_FIGURE_P90,      STATREG_FIGURE_P99,     STATREG_FIGURE_P999, CSV_SELF_TIME,
     STATREG_FIGURE_PARALLEL, STATREG_FIGURE_WARMUPS, STATREG_FIGURE_WORK, STATREG_FIGURE_RATE,
 };
 
-static void put_header(struct srg_output *out)
+static void put_csv_header(struct srg_output *out)
 {
     srg_put(out, "time_ns,key,kind,detail,unit");
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+    for (size_t i = 0; i < sizeof csv_columns / sizeof *csv_columns; i++) {
         srg_put_char(out, ',');
-        srg_put(out, columns[i] == SELF
+        srg_put(out, csv_columns[i] == CSV_SELF_TIME
                          ? "self"
-                         : statreg_figure_get_info((enum statreg_figure)columns[i])->name);
+                         : statreg_figure_get_info((enum statreg_figure)csv_columns[i])->name);
     }
     srg_put(out, "\r\n");
 }
 
-static void put_text(struct srg_output *out, const char *text)
+static void put_csv_text(struct srg_output *out, const char *text)
 {
     srg_put_char(out, ',');
     if (text)
@@ -44,22 +44,22 @@ static void put_row(struct srg_output *out, int64_t time_ns, const struct statre
     uint64_t figures = statreg_stat_figures(stat);
 
     srg_put_int(out, time_ns);
-    put_text(out, stat->key);
+    put_csv_text(out, stat->key);
     srg_put_char(out, ',');
     srg_put(out, statreg_kind_name(stat->kind));
-    put_text(out, detail);
-    put_text(out, stat->options->unit);
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+    put_csv_text(out, detail);
+    put_csv_text(out, stat->options->unit);
+    for (size_t i = 0; i < sizeof csv_columns / sizeof *csv_columns; i++) {
         srg_put_char(out, ',');
-        if (columns[i] == SELF ? stat->kind != STATREG_TIMER
-                               : !(figures & STATREG_FIGURE_BIT(columns[i])))
+        if (csv_columns[i] == CSV_SELF_TIME ? stat->kind != STATREG_TIMER
+                                            : !(figures & STATREG_FIGURE_BIT(csv_columns[i])))
             continue;
-        if (columns[i] == SELF)
+        if (csv_columns[i] == CSV_SELF_TIME)
             srg_put_int128(out, self);
-        else if (columns[i] == STATREG_FIGURE_PARALLEL)
+        else if (csv_columns[i] == STATREG_FIGURE_PARALLEL)
             srg_put(out, stat->parallel ? "true" : "false");
         else
-            srg_put_value(out, srg_value_of(stat, (enum statreg_figure)columns[i]));
+            srg_put_value(out, srg_value_of(stat, (enum statreg_figure)csv_columns[i]));
     }
     srg_put(out, "\r\n");
 }
@@ -73,7 +73,7 @@ int srg_write_csv(struct srg_output *out, const statreg_snapshot *snapshot)
 
     if (!srg_selves_find(&selves, snapshot))
         return srg_no_memory();
-    put_header(out);
+    put_csv_header(out);
     for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
         put_row(out, time_ns, &stat, NULL, srg_self_of(&selves, i));
         for (size_t j = 0; j < stat.options->detail_count; j++) {

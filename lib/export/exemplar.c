@@ -4,7 +4,7 @@ _Static_assert(sizeof "trace_idspan_id" - 1 + STATREG_MAX_TRACE_ID + STATREG_MAX
                "OpenMetrics allows an exemplar's labels 128 characters");
 
 /* An id is printable, so it has no newline. */
-static void put_id(struct srg_output *out, const char *opening, const char *id)
+static void put_exemplar_id(struct srg_output *out, const char *opening, const char *id)
 {
     srg_put(out, opening);
     for (; *id; id++) {
@@ -29,9 +29,9 @@ void srg_put_exemplar(struct srg_output *out, const struct statreg_stat *stat, i
     if (!exemplar)
         return;
     out->next--;
-    put_id(out, " # {trace_id=\"", exemplar->trace_id);
+    put_exemplar_id(out, " # {trace_id=\"", exemplar->trace_id);
     if (*exemplar->span_id)
-        put_id(out, ",span_id=\"", exemplar->span_id);
+        put_exemplar_id(out, ",span_id=\"", exemplar->span_id);
     srg_put_char(out, '}');
     put_scaled(out, exemplar->value, decimals);
     if (exemplar->time_ns)

@@ -21,7 +21,7 @@ static bool survives_double(__int128_t value, unsigned decimals)
 }
 
 /* Starts any member but an object's first. */
-static inline void put_name(struct srg_output *out, const char *name)
+static inline void put_json_name(struct srg_output *out, const char *name)
 {
     srg_put(out, ",\"");
     srg_put(out, name);
@@ -41,7 +41,7 @@ static void put_exact(struct srg_output *out, const char *name, const char *text
 static void put_large(struct srg_output *out, const char *name, const char *digits, const char *end,
                       bool is_int64)
 {
-    put_name(out, name);
+    put_json_name(out, name);
     srg_put_bytes(out, digits, (size_t)(end - digits));
     srg_put(out, is_int64 || memchr(digits, '.', (size_t)(end - digits)) ? "" : ".0");
     put_exact(out, name, digits, end);
@@ -52,7 +52,7 @@ static inline void put_int(struct srg_output *out, const char *name, __int128_t 
     char digits[SRG_NUMBER_MAX];
 
     if (survives_double(value, 0)) {
-        put_name(out, name);
+        put_json_name(out, name);
         srg_put_int(out, (int64_t)value);
     } else {
         put_large(out, name, digits, srg_format_int128(digits, value), value == (int64_t)value);
@@ -66,7 +66,7 @@ static void put_steps(struct srg_output *out, const char *name, __int128_t steps
     if (decimals == 0) {
         put_int(out, name, steps);
     } else if (survives_double(steps, decimals)) {
-        put_name(out, name);
+        put_json_name(out, name);
         out->next = srg_format_scaled(srg_output_reserve(out, SRG_NUMBER_MAX), steps, decimals);
     } else {
         put_large(out, name, digits, srg_format_scaled(digits, steps, decimals), false);
@@ -93,7 +93,7 @@ static void put_value(struct srg_output *out, const char *name, struct srg_value
         put_steps(out, name, value.whole, value.decimals);
         return;
     }
-    put_name(out, name);
+    put_json_name(out, name);
     if (!isfinite(value.real))
         srg_put(out, "null");
     else if (value.real == 0 && signbit(value.real))
@@ -107,14 +107,14 @@ static void put_value(struct srg_output *out, const char *name, struct srg_value
 static inline void put_optional(struct srg_output *out, const char *name, const char *text)
 {
     if (text) {
-        put_name(out, name);
+        put_json_name(out, name);
         srg_put_json_string(out, text);
     }
 }
 
 static void put_labels(struct srg_output *out, const struct statreg_options *options)
 {
-    put_name(out, "labels");
+    put_json_name(out, "labels");
     for (size_t i = 0; i < options->label_count; i++) {
         srg_put_char(out, i ? ',' : '{');
         srg_put_json_string(out, options->labels[i].name);
@@ -127,7 +127,7 @@ static void put_labels(struct srg_output *out, const struct statreg_options *opt
 static void put_bounds(struct srg_output *out, const struct statreg_options *options,
                        const char *name, const char *quote)
 {
-    put_name(out, name);
+    put_json_name(out, name);
     for (size_t i = 0; i < options->bound_count; i++) {
         srg_put_char(out, i ? ',' : '[');
         srg_put(out, quote);
@@ -138,7 +138,7 @@ static void put_bounds(struct srg_output *out, const struct statreg_options *opt
     srg_put_char(out, ']');
 }
 
-static void put_options(struct srg_output *out, const struct statreg_stat *stat)
+static void put_json_options(struct srg_output *out, const struct statreg_stat *stat)
 {
     const struct statreg_options *options = stat->options;
 
@@ -164,7 +164,7 @@ static void put_options(struct srg_output *out, const struct statreg_stat *stat)
     }
 }
 
-static void put_details(struct srg_output *out, const struct statreg_stat *stat)
+static void put_json_details(struct srg_output *out, const struct statreg_stat *stat)
 {
     srg_put(out, ",\"details\":[");
     for (size_t i = 0; i < stat->options->detail_count; i++) {
@@ -176,7 +176,7 @@ static void put_details(struct srg_output *out, const struct statreg_stat *stat)
     srg_put_char(out, ']');
 }
 
-static void put_buckets(struct srg_output *out, const struct statreg_stat *stat)
+static void put_json_buckets(struct srg_output *out, const struct statreg_stat *stat)
 {
     const char *opening = "{\"index\":";
 
@@ -197,7 +197,7 @@ static void put_buckets(struct srg_output *out, const struct statreg_stat *stat)
 
 static void put_exemplars(struct srg_output *out, const struct statreg_stat *stat)
 {
-    put_name(out, "exemplars");
+    put_json_name(out, "exemplars");
     for (size_t i = 0; i < stat->exemplar_count; i++) {
         const struct statreg_exemplar *exemplar = &stat->exemplars[i];
         srg_put(out, i ? ",{\"trace_id\":" : "[{\"trace_id\":");
@@ -210,8 +210,8 @@ static void put_exemplars(struct srg_output *out, const struct statreg_stat *sta
     srg_put_char(out, ']');
 }
 
-static void put_figure(struct srg_output *out, const struct statreg_stat *stat,
-                       enum statreg_figure figure)
+static void put_json_figure(struct srg_output *out, const struct statreg_stat *stat,
+                            enum statreg_figure figure)
 {
     const char *name = statreg_figure_get_info(figure)->name;
 
@@ -220,13 +220,13 @@ static void put_figure(struct srg_output *out, const struct statreg_stat *stat,
         put_uint192(out, name, stat->squares, 2 * statreg_stat_decimals(stat));
         break;
     case STATREG_FIGURE_DETAILS:
-        put_details(out, stat);
+        put_json_details(out, stat);
         break;
     case STATREG_FIGURE_BUCKETS:
-        put_buckets(out, stat);
+        put_json_buckets(out, stat);
         break;
     case STATREG_FIGURE_PARALLEL:
-        put_name(out, name);
+        put_json_name(out, name);
         srg_put(out, stat->parallel ? "true" : "false");
         break;
     default:
@@ -250,7 +250,7 @@ int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
     srg_put(out, "{\"format\":\"statreg\",\"version\":1");
     put_int(out, "time_ns", info->time_ns);
     put_int(out, "interval_ns", info->interval_ns);
-    put_name(out, "reset");
+    put_json_name(out, "reset");
     srg_put(out, info->reset ? "true" : "false");
     if (info->ranks)
         put_int(out, "ranks", info->ranks);
@@ -262,12 +262,12 @@ int srg_write_json(struct srg_output *out, const statreg_snapshot *snapshot)
         srg_put_json_string(out, stat.key);
         put_optional(out, "kind", statreg_kind_name(stat.kind));
         for (uint64_t figures = statreg_stat_figures(&stat); figures;)
-            put_figure(out, &stat, srg_take_figure(&figures));
+            put_json_figure(out, &stat, srg_take_figure(&figures));
         if (stat.kind == STATREG_TIMER)
             put_int(out, "self", srg_self_of(&selves, i));
         if (stat.exemplar_count)
             put_exemplars(out, &stat);
-        put_options(out, &stat);
+        put_json_options(out, &stat);
         srg_put_char(out, '}');
     }
     srg_put(out, "]}\n");

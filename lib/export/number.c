@@ -36,11 +36,11 @@ static const uint64_t powers_of_ten[WORD_DIGITS + 1] = {
     10000000000000000000U,
 };
 
-#define DECADE(tens)                                                                      \
+#define PAIRS_FROM(tens)                                                                  \
 #tens "0" #tens "1" #tens "2" #tens "3" #tens "4" #tens "5" #tens "6" #tens "7" #tens \
           "8" #tens "9"
-static const char digit_pairs[] = DECADE(0) DECADE(1) DECADE(2) DECADE(3) DECADE(4) DECADE(5)
-    DECADE(6) DECADE(7) DECADE(8) DECADE(9);
+static const char digit_pairs[] = PAIRS_FROM(0) PAIRS_FROM(1) PAIRS_FROM(2) PAIRS_FROM(3)
+    PAIRS_FROM(4) PAIRS_FROM(5) PAIRS_FROM(6) PAIRS_FROM(7) PAIRS_FROM(8) PAIRS_FROM(9);
 
 char *srg_format_padded(char *to, uint64_t value, unsigned width)
 {

@@ -43,7 +43,7 @@ static void drain(struct srg_output *out)
     out->next = out->start;
 }
 
-static void grow(struct srg_output *out, size_t more)
+static void grow_output(struct srg_output *out, size_t more)
 {
     size_t size = srg_output_size(out), room = size + size / 2 + more;
     bool is_first = out->start == out->buffer;
@@ -64,7 +64,7 @@ void srg_output_make_room(struct srg_output *out, size_t size)
     if (out->stream)
         drain(out);
     else
-        grow(out, size);
+        grow_output(out, size);
 }
 
 void srg_output_spill(struct srg_output *out, const char *bytes, size_t size)
@@ -76,7 +76,7 @@ void srg_output_spill(struct srg_output *out, const char *bytes, size_t size)
         out->next = mempcpy(out->next, bytes, size);
 }
 
-static int result_of(const struct srg_output *out)
+static int result_of_output(const struct srg_output *out)
 {
     return out->error ? srg_fail(out->error, "writing to the stream failed") : 0;
 }
@@ -84,7 +84,7 @@ static int result_of(const struct srg_output *out)
 int srg_output_hand_over(struct srg_output *out)
 {
     drain(out);
-    return result_of(out);
+    return result_of_output(out);
 }
 
 int srg_output_finish(struct srg_output *out)
@@ -93,5 +93,5 @@ int srg_output_finish(struct srg_output *out)
         errno = 0;
         note_result(out, fflush(out->stream) == 0);
     }
-    return result_of(out);
+    return result_of_output(out);
 }

@@ -20,7 +20,7 @@ static const char *const type_names[] = {
     [STATREG_METRIC_HISTOGRAM] = "histogram",
 };
 
-struct writer {
+struct prometheus_writer {
     struct srg_output *out;
     const statreg_snapshot *snapshot;
     bool open_metrics;
@@ -98,8 +98,8 @@ static void put_real(struct srg_output *out, const struct srg_series *series,
     srg_put_char(out, '\n');
 }
 
-static void put_details(struct srg_output *out, const struct srg_series *series,
-                        const struct statreg_stat *stat)
+static void put_prometheus_details(struct srg_output *out, const struct srg_series *series,
+                                   const struct statreg_stat *stat)
 {
     put_integer(out, series, srg_without_detail(stat));
     for (size_t i = 0; i < stat->options->detail_count; i++) {
@@ -111,8 +111,8 @@ static void put_details(struct srg_output *out, const struct srg_series *series,
     }
 }
 
-static void put_buckets(struct srg_output *out, const struct srg_series *series,
-                        const struct statreg_stat *stat, bool with_exemplars)
+static void put_prometheus_buckets(struct srg_output *out, const struct srg_series *series,
+                                   const struct statreg_stat *stat, bool with_exemplars)
 {
     int64_t above = -1;
 
@@ -133,15 +133,17 @@ static void put_buckets(struct srg_output *out, const struct srg_series *series,
         srg_put_exemplar(out, stat, above, INT64_MAX, series->decimals);
 }
 
-static void put_distribution(const struct writer *writer, const struct srg_series *series,
-                             const struct statreg_stat *stat, unsigned samples)
+static void put_distribution(const struct prometheus_writer *writer,
+                             const struct srg_series *series, const struct statreg_stat *stat,
+                             unsigned samples)
 {
     struct srg_output *out = writer->out;
 
     /* Buckets alone are a family without a type, which may have no exemplars. */
     if (samples & SRG_BUCKETS)
-        put_buckets(out, series, stat,
-                    stat->exemplar_count && writer->open_metrics && samples != SRG_BUCKETS);
+        put_prometheus_buckets(out, series, stat,
+                               stat->exemplar_count && writer->open_metrics &&
+                                   samples != SRG_BUCKETS);
     if (samples & SRG_SUM) {
         start_sample(out, series, SRG_SUM);
         end_with_integer(out, srg_from_int128(stat->sum), series->decimals);
@@ -152,8 +154,8 @@ static void put_distribution(const struct writer *writer, const struct srg_serie
     }
 }
 
-static void put_series(const struct writer *writer, const struct srg_series *series,
-                       unsigned samples)
+static void put_prometheus_series(const struct prometheus_writer *writer,
+                                  const struct srg_series *series, unsigned samples)
 {
     struct srg_output *out = writer->out;
     struct statreg_stat stat;
@@ -162,7 +164,7 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
     if (!samples || statreg_snapshot_at(writer->snapshot, series->stat, &stat) != 0)
         return;
     if (series->part->figure == STATREG_FIGURE_DETAILS) {
-        put_details(out, series, &stat);
+        put_prometheus_details(out, series, &stat);
     } else if (samples != SRG_PLAIN) {
         put_distribution(writer, series, &stat, samples);
     } else {
@@ -174,8 +176,8 @@ static void put_series(const struct writer *writer, const struct srg_series *ser
     }
 }
 
-static void put_samples(const struct writer *writer, const struct srg_page_family *family,
-                        unsigned samples)
+static void put_samples(const struct prometheus_writer *writer,
+                        const struct srg_page_family *family, unsigned samples)
 {
     struct srg_output *out = writer->out;
 
@@ -184,7 +186,7 @@ static void put_samples(const struct writer *writer, const struct srg_page_famil
             srg_put_bytes(out, series->text, series->length);
             end_with_integer(out, srg_snapshot_counter(writer->snapshot, series->stat), 0);
         } else {
-            put_series(writer, series, samples);
+            put_prometheus_series(writer, series, samples);
         }
     }
 }
@@ -207,7 +209,8 @@ static bool is_negative(const statreg_snapshot *snapshot, const struct srg_serie
     return srg_without_detail(&stat) < 0;
 }
 
-static bool can_have_type(const struct writer *writer, const struct srg_page_family *family)
+static bool can_have_type(const struct prometheus_writer *writer,
+                          const struct srg_page_family *family)
 {
     if (!writer->open_metrics)
         return !family->mixed;
@@ -228,8 +231,9 @@ static inline void start_comment(struct srg_output *out, const char *opening, co
 }
 
 /* The family is called by the first `length` bytes of its name, and then `suffix`. */
-static void put_header(const struct writer *writer, const struct srg_page_family *family,
-                       size_t length, const char *suffix, const char *type)
+static void put_family_header(const struct prometheus_writer *writer,
+                              const struct srg_page_family *family, size_t length,
+                              const char *suffix, const char *type)
 {
     const char *special = writer->open_metrics ? SRG_LABEL_SPECIAL : "\\\n";
     const char *name = family->first->text;
@@ -242,14 +246,14 @@ static void put_header(const struct writer *writer, const struct srg_page_family
     srg_put_char(out, '\n');
 }
 
-static void put_typed(const struct writer *writer, const struct srg_page_family *family)
+static void put_typed(const struct prometheus_writer *writer, const struct srg_page_family *family)
 {
     enum statreg_metric_type type = family->first->part->type;
     size_t length = family->first->name_length;
 
     if (writer->open_metrics && type == STATREG_METRIC_COUNTER)
         length -= strlen("_total");
-    put_header(writer, family, length, "", type_names[type]);
+    put_family_header(writer, family, length, "", type_names[type]);
     if (writer->open_metrics && family->unit) {
         start_comment(writer->out, "# UNIT ", family->first->text, length, "");
         srg_put(writer->out, family->unit);
@@ -259,15 +263,16 @@ static void put_typed(const struct writer *writer, const struct srg_page_family 
 }
 
 /* Each sample name becomes a family of its own, so the series stay what they would have been. */
-static void put_untyped(const struct writer *writer, const struct srg_page_family *family)
+static void put_untyped(const struct prometheus_writer *writer,
+                        const struct srg_page_family *family)
 {
     unsigned present = srg_samples_in(family);
 
     for (unsigned sample = SRG_PLAIN; sample <= SRG_COUNT; sample *= 2) {
         if (!(present & sample))
             continue;
-        put_header(writer, family, family->first->name_length, srg_sample_suffix(sample),
-                   writer->open_metrics ? "unknown" : "untyped");
+        put_family_header(writer, family, family->first->name_length, srg_sample_suffix(sample),
+                          writer->open_metrics ? "unknown" : "untyped");
         put_samples(writer, family, sample);
     }
 }
@@ -275,7 +280,7 @@ static void put_untyped(const struct writer *writer, const struct srg_page_famil
 int srg_write_prometheus(struct srg_output *out, const statreg_snapshot *snapshot,
                          bool open_metrics)
 {
-    const struct writer writer = {out, snapshot, open_metrics};
+    const struct prometheus_writer writer = {out, snapshot, open_metrics};
     const struct srg_page *page = srg_page_of(snapshot);
 
     if (!page)

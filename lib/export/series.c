@@ -9,18 +9,19 @@
 #define TIMER_FAMILY "statreg_timer"
 #define RENAMED "exported_"
 
-#define SAMPLES (SRG_FIGURE(SUM) | SRG_FIGURE(COUNT))
+#define SUM_AND_COUNT (SRG_FIGURE(SUM) | SRG_FIGURE(COUNT))
 
 /* A stat has a part if it has all the figures that the part takes, and no earlier part took one. */
 static const struct {
     uint64_t takes;
     struct srg_part part;
-} parts[] = {
+} series_parts[] = {
     {SRG_FIGURE(VALUE) | SRG_FIGURE(DETAILS),
      {STATREG_METRIC_COUNTER, STATREG_FIGURE_DETAILS, "", ""}},
     {SRG_FIGURE(VALUE), {STATREG_METRIC_COUNTER, STATREG_FIGURE_VALUE, "", ""}},
-    {SAMPLES | SRG_FIGURE(BUCKETS), {STATREG_METRIC_HISTOGRAM, STATREG_FIGURE_BUCKETS, "", ""}},
-    {SAMPLES, {STATREG_METRIC_SUMMARY, STATREG_FIGURE_SUM, "", ""}},
+    {SUM_AND_COUNT | SRG_FIGURE(BUCKETS),
+     {STATREG_METRIC_HISTOGRAM, STATREG_FIGURE_BUCKETS, "", ""}},
+    {SUM_AND_COUNT, {STATREG_METRIC_SUMMARY, STATREG_FIGURE_SUM, "", ""}},
     {SRG_FIGURE(MIN), {STATREG_METRIC_GAUGE, STATREG_FIGURE_MIN, "_min", " (minimum)"}},
     {SRG_FIGURE(MAX), {STATREG_METRIC_GAUGE, STATREG_FIGURE_MAX, "_max", " (maximum)"}},
     {SRG_FIGURE(STDDEV),
@@ -35,12 +36,13 @@ const struct srg_part *srg_take_part(enum statreg_kind kind, uint64_t *figures)
 {
     static const struct srg_part level = {STATREG_METRIC_GAUGE, STATREG_FIGURE_VALUE, "", ""};
 
-    for (size_t i = 0; *figures && i < sizeof parts / sizeof *parts; i++) {
-        if ((*figures & parts[i].takes) != parts[i].takes)
+    for (size_t i = 0; *figures && i < sizeof series_parts / sizeof *series_parts; i++) {
+        if ((*figures & series_parts[i].takes) != series_parts[i].takes)
             continue;
-        *figures &= ~parts[i].takes;
-        return parts[i].takes == SRG_FIGURE(VALUE) && srg_kinds[kind].is_gauge ? &level
-                                                                               : &parts[i].part;
+        *figures &= ~series_parts[i].takes;
+        return series_parts[i].takes == SRG_FIGURE(VALUE) && srg_kinds[kind].is_gauge
+                   ? &level
+                   : &series_parts[i].part;
     }
     return NULL;
 }
@@ -50,7 +52,7 @@ static bool is_name_byte(char byte)
     return srg_is_alphanumeric(byte) || byte == '_';
 }
 
-static bool is_name(const char *text)
+static bool is_series_name(const char *text)
 {
     if (!srg_is_letter(*text))
         return false;
@@ -67,7 +69,7 @@ struct srg_base_unit srg_base_unit(const struct statreg_stat *stat, const struct
 
     if (srg_is_tally(part))
         return (struct srg_base_unit){NULL, 0};
-    if (!unit || !is_name(unit))
+    if (!unit || !is_series_name(unit))
         return (struct srg_base_unit){NULL, decimals};
     for (unsigned i = 0; i < sizeof fractions / sizeof *fractions; i++)
         if (strcmp(unit, fractions[i]) == 0)
@@ -104,8 +106,8 @@ static char *sanitise(char *to, const char *text)
     return to;
 }
 
-static void put_name(struct srg_output *out, const struct statreg_stat *stat,
-                     const struct srg_part *part)
+static void put_series_name(struct srg_output *out, const struct statreg_stat *stat,
+                            const struct srg_part *part)
 {
     const struct statreg_options *options = stat->options;
     const char *first = options->group ? options->group : stat->name;
@@ -138,8 +140,8 @@ static void put_name(struct srg_output *out, const struct statreg_stat *stat,
     out->next = to;
 }
 
-static void put_escaped(struct srg_output *out, const char *text, const char *end,
-                        const char *special)
+static void put_series_escaped(struct srg_output *out, const char *text, const char *end,
+                               const char *special)
 {
     for (;; text++) {
         size_t plain = strcspn(text, special);
@@ -154,7 +156,7 @@ static void put_escaped(struct srg_output *out, const char *text, const char *en
 
 void srg_put_escaped(struct srg_output *out, const char *text, const char *special)
 {
-    put_escaped(out, text, text + strlen(text), special);
+    put_series_escaped(out, text, text + strlen(text), special);
 }
 
 /* What looks like a renamed label is renamed too, so that no two labels meet. */
@@ -170,8 +172,8 @@ static bool is_reserved_label(const char *name)
     return name[0] == '_';
 }
 
-static void put_label(struct srg_output *out, size_t position, const char *prefix, const char *name,
-                      const char *value)
+static void put_series_label(struct srg_output *out, size_t position, const char *prefix,
+                             const char *name, const char *value)
 {
     srg_put_char(out, position ? ',' : '{');
     srg_put(out, prefix);
@@ -192,9 +194,9 @@ static void put_timer_series(struct srg_output *out, const struct statreg_stat *
     srg_put(out, TIMER_FAMILY);
     srg_put(out, part->suffix);
     srg_put(out, "_seconds");
-    put_label(out, 0, "", "path", *path ? path : "/");
+    put_series_label(out, 0, "", "path", *path ? path : "/");
     if (keyed)
-        put_label(out, 1, "", "statreg_key", stat->name);
+        put_series_label(out, 1, "", "statreg_key", stat->name);
     srg_put_char(out, '}');
 }
 
@@ -208,21 +210,21 @@ void srg_put_series(struct srg_output *out, const struct statreg_stat *stat,
         put_timer_series(out, stat, part, keyed);
         return;
     }
-    put_name(out, stat, part);
+    put_series_name(out, stat, part);
     if (options->group) {
         const char *instance_end = stat->name + strlen(stat->name) - strlen(options->field) - 1;
         srg_put(out, "{group=\"");
-        put_escaped(out, stat->name, instance_end, SRG_LABEL_SPECIAL);
+        put_series_escaped(out, stat->name, instance_end, SRG_LABEL_SPECIAL);
         srg_put_char(out, '"');
         labels++;
     }
     for (size_t i = 0; i < options->label_count; i++) {
         struct statreg_label label = options->labels[i];
-        put_label(out, labels++, is_reserved_label(label.name) ? RENAMED : "", label.name,
-                  label.value);
+        put_series_label(out, labels++, is_reserved_label(label.name) ? RENAMED : "", label.name,
+                         label.value);
     }
-    if (keyed || !is_name(options->group ? options->field : stat->name))
-        put_label(out, labels++, "", "statreg_key", stat->name);
+    if (keyed || !is_series_name(options->group ? options->field : stat->name))
+        put_series_label(out, labels++, "", "statreg_key", stat->name);
     if (labels)
         srg_put_char(out, '}');
 }

@@ -19,7 +19,7 @@
 /* Of the measures; a server works out the first two from the sum. */
 #define UNSENT (SRG_FIGURE(MEAN) | SRG_FIGURE(RATE) | SRG_FIGURE(P999))
 
-struct writer {
+struct statsd_writer {
     struct srg_output *out; /* NULL in the first pass */
     bool tagged;            /* DogStatsD */
     struct srg_twins twins;
@@ -36,8 +36,8 @@ struct series {
 };
 
 /* Each byte in `kept` is written as the byte at the same index in `written`. */
-static void put_escaped(struct srg_output *out, const char *text, const char *kept,
-                        const char *written)
+static void put_statsd_escaped(struct srg_output *out, const char *text, const char *kept,
+                               const char *written)
 {
     static const char hex[] = "0123456789ABCDEF";
     for (const char *at = text, *match; *at; at++) {
@@ -51,25 +51,25 @@ static void put_escaped(struct srg_output *out, const char *text, const char *ke
     }
 }
 
-static void put_word(struct srg_output *out, const char *opening, const char *text)
+static void put_statsd_word(struct srg_output *out, const char *opening, const char *text)
 {
     srg_put(out, opening);
-    put_escaped(out, text, "", "");
+    put_statsd_escaped(out, text, "", "");
 }
 
-static void put_name(struct srg_output *out, const struct series *series, bool tagged)
+static void put_statsd_name(struct srg_output *out, const struct series *series, bool tagged)
 {
     const struct statreg_options *options = series->stat->options;
 
-    put_escaped(out, series->stat->name, "/", ".");
+    put_statsd_escaped(out, series->stat->name, "/", ".");
     for (size_t i = 0; !tagged && i < options->label_count; i++) {
-        put_word(out, ".", options->labels[i].name);
-        put_word(out, "__.", options->labels[i].value);
+        put_statsd_word(out, ".", options->labels[i].name);
+        put_statsd_word(out, "__.", options->labels[i].value);
     }
     if (series->figure)
-        put_word(out, "__", series->figure);
+        put_statsd_word(out, "__", series->figure);
     if (series->detail && !tagged)
-        put_word(out, ".", series->detail);
+        put_statsd_word(out, ".", series->detail);
     if (series->name_mark)
         srg_put_twin_mark(out, "__key", series->name_mark);
 }
@@ -82,9 +82,9 @@ static void put_tags(struct srg_output *out, const struct series *series)
         struct statreg_label tag = i < options->label_count
                                        ? options->labels[i]
                                        : (struct statreg_label){"detail", series->detail};
-        put_word(out, i ? "," : "|#", tag.name);
+        put_statsd_word(out, i ? "," : "|#", tag.name);
         srg_put_char(out, ':');
-        put_escaped(out, tag.value, "-./", "-./");
+        put_statsd_escaped(out, tag.value, "-./", "-./");
     }
     if (series->tag_mark)
         srg_put_twin_mark(
@@ -93,12 +93,12 @@ static void put_tags(struct srg_output *out, const struct series *series)
 }
 
 /* A name that Datadog keeps as it is stays with its own stat. */
-static void look_for_twins(struct writer *writer, struct series *series)
+static void look_for_twins(struct statsd_writer *writer, struct series *series)
 {
     struct srg_output *text = &writer->scratch;
 
     text->next = text->start;
-    put_name(text, series, true);
+    put_statsd_name(text, series, true);
     size_t name_size = srg_output_size(text);
     put_tags(text, series);
     srg_put_char(text, '\0');
@@ -126,10 +126,10 @@ static void look_for_twins(struct writer *writer, struct series *series)
         series->name_mark = sent_name;
 }
 
-static void put_line(const struct writer *writer, const struct series *series,
+static void put_line(const struct statsd_writer *writer, const struct series *series,
                      struct srg_value value, const char *type)
 {
-    put_name(writer->out, series, writer->tagged);
+    put_statsd_name(writer->out, series, writer->tagged);
     srg_put_char(writer->out, ':');
     srg_put_value(writer->out, value);
     srg_put(writer->out, type);
@@ -139,8 +139,8 @@ static void put_line(const struct writer *writer, const struct series *series,
 }
 
 /* A series without a value is still a twin, or another's name would change with the figures. */
-static void put_series(struct writer *writer, struct series series, struct srg_value value,
-                       bool is_gauge)
+static void put_statsd_series(struct statsd_writer *writer, struct series series,
+                              struct srg_value value, bool is_gauge)
 {
     if (!writer->out || writer->twins.count > 0)
         look_for_twins(writer, &series);
@@ -154,8 +154,8 @@ static void put_series(struct writer *writer, struct series series, struct srg_v
     put_line(writer, &series, value, is_gauge ? "|g" : "|c");
 }
 
-static void put_figure(struct writer *writer, const struct statreg_stat *stat,
-                       enum statreg_figure figure)
+static void put_statsd_figure(struct statsd_writer *writer, const struct statreg_stat *stat,
+                              enum statreg_figure figure)
 {
     const struct statreg_figure_info *info = statreg_figure_get_info(figure);
     struct series series = {stat, .figure = figure == STATREG_FIGURE_VALUE ? NULL : info->name};
@@ -165,11 +165,11 @@ static void put_figure(struct writer *writer, const struct statreg_stat *stat,
             : info->is_derived || figure == STATREG_FIGURE_MIN || figure == STATREG_FIGURE_MAX;
 
     if (info->is_measure)
-        put_series(writer, series, writer->out ? srg_value_of(stat, figure) : srg_whole(0),
-                   is_gauge);
+        put_statsd_series(writer, series, writer->out ? srg_value_of(stat, figure) : srg_whole(0),
+                          is_gauge);
 }
 
-static void put_stats(struct writer *writer, const statreg_snapshot *snapshot)
+static void put_stats(struct statsd_writer *writer, const statreg_snapshot *snapshot)
 {
     struct statreg_stat stat;
 
@@ -177,18 +177,19 @@ static void put_stats(struct writer *writer, const statreg_snapshot *snapshot)
         statreg_snapshot_at(snapshot, i, &stat);
         uint64_t figures = statreg_stat_figures(&stat) & ~UNSENT;
         if (figures & SRG_FIGURE(SUM))
-            put_figure(writer, &stat, STATREG_FIGURE_SUM);
+            put_statsd_figure(writer, &stat, STATREG_FIGURE_SUM);
         for (figures &= ~SRG_FIGURE(SUM); figures;)
-            put_figure(writer, &stat, srg_take_figure(&figures));
+            put_statsd_figure(writer, &stat, srg_take_figure(&figures));
         for (size_t j = 0; j < stat.options->detail_count; j++)
-            put_series(writer, (struct series){&stat, "detail", .detail = stat.options->details[j]},
-                       srg_whole((int64_t)statreg_stat_bin(&stat, j)), false);
+            put_statsd_series(writer,
+                              (struct series){&stat, "detail", .detail = stat.options->details[j]},
+                              srg_whole((int64_t)statreg_stat_bin(&stat, j)), false);
     }
 }
 
 int srg_write_statsd(struct srg_output *out, const statreg_snapshot *snapshot, bool tagged)
 {
-    struct writer writer = {.tagged = tagged};
+    struct statsd_writer writer = {.tagged = tagged};
 
     srg_output_start(&writer.scratch, NULL);
     if (tagged)

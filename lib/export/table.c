@@ -41,7 +41,7 @@ _Static_assert((int)COLUMNS <= SRG_GRID_COLUMNS, "the grid holds every column");
 static const struct {
     const char *heading;
     enum statreg_figure figure;
-} columns[COLUMNS] = {
+} table_columns[COLUMNS] = {
     [PERCENT] = {.heading = "%"},           [SELF] = {.heading = "self"},
     [SELF_PERCENT] = {.heading = "%"},      [COUNT] = {"count", STATREG_FIGURE_COUNT},
     [MEAN] = {"mean", STATREG_FIGURE_MEAN}, [STDDEV] = {"stddev", STATREG_FIGURE_STDDEV},
@@ -66,7 +66,7 @@ static void set_figures(struct srg_row *row, const struct statreg_stat *stat, ui
                         const struct srg_unit *unit)
 {
     for (enum column column = COUNT; column < MARK; column++) {
-        enum statreg_figure figure = columns[column].figure;
+        enum statreg_figure figure = table_columns[column].figure;
         if (figures & STATREG_FIGURE_BIT(figure))
             srg_row_set(row, column, srg_value_of(stat, figure),
                         statreg_figure_get_info(figure)->has_unit ? unit : NULL);
@@ -74,7 +74,7 @@ static void set_figures(struct srg_row *row, const struct statreg_stat *stat, ui
     row->cells[MARK] = stat->parallel ? "parallel" : NULL;
 }
 
-static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
+static void add_stat_row(struct srg_grid *grid, const struct statreg_stat *stat)
 {
     const struct statreg_options *options = stat->options;
     const struct srg_unit *unit = srg_unit_find(options->unit);
@@ -102,8 +102,8 @@ static void add_stat(struct srg_grid *grid, const struct statreg_stat *stat)
     }
 }
 
-static void add_node(struct srg_grid *grid, const struct statreg_tree_node *node, double whole,
-                     bool indented)
+static void add_node_row(struct srg_grid *grid, const struct statreg_tree_node *node, double whole,
+                         bool indented)
 {
     const struct srg_unit *ns = srg_unit_find("ns");
     struct statreg_stat calls = {.kind = STATREG_TIMER,
@@ -140,40 +140,41 @@ struct listing {
     bool (*wanted)(enum statreg_kind kind); /* NULL for all */
 };
 
-static void add_rows(struct srg_grid *grid, const struct listing *listing)
+static void add_listing_rows(struct srg_grid *grid, const struct listing *listing)
 {
     const struct statreg_tree_node *root = statreg_tree_at(listing->tree, 0), *node;
     struct statreg_stat stat;
 
     for (size_t i = 0; root && (node = statreg_tree_at(listing->tree, i)); i++)
-        add_node(grid, node, root->total, listing->indented);
+        add_node_row(grid, node, root->total, listing->indented);
     for (size_t i = 0; i < listing->count; i++) {
         size_t index = listing->order ? listing->order[i] : i;
         if ((!listing->wanted || listing->wanted(listing->snapshot->catalog->keys[index]->kind)) &&
             statreg_snapshot_at(listing->snapshot, index, &stat) == 0)
-            add_stat(grid, &stat);
+            add_stat_row(grid, &stat);
     }
 }
 
 /* Without rows it writes nothing, and returns false. */
-static bool put_table(struct srg_output *out, const struct listing *listing, bool follows_another)
+static bool put_stat_table(struct srg_output *out, const struct listing *listing,
+                           bool follows_another)
 {
     struct srg_grid grid = {.columns = {[KEY].is_text = true, [UNIT].is_text = true}};
     const char *headings[COLUMNS] = {listing->key_heading, listing->value_heading};
 
-    add_rows(&grid, listing);
+    add_listing_rows(&grid, listing);
     if (grid.columns[VALUE].width == 0)
         return false;
     for (enum column column = UNIT; column < COLUMNS; column++)
         if (grid.columns[column].width > 0)
-            headings[column] = columns[column].heading;
+            headings[column] = table_columns[column].heading;
     srg_grid_add(&grid, "", headings, COLUMNS);
 
     grid.out = out;
     if (follows_another)
         srg_put_char(out, '\n');
     srg_grid_add(&grid, "", headings, COLUMNS);
-    add_rows(&grid, listing);
+    add_listing_rows(&grid, listing);
     return true;
 }
 
@@ -183,7 +184,7 @@ void srg_write_table(struct srg_output *out, const statreg_snapshot *snapshot, c
     const struct listing chosen = {"key", "value", .snapshot = snapshot, .count = count,
                                    .order = order};
 
-    if (!put_table(out, &chosen, false))
+    if (!put_stat_table(out, &chosen, false))
         srg_put(out, "key  value\n");
 }
 
@@ -241,7 +242,7 @@ int srg_write_tables(struct srg_output *out, const statreg_snapshot *snapshot)
         return srg_no_memory();
     }
     for (size_t i = 0; i < sizeof listings / sizeof *listings; i++)
-        written |= put_table(out, &listings[i], written);
+        written |= put_stat_table(out, &listings[i], written);
     if (!written)
         srg_write_table(out, snapshot, NULL, 0);
     if (statreg_ratios_at(ratios, 0))
@@ -257,7 +258,7 @@ int srg_write_timers_flat(struct srg_output *out, const statreg_snapshot *snapsh
 
     if (!srg_tree_fill(&tree, snapshot, STATREG_BY_NAME))
         return srg_no_memory();
-    if (!put_table(out, &(struct listing){"name", "total", .tree = &tree}, false))
+    if (!put_stat_table(out, &(struct listing){"name", "total", .tree = &tree}, false))
         srg_put(out, "name  total\n");
     srg_tree_clear(&tree);
     return 0;

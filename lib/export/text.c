@@ -133,7 +133,7 @@ static void put_unless_measuring(struct srg_output *out, const char *start, cons
         srg_put_bytes(out, start, (size_t)(end - start));
 }
 
-static size_t put_text(struct srg_output *out, const char *text, unsigned where)
+static size_t put_text_for(struct srg_output *out, const char *text, unsigned where)
 {
     size_t columns = 0;
 
@@ -162,12 +162,12 @@ static size_t put_text(struct srg_output *out, const char *text, unsigned where)
 
 size_t srg_put_terminal_text(struct srg_output *out, const char *text)
 {
-    return put_text(out, text, TERMINAL);
+    return put_text_for(out, text, TERMINAL);
 }
 
 void srg_put_frame_text(struct srg_output *out, const char *text)
 {
-    put_text(out, text, FRAME);
+    put_text_for(out, text, FRAME);
 }
 
 /* What a spreadsheet may evaluate; and the apostrophe, so that a reader can always take one off. */

@@ -58,8 +58,8 @@ static void put_gauge(struct srg_output *out, const struct statreg_stat *stat)
     srg_put_char(out, '}');
 }
 
-static void put_members(struct srg_output *out, const statreg_snapshot *snapshot, enum role role,
-                        const char *separator)
+static void put_role_members(struct srg_output *out, const statreg_snapshot *snapshot,
+                             enum role role, const char *separator)
 {
     size_t count = statreg_snapshot_count(snapshot);
     const char *previous = "";
@@ -110,9 +110,9 @@ int srg_write_timers_json(struct srg_output *out, const statreg_snapshot *snapsh
     if (!srg_tree_fill(&tree, snapshot, STATREG_BY_PATH))
         return srg_no_memory();
     srg_put(out, "{\"name\":\"" SRG_ROOT_NAME "\",\"gauges\":{");
-    put_members(out, snapshot, GAUGE, "");
+    put_role_members(out, snapshot, GAUGE, "");
     srg_put(out, "},\"metadata\":{\"" VERSION_NAME "\":\"0.1.0\"");
-    put_members(out, snapshot, STRING, ",");
+    put_role_members(out, snapshot, STRING, ",");
     srg_put(out, "},");
     put_figures(out, tree.count ? statreg_tree_at(&tree, 0) : &bare_root);
     for (size_t i = 1; (node = statreg_tree_at(&tree, i)); i++) {

@@ -15,12 +15,12 @@
 
 #define LONGEST_TIME ((__int128_t)(~(__uint128_t)0 >> 1))
 
-struct path {
+struct tree_path {
     const char *names;
     size_t size, stat;
 };
 
-struct range {
+struct tree_range {
     size_t first, end;
 };
 
@@ -42,10 +42,10 @@ static size_t first_key_from(const statreg_snapshot *snapshot, const char *bound
 }
 
 /* Holds every timer, and perhaps other stats. '0' is the byte after '/'. */
-static struct range timer_range(const statreg_snapshot *snapshot)
+static struct tree_range timer_range(const statreg_snapshot *snapshot)
 {
-    return (struct range){first_key_from(snapshot, SRG_TIMER_ROOT),
-                          first_key_from(snapshot, SRG_TIMER_ROOT "0")};
+    return (struct tree_range){first_key_from(snapshot, SRG_TIMER_ROOT),
+                               first_key_from(snapshot, SRG_TIMER_ROOT "0")};
 }
 
 static char *decode_path(char *to, const char *key)
@@ -68,7 +68,7 @@ static char *decode_path(char *to, const char *key)
 
 static int compare_paths(const void *left, const void *right)
 {
-    const struct path *a = left, *b = right;
+    const struct tree_path *a = left, *b = right;
     int order = memcmp(a->names, b->names, MIN(a->size, b->size));
     return order ? order : (a->size > b->size) - (a->size < b->size);
 }
@@ -96,7 +96,8 @@ static void add_calls(struct statreg_tree_node *node, const struct statreg_tree_
 }
 
 /* Two keys can meet in a node, as a file may spell a percent sign with or without its escape. */
-static void add_stat(struct srg_tree_node *node, const statreg_snapshot *snapshot, size_t index)
+static void add_stat_to_node(struct srg_tree_node *node, const statreg_snapshot *snapshot,
+                             size_t index)
 {
     struct statreg_stat stat;
 
@@ -110,7 +111,7 @@ static void add_stat(struct srg_tree_node *node, const statreg_snapshot *snapsho
                                                         .unknown = stat.unknown});
 }
 
-static bool add_node(statreg_tree *tree, size_t parent, const char *name)
+static bool add_tree_node(statreg_tree *tree, size_t parent, const char *name)
 {
     if (!srg_grow(&tree->nodes, &tree->room, tree->count + 1, sizeof *tree->nodes))
         return false;
@@ -125,7 +126,8 @@ static bool add_node(statreg_tree *tree, size_t parent, const char *name)
 }
 
 /* Leaves the path's node last in the tree, where that of `previous` was. */
-static bool add_path(statreg_tree *tree, const struct path *previous, const struct path *path)
+static bool add_path(statreg_tree *tree, const struct tree_path *previous,
+                     const struct tree_path *path)
 {
     size_t shared_size = 0, shared_depth = 0, parent = tree->count - 1;
 
@@ -139,7 +141,7 @@ static bool add_path(statreg_tree *tree, const struct path *previous, const stru
     while (tree->nodes[parent].shown.depth > shared_depth)
         parent = tree->nodes[parent].parent;
     for (size_t at = shared_size; at < path->size; at += strlen(path->names + at) + 1) {
-        if (!add_node(tree, parent, path->names + at))
+        if (!add_tree_node(tree, parent, path->names + at))
             return false;
         parent = tree->count - 1;
     }
@@ -161,18 +163,18 @@ static void derive_selves(statreg_tree *tree)
     }
 }
 
-static bool link_paths(statreg_tree *tree, const statreg_snapshot *snapshot, struct path *paths,
-                       size_t count)
+static bool link_paths(statreg_tree *tree, const statreg_snapshot *snapshot,
+                       struct tree_path *paths, size_t count)
 {
-    const struct path root = {"", 0, SIZE_MAX};
+    const struct tree_path root = {"", 0, SIZE_MAX};
 
     qsort(paths, count, sizeof *paths, compare_paths);
-    if (!add_node(tree, 0, SRG_ROOT_NAME))
+    if (!add_tree_node(tree, 0, SRG_ROOT_NAME))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (!add_path(tree, i ? &paths[i - 1] : &root, &paths[i]))
             return false;
-        add_stat(&tree->nodes[tree->count - 1], snapshot, paths[i].stat);
+        add_stat_to_node(&tree->nodes[tree->count - 1], snapshot, paths[i].stat);
     }
     derive_selves(tree);
     return true;
@@ -180,7 +182,7 @@ static bool link_paths(statreg_tree *tree, const statreg_snapshot *snapshot, str
 
 static bool fill_by_path(statreg_tree *tree, const statreg_snapshot *snapshot)
 {
-    struct range range = timer_range(snapshot);
+    struct tree_range range = timer_range(snapshot);
     size_t text_size = 0, count = 0;
     struct statreg_stat stat;
 
@@ -190,7 +192,7 @@ static bool fill_by_path(statreg_tree *tree, const statreg_snapshot *snapshot)
     if (text_size == 0)
         return true;
 
-    struct path *paths = calloc(range.end - range.first, sizeof *paths);
+    struct tree_path *paths = calloc(range.end - range.first, sizeof *paths);
     char *to = tree->text = malloc(text_size);
     for (size_t i = range.first; paths && to && i < range.end; i++) {
         statreg_snapshot_at(snapshot, i, &stat);
@@ -198,7 +200,7 @@ static bool fill_by_path(statreg_tree *tree, const statreg_snapshot *snapshot)
             (stat.count || srg_from_int128(stat.sum) || stat.parallel)) {
             const char *names = to;
             to = decode_path(to, stat.key);
-            paths[count++] = (struct path){names, (size_t)(to - names), i};
+            paths[count++] = (struct tree_path){names, (size_t)(to - names), i};
         }
     }
     bool filled = paths && tree->text && link_paths(tree, snapshot, paths, count);
@@ -304,7 +306,7 @@ bool srg_selves_find(struct srg_selves *selves, const statreg_snapshot *snapshot
     *selves = (struct srg_selves){0};
     if (!srg_tree_fill(&tree, snapshot, STATREG_BY_PATH))
         return false;
-    struct range range = timer_range(snapshot);
+    struct tree_range range = timer_range(snapshot);
     if (tree.count > 0 && range.first < range.end) {
         *selves = (struct srg_selves){calloc(range.end - range.first, sizeof *selves->times),
                                       range.first, range.end};

@@ -33,7 +33,7 @@ bool srg_twins_find(struct srg_twins *twins)
     return !twins->failed;
 }
 
-static size_t count_below(const struct srg_twins *twins, __uint128_t bound)
+static size_t count_twins_below(const struct srg_twins *twins, __uint128_t bound)
 {
     size_t low = 0, high = twins->count;
 
@@ -49,7 +49,7 @@ static size_t count_below(const struct srg_twins *twins, __uint128_t bound)
 
 size_t srg_twins_count(const struct srg_twins *twins, uint64_t identity)
 {
-    return count_below(twins, (__uint128_t)identity + 1) - count_below(twins, identity);
+    return count_twins_below(twins, (__uint128_t)identity + 1) - count_twins_below(twins, identity);
 }
 
 void srg_put_twin_mark(struct srg_output *out, const char *opening, uint64_t hash)

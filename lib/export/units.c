@@ -16,7 +16,7 @@ static const char *const time_symbols[] = {" ns", " us", " ms", " s", NULL};
 static const char *const size_symbols[] = {" B",   " KiB", " MiB", " GiB",
                                            " TiB", " PiB", " EiB", NULL};
 
-static const struct srg_unit units[] = {
+static const struct srg_unit known_units[] = {
     {.name = "ns", .symbols = time_symbols, .step = 1000, .size = 1},
     {.name = "us", .symbols = time_symbols, .step = 1000, .size = 1e3},
     {.name = "ms", .symbols = time_symbols, .step = 1000, .size = 1e6},
@@ -26,9 +26,9 @@ static const struct srg_unit units[] = {
 
 const struct srg_unit *srg_unit_find(const char *name)
 {
-    for (size_t i = 0; name && i < sizeof units / sizeof *units; i++)
-        if (strcmp(name, units[i].name) == 0)
-            return &units[i];
+    for (size_t i = 0; name && i < sizeof known_units / sizeof *known_units; i++)
+        if (strcmp(name, known_units[i].name) == 0)
+            return &known_units[i];
     return NULL;
 }
 

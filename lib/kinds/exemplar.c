@@ -6,8 +6,8 @@
 #include "registry/exemplars.h"
 #include "snapshot/decimals.h"
 
-static int keep(const struct statreg_entry *entry, int64_t value, const char *trace_id,
-                const char *span_id)
+static int keep_exemplar(const struct statreg_entry *entry, int64_t value, const char *trace_id,
+                         const char *span_id)
 {
     if (!entry || value < 0 || !trace_id || !*trace_id)
         return 0;
@@ -25,7 +25,7 @@ int statreg_histogram_record_exemplar(const statreg_histogram *histogram, int64_
                                       const char *trace_id, const char *span_id)
 {
     statreg_histogram_record(histogram, sample);
-    return keep(histogram->handle.entry_, sample, trace_id, span_id);
+    return keep_exemplar(histogram->handle.entry_, sample, trace_id, span_id);
 }
 
 int statreg_real_histogram_record_exemplar(const statreg_real_histogram *histogram, double sample,
@@ -36,6 +36,6 @@ int statreg_real_histogram_record_exemplar(const statreg_real_histogram *histogr
     statreg_real_histogram_record(histogram, sample);
     return entry && srg_steps_of(statreg_real_bits_(sample), srg_entry_options(entry)->decimals,
                                  &steps)
-               ? keep(entry, steps, trace_id, span_id)
+               ? keep_exemplar(entry, steps, trace_id, span_id)
                : 0;
 }

@@ -5,15 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/real_bits.h"
 #include "kinds/kinds.h"
 #include "live/file.h"
-
-static double real_of(int64_t bits)
-{
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
 
 static void note_update(const struct statreg_entry *entry, int64_t word)
 {
@@ -25,7 +19,7 @@ static void note_update(const struct statreg_entry *entry, int64_t word)
     if (!cell)
         return;
     uint64_t *words = srg_cell_enter(cell, false);
-    if (!real || !isnan(real_of(word)))
+    if (!real || !isnan(srg_real_of(word)))
         statreg_cell_widen_(words, cell, real ? srg_sortable(word) : word);
     srg_cell_count(words, cell, 0, false);
     srg_cell_leave(words);
@@ -55,7 +49,7 @@ void statreg_real_gauge_add(const statreg_real_gauge *gauge, double n)
     srg_live_wake();
     int64_t *word = &entry->state->words->value, old = __atomic_load_n(word, __ATOMIC_RELAXED), sum;
     do
-        sum = statreg_real_bits_(real_of(old) + n);
+        sum = statreg_real_bits_(srg_real_of(old) + n);
     while (!__atomic_compare_exchange_n(word, &old, sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     note_update(entry, sum);
 }

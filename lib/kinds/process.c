@@ -48,7 +48,7 @@ bool srg_process_word(int pid, enum srg_usage usage, int64_t *word)
     return true;
 }
 
-static bool measure(const statreg_watch *watch, int64_t *word)
+static bool measure_process(const statreg_watch *watch, int64_t *word)
 {
     const struct srg_process_series *series = watch->context;
     return srg_process_word(0, (enum srg_usage)(series - srg_process_series), word);
@@ -62,8 +62,8 @@ int statreg_watch_process(statreg_registry *registry)
     for (size_t i = 0; i < SRG_USAGES; i++) {
         const struct srg_process_series *series = &srg_process_series[i];
         const statreg_watch pattern = {
-            .measure = measure, .context = (void *)series, .of_process = true};
-        if (measure(&pattern, &(int64_t){0}) &&
+            .measure = measure_process, .context = (void *)series, .of_process = true};
+        if (measure_process(&pattern, &(int64_t){0}) &&
             !srg_watch_new(registry, series->kind, series->name, &series->options, pattern))
             error = statreg_last_error_code();
     }

@@ -34,7 +34,7 @@ struct array {
 };
 
 static size_t visitors;
-static SRG_STACK(outgrown);
+static SRG_STACK(outgrown_arrays);
 
 static struct array *header_of(uint64_t *words)
 {
@@ -66,16 +66,16 @@ static void free_array(struct array *array)
  */
 static void free_outgrown(void)
 {
-    if (!ck_pr_load_ptr(&outgrown.head))
+    if (!ck_pr_load_ptr(&outgrown_arrays.head))
         return;
-    ck_stack_entry_t *entry = srg_stack_pop_all(&outgrown), *next;
+    ck_stack_entry_t *entry = srg_stack_pop_all(&outgrown_arrays), *next;
     bool unseen = __atomic_fetch_add(&visitors, 0, __ATOMIC_SEQ_CST) == 0;
     for (; entry; entry = next) {
         next = entry->next;
         if (unseen)
             free_array((struct array *)entry);
         else
-            srg_stack_push(&outgrown, entry);
+            srg_stack_push(&outgrown_arrays, entry);
     }
 }
 
@@ -95,7 +95,7 @@ void srg_words_after_fork(void)
 {
     visitors = 0;
     if (srg_live)
-        outgrown.head = NULL;
+        outgrown_arrays.head = NULL;
 }
 
 void srg_words_pin(struct srg_words *words)
@@ -153,7 +153,7 @@ static struct array *longer_array(struct srg_words *words, const struct srg_wind
     return array;
 }
 
-static bool grow(struct srg_words *words, size_t position)
+static bool grow_words(struct srg_words *words, size_t position)
 {
     const struct srg_window old = srg_window_of(words);
     uintptr_t mark = (uintptr_t)old.array | GROWING;
@@ -181,7 +181,7 @@ static bool grow(struct srg_words *words, size_t position)
     }
     words->stray_count -= absorbed;
     header_of(old.array)->next_limit = grown->limit;
-    srg_stack_push(&outgrown, &header_of(old.array)->outgrown);
+    srg_stack_push(&outgrown_arrays, &header_of(old.array)->outgrown);
     free_outgrown();
     return true;
 }
@@ -211,7 +211,7 @@ uint64_t *srg_words_reach(struct srg_words *words, size_t position)
     uint64_t *stray = srg_stray_word(window.strays, position);
     bool pays = stray ? ++words->stray_updates > STRAY_UPDATES_PER_WORD * position
                       : position < 2 * (window.limit + words->stray_count * SRG_BLOCK_SIZE);
-    if (pays && grow(words, position))
+    if (pays && grow_words(words, position))
         return &srg_words_array(words)[position];
     return stray ? stray : new_stray(words, position);
 }

@@ -27,8 +27,8 @@ enum {
 _Static_assert(STATREG_ONE_ << COUNT_BITS == UINT64_C(1) << 63, "a word is full at its top bit");
 
 /* Acquire and release: a page was zeroed before a reader can find it. */
-#define LOAD(pointer) __atomic_load_n(&(pointer), __ATOMIC_ACQUIRE)
-#define STORE(pointer, value) __atomic_store_n(&(pointer), value, __ATOMIC_RELEASE)
+#define LOAD_POINTER(pointer) __atomic_load_n(&(pointer), __ATOMIC_ACQUIRE)
+#define STORE_POINTER(pointer, value) __atomic_store_n(&(pointer), value, __ATOMIC_RELEASE)
 
 /* A histogram has no squares, so that word leads to its plain pages. */
 typedef struct srg_plain_pages *plain_pages __attribute__((may_alias));
@@ -65,17 +65,17 @@ static uint64_t *reach_page(struct statreg_cell_ *cell, size_t shift)
 {
     uint64_t **page = page_for(cell, shift), *piece;
     if (!*page && (piece = srg_pool_take(piece_for(shift))))
-        STORE(*page, (uint64_t *)((uintptr_t)piece - first_index(shift) * sizeof *piece));
+        STORE_POINTER(*page, (uint64_t *)((uintptr_t)piece - first_index(shift) * sizeof *piece));
     return *page;
 }
 
 static struct srg_packed *reach_plain(struct statreg_cell_ *cell, size_t bin)
 {
     if (!PLAIN_OF(cell))
-        STORE(PLAIN_OF(cell), srg_pool_take(SRG_PAGE_TABLE));
+        STORE_POINTER(PLAIN_OF(cell), srg_pool_take(SRG_PAGE_TABLE));
     struct srg_packed **page = PLAIN_OF(cell) ? &PLAIN_OF(cell)->pages[bin / PAGE_BINS] : NULL;
     if (page && !*page)
-        STORE(*page, srg_pool_take(SRG_256_WORDS));
+        STORE_POINTER(*page, srg_pool_take(SRG_256_WORDS));
     return page && *page ? &(*page)[bin % PAGE_BINS] : NULL;
 }
 
@@ -139,22 +139,22 @@ bool srg_bins_record_automatic(uint64_t *words, struct statreg_cell_ *cell, int6
 }
 
 /* The bins that a reading has changed. */
-struct extent {
+struct bin_range {
     size_t first, end;
 };
 
-static void extend(struct extent *extent, size_t first, size_t end)
+static void extend_bin_range(struct bin_range *extent, size_t first, size_t end)
 {
-    *extent = (struct extent){MIN(extent->first, first), MAX(extent->end, end)};
+    *extent = (struct bin_range){MIN(extent->first, first), MAX(extent->end, end)};
 }
 
 SRG_READS_LIVE_WORDS static void read_plain(struct statreg_cell_ *cell, struct srg_tally *tally,
-                                            uint64_t *bins, struct extent *extent)
+                                            uint64_t *bins, struct bin_range *extent)
 {
     static const struct srg_journal none; /* a reading that meets a spill is not used */
-    struct srg_plain_pages *plain = LOAD(PLAIN_OF(cell));
+    struct srg_plain_pages *plain = LOAD_POINTER(PLAIN_OF(cell));
     for (size_t number = 0; plain && number < PLAIN_PAGES; number++) {
-        const struct srg_packed *page = LOAD(plain->pages[number]);
+        const struct srg_packed *page = LOAD_POINTER(plain->pages[number]);
         for (size_t i = 0; page && i < PAGE_BINS; i++) {
             struct srg_totals totals; /* nor is one that meets the writer's clearing: P5 fails */
             SRG_UNWATCHED(totals = srg_packed_read(&page[i], &none));
@@ -164,15 +164,15 @@ SRG_READS_LIVE_WORDS static void read_plain(struct statreg_cell_ *cell, struct s
                 bins[number * PAGE_BINS + i] += totals.count;
         }
         if (page)
-            extend(extent, number * PAGE_BINS, (number + 1) * PAGE_BINS);
+            extend_bin_range(extent, number * PAGE_BINS, (number + 1) * PAGE_BINS);
     }
 }
 
 SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t shift,
                                              uint64_t spilled_ones, struct srg_tally *tally,
-                                             uint64_t *bins, struct extent *extent)
+                                             uint64_t *bins, struct bin_range *extent)
 {
-    const volatile uint64_t *page = LOAD(*page_for(cell, shift));
+    const volatile uint64_t *page = LOAD_POINTER(*page_for(cell, shift));
     size_t first = MAX(first_index(shift), below(tally->min) >> shift);
     size_t end = MIN(2 * (size_t)PAGE_BINS, (below(tally->max) >> shift) + 1);
     size_t offset = shift * PAGE_BINS + 1;
@@ -188,7 +188,7 @@ SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t 
     }
     tally->count += count;
     tally->sum = (__int128_t)((__uint128_t)tally->sum + sum);
-    extend(extent, offset + first - 1, offset + end);
+    extend_bin_range(extent, offset + first - 1, offset + end);
     if (first == 0 && bins) {
         uint64_t ones = unpack(page[0], 0, 0).sum + spilled_ones;
         bins[0] = bins[1] - ones;
@@ -198,7 +198,7 @@ SRG_READS_LIVE_WORDS static void read_packed(struct statreg_cell_ *cell, size_t 
 
 void srg_bins_read(struct statreg_cell_ *cell, struct srg_tally *tally, uint64_t *bins)
 {
-    struct extent extent = {SRG_MAX_BINS, 0};
+    struct bin_range extent = {SRG_MAX_BINS, 0};
     uint64_t spilled_ones = tally->count;
     tally->count = 0;
     read_plain(cell, tally, bins, &extent);
@@ -216,9 +216,9 @@ void srg_bins_read(struct statreg_cell_ *cell, struct srg_tally *tally, uint64_t
 SRG_READS_LIVE_WORDS uint64_t srg_bins_peek_sum(struct statreg_cell_ *cell)
 {
     struct srg_tally tally = {.max = INT64_MAX};
-    read_plain(cell, &tally, NULL, &(struct extent){0});
+    read_plain(cell, &tally, NULL, &(struct bin_range){0});
     for (size_t shift = 0; shift < STATREG_PAGES_; shift++)
-        read_packed(cell, shift, 0, &tally, NULL, &(struct extent){0});
+        read_packed(cell, shift, 0, &tally, NULL, &(struct bin_range){0});
     return (uint64_t)tally.sum;
 }
 
@@ -240,14 +240,14 @@ size_t srg_bins_make_spares(struct statreg_cell_ *spare, struct statreg_cell_ *c
     size_t count = 0;
     bool made = true;
     for (size_t shift = 0; made && shift < STATREG_PAGES_; shift++) {
-        if (LOAD(*page_for(cell, shift))) {
+        if (LOAD_POINTER(*page_for(cell, shift))) {
             made = reach_page(spare, shift);
             count++;
         }
     }
-    struct srg_plain_pages *plain = LOAD(PLAIN_OF(cell));
+    struct srg_plain_pages *plain = LOAD_POINTER(PLAIN_OF(cell));
     for (size_t number = 0; made && plain && number < PLAIN_PAGES; number++) {
-        if (LOAD(plain->pages[number])) {
+        if (LOAD_POINTER(plain->pages[number])) {
             made = reach_plain(spare, number * PAGE_BINS);
             count++;
         }
@@ -260,8 +260,8 @@ size_t srg_bins_make_spares(struct statreg_cell_ *spare, struct statreg_cell_ *c
 void srg_bins_copy(struct statreg_cell_ *to, struct statreg_cell_ *from)
 {
     for (size_t shift = 0; shift < STATREG_PAGES_; shift++)
-        STORE(*page_for(to, shift), *page_for(from, shift));
-    STORE(PLAIN_OF(to), PLAIN_OF(from));
+        STORE_POINTER(*page_for(to, shift), *page_for(from, shift));
+    STORE_POINTER(PLAIN_OF(to), PLAIN_OF(from));
 }
 
 void srg_bins_free(struct statreg_cell_ *cell)

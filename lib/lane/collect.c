@@ -10,7 +10,7 @@
 
 enum {
     GROUP_SIZE = 512,
-    PREFETCH_DISTANCE = 16,
+    COLLECT_PREFETCH_DISTANCE = 16,
 };
 
 static struct member {
@@ -18,7 +18,7 @@ static struct member {
     uint32_t position;
     enum srg_shape shape;
     struct srg_totals totals; /* SRG_PACKED: of the lanes so far */
-} group[GROUP_SIZE];
+} collect_group[GROUP_SIZE];
 
 static struct statreg_cell_ *cell_in(uint64_t *words, enum srg_shape shape)
 {
@@ -30,10 +30,10 @@ static struct statreg_cell_ *cell_in(uint64_t *words, enum srg_shape shape)
 static void collect_lane(struct srg_cut *cut, const struct srg_lane *lane, size_t count)
 {
     const struct srg_window window = srg_window_of(&lane->words);
-    for (struct member *member = group; member < group + count; member++) {
-        if (group + count - member > PREFETCH_DISTANCE &&
-            member[PREFETCH_DISTANCE].position < window.limit)
-            __builtin_prefetch(&window.array[member[PREFETCH_DISTANCE].position]);
+    for (struct member *member = collect_group; member < collect_group + count; member++) {
+        if (collect_group + count - member > COLLECT_PREFETCH_DISTANCE &&
+            member[COLLECT_PREFETCH_DISTANCE].position < window.limit)
+            __builtin_prefetch(&window.array[member[COLLECT_PREFETCH_DISTANCE].position]);
         uint64_t *words = srg_window_word(&window, member->position);
         struct statreg_cell_ *cell;
         if (words && member->shape == SRG_PACKED) {
@@ -88,14 +88,14 @@ static size_t gather(struct srg_cut *cut, struct srg_track *const *tracks, size_
 {
     size_t members = 0;
     for (size_t i = 0; i < count && !cut->error; i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(tracks[i + PREFETCH_DISTANCE]);
+        if (i + COLLECT_PREFETCH_DISTANCE < count)
+            __builtin_prefetch(tracks[i + COLLECT_PREFETCH_DISTANCE]);
         /* Acquire: pairs with srg_track_open. */
         uint32_t position = __atomic_load_n(&tracks[i]->position, __ATOMIC_ACQUIRE);
         if (position && tracks[i]->shape == SRG_PARTS) {
             cut->error = collect_parts(tracks[i]);
         } else if (position) {
-            group[members++] = (struct member){tracks[i], position, tracks[i]->shape, {0}};
+            collect_group[members++] = (struct member){tracks[i], position, tracks[i]->shape, {0}};
             *has_cells |= tracks[i]->shape != SRG_PACKED;
         }
     }
@@ -118,8 +118,8 @@ static int make_pass(struct srg_track *const *tracks, size_t count, uint64_t now
         }
         pinned = has_cells;
         for (size_t i = 0; i < members; i++)
-            if (group[i].shape == SRG_PACKED)
-                add_increase(group[i].track, group[i].totals);
+            if (collect_group[i].shape == SRG_PACKED)
+                add_increase(collect_group[i].track, collect_group[i].totals);
     }
     int error = srg_cut_end(&cut);
     for (struct srg_lane *lane = lanes; pinned && lane; lane = lane->next)

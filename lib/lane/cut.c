@@ -59,13 +59,13 @@ enum {
 /* Once the system has refused P2, cells are no longer FAST, and W3 is a real fence. */
 static bool writers_fence;
 
-static struct item {
+static struct cut_item {
     struct statreg_cell_ *cell;
     struct srg_timer *timer; /* NULL for other cells */
     const uint64_t *busy;
     struct srg_ledger *ledger;
     struct srg_parcel *spare; /* stays from one batch to the next */
-} batch[BATCH_CELLS];
+} cut_batch[BATCH_CELLS];
 
 void srg_cuts_start(void)
 {
@@ -145,7 +145,7 @@ static bool fence_writers(struct srg_cut *cut)
 }
 
 /* P3. It also acquires W6, and so the updates before it. */
-static uint64_t busy_of(const struct item *item)
+static uint64_t busy_of(const struct cut_item *item)
 {
     return __atomic_load_n(item->busy, __ATOMIC_SEQ_CST);
 }
@@ -154,7 +154,7 @@ static uint64_t busy_of(const struct item *item)
  * P4 and P5. False if the state has changed, or memory ran out. A parcel that the writer is
  * filling is left to the writer.
  */
-static bool take(struct srg_cut *cut, struct item *item, uint64_t state)
+static bool take_cut_item(struct srg_cut *cut, struct cut_item *item, uint64_t state)
 {
     static uint64_t bins[SRG_MAX_BINS];
     struct srg_parcel *parcel = srg_parcel_in(state);
@@ -196,12 +196,12 @@ static bool take(struct srg_cut *cut, struct item *item, uint64_t state)
 }
 
 /* `*busy` is the lane's mark from some time after P2. Reading it anew would slow the writer. */
-static void take_unless_stalled(struct srg_cut *cut, struct item *item, uint64_t *busy)
+static void take_unless_stalled(struct srg_cut *cut, struct cut_item *item, uint64_t *busy)
 {
     cut->patience = MAX(cut->patience, LEAST_PATIENCE);
     for (uint64_t state; !cut->error && srg_parcel_in(state = state_of(item->cell));) {
         bool in_cell = state & SRG_WANTED && srg_marks(*busy, item->cell);
-        if (in_cell ? cut->patience == 0 : take(cut, item, state))
+        if (in_cell ? cut->patience == 0 : take_cut_item(cut, item, state))
             return;
         if (in_cell) {
             cut->patience--;
@@ -235,18 +235,18 @@ static void finish_batch(struct srg_cut *cut)
     bool fenced = cut->cells && fence_writers(cut);
     uint64_t busy = 0;
     for (size_t i = 0; fenced && i < cut->cells && !cut->error; i++) {
-        if (i == 0 || batch[i].busy != batch[i - 1].busy)
-            busy = busy_of(&batch[i]);
-        take_unless_stalled(cut, &batch[i], &busy);
-        if (batch[i].timer)
-            credit_open_time(batch[i].timer, batch[i].ledger, cut->now);
+        if (i == 0 || cut_batch[i].busy != cut_batch[i - 1].busy)
+            busy = busy_of(&cut_batch[i]);
+        take_unless_stalled(cut, &cut_batch[i], &busy);
+        if (cut_batch[i].timer)
+            credit_open_time(cut_batch[i].timer, cut_batch[i].ledger, cut->now);
     }
     cut->cells = cut->pages = 0;
     cut->was_inlined = false;
 }
 
 /* P1. */
-static void want(struct srg_cut *cut, struct item *item, uint64_t state)
+static void want(struct srg_cut *cut, struct cut_item *item, uint64_t state)
 {
     size_t pages = 0;
     if ((!item->spare && !(item->spare = srg_pool_take(SRG_64_WORDS))) ||
@@ -277,9 +277,9 @@ void srg_cut_cell(struct srg_cut *cut, struct statreg_cell_ *cell, bool is_timer
         credit_open_time(timer, ledger, cut->now);
     if (cut->error || !(state & ~(uint64_t)SRG_BINNED))
         return;
-    struct item *item = &batch[cut->cells++];
-    *item = (struct item){cell, timer, busy, ledger, item->spare};
-    if (state & SRG_LIVE && (!srg_parcel_in(state) || take(cut, item, state)))
+    struct cut_item *item = &cut_batch[cut->cells++];
+    *item = (struct cut_item){cell, timer, busy, ledger, item->spare};
+    if (state & SRG_LIVE && (!srg_parcel_in(state) || take_cut_item(cut, item, state)))
         want(cut, item, state);
     if (cut->cells == BATCH_CELLS || cut->pages >= BATCH_PAGES)
         finish_batch(cut);
@@ -306,7 +306,7 @@ static void abandon_renewal(struct statreg_cell_ *cell)
     }
 }
 
-static uint64_t discard(struct statreg_cell_ *cell)
+static uint64_t discard_cell(struct statreg_cell_ *cell)
 {
     bool binned = cell->state & SRG_BINNED;
     struct srg_tally tally = {0};
@@ -357,12 +357,12 @@ void srg_cuts_after_fork(void (*discarded)(statreg_registry *registry, uint64_t 
         if (mark & SRG_RENEWING)
             abandon_renewal(cell);
         else if (cell)
-            discarded(cell->annex->registry, discard(cell));
+            discarded(cell->annex->registry, discard_cell(cell));
         statreg_leave_(words);
         lane->undo.cell = NULL;
     }
     for (size_t i = 0; srg_live && i < BATCH_CELLS; i++)
-        batch[i].spare = NULL;
+        cut_batch[i].spare = NULL;
     for (size_t i = 0; i < held_back_count; i++)
         discarded(held_back[i].registry, held_back[i].count);
     srg_timers_after_fork();

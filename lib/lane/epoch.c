@@ -1,24 +1,24 @@
 #include "lane/epoch.h"
 
-static ck_epoch_t epoch;
+static ck_epoch_t global_epoch;
 static ck_epoch_record_t reclaimer;
 
 CK_STACK_CONTAINER(ck_epoch_entry_t, stack_entry, link_of)
 
 void srg_epoch_start(void)
 {
-    ck_epoch_init(&epoch);
+    ck_epoch_init(&global_epoch);
     srg_epoch_register(&reclaimer);
 }
 
 void srg_epoch_register(ck_epoch_record_t *record)
 {
-    ck_epoch_register(&epoch, record, NULL);
+    ck_epoch_register(&global_epoch, record, NULL);
 }
 
 void srg_epoch_forget_threads(void)
 {
-    epoch.records.head = &reclaimer.record_next; /* it was the first, and so is the last */
+    global_epoch.records.head = &reclaimer.record_next; /* it was the first, and so is the last */
 }
 
 void srg_retire(ck_epoch_entry_t *link, ck_epoch_cb_t *destroy)
@@ -34,7 +34,7 @@ void srg_reclaim(void)
         return;
     ck_stack_t unreachable = CK_STACK_INITIALIZER;
     ck_epoch_poll_deferred(&reclaimer, &unreachable);
-    SRG_TAKE_OVER(&epoch);
+    SRG_TAKE_OVER(&global_epoch);
     for (ck_stack_entry_t *entry; (entry = ck_stack_pop_npsc(&unreachable));)
         link_of(entry)->function(link_of(entry));
 }

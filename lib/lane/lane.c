@@ -154,7 +154,7 @@ void srg_lanes_sum(size_t position, size_t count, uint64_t *sums)
     }
 }
 
-static void start_once(void)
+static void start_lanes_once(void)
 {
     srg_clock_start();
     srg_live_start();
@@ -165,7 +165,7 @@ static void start_once(void)
 void srg_lanes_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_once);
+    pthread_once(&once, start_lanes_once);
 }
 
 void srg_lanes_before_fork(void)

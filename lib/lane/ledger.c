@@ -40,7 +40,7 @@ bool srg_ledger_reserve(struct srg_ledger *ledger, const struct srg_tally *more)
     return reserve(&ledger->total, more);
 }
 
-static void add(struct srg_account *account, const struct srg_tally *more)
+static void add_to_account(struct srg_account *account, const struct srg_tally *more)
 {
     static uint64_t last_stamp;
     account->stamp = ++last_stamp;
@@ -50,8 +50,8 @@ static void add(struct srg_account *account, const struct srg_tally *more)
 void srg_ledger_add(struct srg_ledger *ledger, const struct srg_tally *more)
 {
     for (struct srg_interval *interval = ledger->intervals; interval; interval = interval->next)
-        add(&interval->account, more);
-    add(&ledger->total, more);
+        add_to_account(&interval->account, more);
+    add_to_account(&ledger->total, more);
 }
 
 /* Leaves it as it is if that is smaller, or without memory. */

@@ -16,30 +16,31 @@
  */
 #include "lane/packed.h"
 
-#define MARK (UINT64_C(1) << 63)
-#define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
-#define LOAD(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
+#define PACKED_MARK (UINT64_C(1) << 63)
+#define STORE_PACKED(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
+#define LOAD_PACKED(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
 
 static void store_totals(struct srg_totals *to, struct srg_totals totals)
 {
-    STORE(to->sum_low, totals.sum_low);
-    STORE(to->sum_high, totals.sum_high);
-    STORE(to->count, totals.count);
+    STORE_PACKED(to->sum_low, totals.sum_low);
+    STORE_PACKED(to->sum_high, totals.sum_high);
+    STORE_PACKED(to->count, totals.count);
 }
 
 static struct srg_totals load_totals(const struct srg_totals *from)
 {
-    return (struct srg_totals){LOAD(from->count), LOAD(from->sum_low), LOAD(from->sum_high)};
+    return (struct srg_totals){LOAD_PACKED(from->count), LOAD_PACKED(from->sum_low),
+                               LOAD_PACKED(from->sum_high)};
 }
 
 void srg_journal_replay(struct srg_journal *journal)
 {
     struct srg_packed *packed = journal->target;
-    if (packed && packed->word & MARK) {
+    if (packed && packed->word & PACKED_MARK) {
         store_totals(&packed->spilled, journal->totals);
-        STORE(packed->word, 0);
+        STORE_PACKED(packed->word, 0);
     }
-    STORE(journal->target, NULL);
+    STORE_PACKED(journal->target, NULL);
 }
 
 void srg_packed_record(struct srg_packed *packed, struct srg_journal *journal, int64_t sample)
@@ -51,9 +52,9 @@ void srg_packed_record(struct srg_packed *packed, struct srg_journal *journal, i
     }
     struct srg_totals totals = srg_totals_plus(srg_totals_with_word(packed->spilled, packed->word),
                                                1, (__uint128_t)sample);
-    STORE(journal->target, packed);
+    STORE_PACKED(journal->target, packed);
     store_totals(&journal->totals, totals);
-    STORE(packed->word, MARK | totals.count);
+    STORE_PACKED(packed->word, PACKED_MARK | totals.count);
     srg_journal_replay(journal);
 }
 
@@ -61,12 +62,13 @@ struct srg_totals srg_packed_read(const struct srg_packed *packed,
                                   const struct srg_journal *journal)
 {
     for (;;) {
-        uint64_t count = LOAD(packed->spilled.count), word = LOAD(packed->word);
-        struct srg_totals totals = load_totals(word & MARK ? &journal->totals : &packed->spilled);
-        uint64_t again = LOAD(packed->word);
-        if (word & MARK && again == word)
+        uint64_t count = LOAD_PACKED(packed->spilled.count), word = LOAD_PACKED(packed->word);
+        struct srg_totals totals =
+            load_totals(word & PACKED_MARK ? &journal->totals : &packed->spilled);
+        uint64_t again = LOAD_PACKED(packed->word);
+        if (word & PACKED_MARK && again == word)
             return totals;
-        if (!((word | again) & MARK) && LOAD(packed->spilled.count) == count)
+        if (!((word | again) & PACKED_MARK) && LOAD_PACKED(packed->spilled.count) == count)
             return srg_totals_with_word(totals, word);
     }
 }

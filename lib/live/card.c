@@ -11,44 +11,45 @@
 
 #include "live/heap.h"
 
-#define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
+#define STORE_IN_CARD(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
 
 static struct srg_card *spare_cards;
 
 /* While `to` is NULL, it only measures. */
-static size_t put(char *to, size_t at, const void *bytes, size_t size)
+static size_t put_card_bytes(char *to, size_t at, const void *bytes, size_t size)
 {
     if (to && size)
         memcpy(to + at, bytes, size);
     return at + size;
 }
 
-static size_t put_text(char *to, size_t at, const char *text)
+static size_t put_card_text(char *to, size_t at, const char *text)
 {
-    return put(to, at, text ? text : "", text ? strlen(text) + 1 : 1);
+    return put_card_bytes(to, at, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-static size_t put_options(char *to, const char *name, const struct statreg_options *options)
+static size_t put_card_options(char *to, const char *name, const struct statreg_options *options)
 {
     const char *const texts[] = {name, options->help, options->unit, options->group,
                                  options->field};
-    size_t at = put(to, sizeof(struct srg_description), options->bounds,
-                    options->bound_count * sizeof *options->bounds);
+    size_t at = put_card_bytes(to, sizeof(struct srg_description), options->bounds,
+                               options->bound_count * sizeof *options->bounds);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        at = put_text(to, at, texts[i]);
+        at = put_card_text(to, at, texts[i]);
     for (size_t i = 0; i < options->label_count; i++)
-        at = put_text(to, put_text(to, at, options->labels[i].name), options->labels[i].value);
+        at = put_card_text(to, put_card_text(to, at, options->labels[i].name),
+                           options->labels[i].value);
     for (size_t i = 0; i < options->detail_count; i++)
-        at = put_text(to, at, options->details[i]);
-    return options->ratio ? put_text(to, at, options->ratio) : at;
+        at = put_card_text(to, at, options->details[i]);
+    return options->ratio ? put_card_text(to, at, options->ratio) : at;
 }
 
-static struct srg_description *describe(struct srg_card *card, struct srg_key *key)
+static struct srg_description *describe_card(struct srg_card *card, struct srg_key *key)
 {
     const struct srg_kept_options *kept = srg_key_kept(key);
     const struct statreg_options *options = srg_options_in(kept);
     const char *name = kept && kept->name ? kept->name : key->text;
-    size_t size = put_options(NULL, name, options);
+    size_t size = put_card_options(NULL, name, options);
     struct srg_description *description = srg_live_alloc(size);
     if (!description)
         return NULL;
@@ -61,7 +62,7 @@ static struct srg_description *describe(struct srg_card *card, struct srg_key *k
         .range = options->range,
         .decimals = (uint8_t)options->decimals,
     };
-    put_options((char *)description, name, options);
+    put_card_options((char *)description, name, options);
     srg_key_hold(key);
     if (card->key)
         srg_key_drop(card->key);
@@ -92,8 +93,8 @@ static bool is_same_key(const struct srg_card_figures *old, const struct srg_car
 static void replace(struct srg_card *card, struct srg_card_figures *fresh)
 {
     struct srg_card_figures *old = card->figures;
-    STORE(card->figures, fresh);
-    STORE(card->proposed, NULL);
+    STORE_IN_CARD(card->figures, fresh);
+    STORE_IN_CARD(card->proposed, NULL);
     /* Acquire too: what reuses the old figures comes after this. */
     __atomic_fetch_add(&card->sequence, 1, __ATOMIC_ACQ_REL);
     if (!is_same_key(old, fresh))
@@ -111,7 +112,7 @@ struct srg_card *srg_card_new(struct srg_key *key)
     else
         return NULL;
     struct srg_card_figures *figures = srg_live_alloc(size_for(0));
-    if (figures && (figures->description = describe(card, key))) {
+    if (figures && (figures->description = describe_card(card, key))) {
         replace(card, figures);
         return card;
     }
@@ -190,7 +191,7 @@ struct srg_card_figures *srg_card_redescribe(struct srg_card *card, struct srg_c
     for (size_t i = MAX(same, draft->first_bin); i < old->detail_count; i++)
         if (i - draft->first_bin < draft->bin_count)
             draft->bins[i - draft->first_bin] = 0;
-    if ((draft->description = describe(card, key)))
+    if ((draft->description = describe_card(card, key)))
         return draft;
     free_figures(draft, NULL);
     replace(card, NULL);
@@ -210,7 +211,7 @@ void srg_card_propose(struct srg_card *card, struct srg_card_figures *draft, con
         return;
     draft->guard = guard;
     draft->guard_value = value & ~(uint64_t)SRG_GUARD_FLAGS;
-    STORE(card->proposed, draft);
+    STORE_IN_CARD(card->proposed, draft);
 }
 
 void srg_card_settle(struct srg_card *card, bool accepted)
@@ -219,7 +220,7 @@ void srg_card_settle(struct srg_card *card, bool accepted)
     if (draft && accepted) {
         replace(card, draft);
     } else if (draft) {
-        STORE(card->proposed, NULL);
+        STORE_IN_CARD(card->proposed, NULL);
         __atomic_fetch_add(&card->sequence, 1, __ATOMIC_ACQ_REL);
         free_figures(draft, draft->description);
     }

@@ -34,18 +34,18 @@ enum {
 
 struct srg_live_header *srg_live;
 
-static char directory[PATH_MAX];
-static struct srg_growing_file file;
-static size_t span, used;
-static int failure;
+static char live_directory[PATH_MAX];
+static struct srg_growing_file live_file;
+static size_t live_span, live_used;
+static int live_failure;
 
 /* Not 0 while a forked child is asleep, with no file yet. */
 uint64_t statreg_live_gate_;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct extent {
+static pthread_mutex_t live_file_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct live_extent {
     size_t offset, size;
-} inherited[MOST_EXTENTS];
+} live_inherited[MOST_EXTENTS];
 static size_t inherited_count, inherited_size;
 
 static char *childs_copy;
@@ -60,7 +60,7 @@ static size_t in_pages(size_t size)
 
 void srg_live_fail(int error)
 {
-    __atomic_store_n(&failure, error, __ATOMIC_RELAXED);
+    __atomic_store_n(&live_failure, error, __ATOMIC_RELAXED);
     if (srg_live)
         __atomic_store_n(&srg_live->incomplete, 1, __ATOMIC_RELAXED);
 }
@@ -69,22 +69,24 @@ void srg_live_fail(int error)
 SRG_READS_LIVE_WORDS static void copy_inherited(void *to, const volatile void *from)
 {
     for (size_t i = 0; i < inherited_count; i++)
-        for (size_t at = inherited[i].offset / 8, end = at + inherited[i].size / 8; at < end; at++)
+        for (size_t at = live_inherited[i].offset / 8, end = at + live_inherited[i].size / 8;
+             at < end; at++)
             ((uint64_t *)to)[at] = ((const volatile uint64_t *)from)[at];
 }
 
 /* Makes the file, with room for the inherited pages, and maps it anywhere. NULL on failure. */
-static struct srg_live_header *create(void)
+static struct srg_live_header *create_live_file(void)
 {
     void *memory = MAP_FAILED;
-    int error = srg_growing_file_create(&file, directory, STATREG_LIVE_SUFFIX, used);
+    int error = srg_growing_file_create(&live_file, live_directory, STATREG_LIVE_SUFFIX, live_used);
     for (size_t i = 0; !error && i < inherited_count; i++)
-        error = srg_growing_file_reserve(&file, NULL, inherited[i].offset, inherited[i].size);
-    while (!error && (memory = srg_growing_file_map(&file, span)) == MAP_FAILED)
-        error = srg_live || (span /= 2) < LEAST_SPAN ? -errno : 0;
+        error = srg_growing_file_reserve(&live_file, NULL, live_inherited[i].offset,
+                                         live_inherited[i].size);
+    while (!error && (memory = srg_growing_file_map(&live_file, live_span)) == MAP_FAILED)
+        error = srg_live || (live_span /= 2) < LEAST_SPAN ? -errno : 0;
     if (!error)
         return memory;
-    srg_growing_file_leave_stub(&file);
+    srg_growing_file_leave_stub(&live_file);
     srg_live_fail(error);
     return NULL;
 }
@@ -92,7 +94,7 @@ static struct srg_live_header *create(void)
 static void sign(void)
 {
     srg_live->pid = getpid();
-    srg_live->extent = used;
+    srg_live->extent = live_used;
     /* Release: pairs with a reader's first load. */
     __atomic_store_n(&srg_live->magic, SRG_LIVE_MAGIC, __ATOMIC_RELEASE);
 }
@@ -105,14 +107,14 @@ void srg_live_start(void)
         chosen = statreg_choose_live_directory(chosen && *chosen ? chosen : NULL);
     if (!chosen || !*chosen)
         return;
-    if (!realpath(chosen, directory)) {
+    if (!realpath(chosen, live_directory)) {
         srg_live_fail(-errno);
         return;
     }
-    span = SRG_LIVE_SPAN;
-    used = in_pages(sizeof *srg_live);
-    inherited[inherited_count++] = (struct extent){0, used};
-    if (!(srg_live = create()))
+    live_span = SRG_LIVE_SPAN;
+    live_used = in_pages(sizeof *srg_live);
+    live_inherited[inherited_count++] = (struct live_extent){0, live_used};
+    if (!(srg_live = create_live_file()))
         return;
     srg_live->version = SRG_LIVE_VERSION;
     srg_live->base = (uintptr_t)srg_live;
@@ -125,7 +127,7 @@ void srg_live_start(void)
 
 int srg_live_state(void)
 {
-    int error = __atomic_load_n(&failure, __ATOMIC_RELAXED);
+    int error = __atomic_load_n(&live_failure, __ATOMIC_RELAXED);
     return error ? error : srg_live != NULL;
 }
 
@@ -136,7 +138,8 @@ int srg_live_state(void)
 static void add_latecomers(const uint64_t *old, const uint64_t *copied)
 {
     for (size_t i = 0; i < inherited_count; i++)
-        for (size_t at = inherited[i].offset / 8, end = at + inherited[i].size / 8; at < end; at++)
+        for (size_t at = live_inherited[i].offset / 8, end = at + live_inherited[i].size / 8;
+             at < end; at++)
             if (old[at] != copied[at])
                 __atomic_fetch_add((uint64_t *)srg_live + at, old[at] - copied[at],
                                    __ATOMIC_RELAXED);
@@ -148,18 +151,19 @@ static void move_to_file(void)
     if (!copied || !childs_copy)
         srg_live_fail(-ENOMEM);
     else
-        mapped = create();
+        mapped = create_live_file();
     if (mapped) {
         copy_inherited(copied, srg_live);
         copy_inherited(mapped, copied);
-        if (mremap(mapped, span, span, MREMAP_MAYMOVE | MREMAP_FIXED, srg_live) != MAP_FAILED) {
+        if (mremap(mapped, live_span, live_span, MREMAP_MAYMOVE | MREMAP_FIXED, srg_live) !=
+            MAP_FAILED) {
             if (has_second_view)
                 add_latecomers((const uint64_t *)childs_copy, copied);
             sign();
         } else {
             srg_live_fail(-errno);
-            srg_unmap(mapped, span);
-            srg_growing_file_remove(&file);
+            srg_unmap(mapped, live_span);
+            srg_growing_file_remove(&live_file);
         }
     }
     if (copied)
@@ -187,31 +191,31 @@ void srg_live_wake(void)
 void srg_live_get_random(uint64_t *bits)
 {
     srg_live_wake();
-    if (srg_live && file.exists)
-        *bits = file.random;
+    if (srg_live && live_file.exists)
+        *bits = live_file.random;
 }
 
 bool srg_live_holds(const void *memory)
 {
-    return srg_live && (uintptr_t)memory - (uintptr_t)srg_live < span;
+    return srg_live && (uintptr_t)memory - (uintptr_t)srg_live < live_span;
 }
 
 void *srg_live_take(size_t size)
 {
-    if (!srg_live || !file.exists)
+    if (!srg_live || !live_file.exists)
         return NULL;
     size = in_pages(size);
-    size_t at = __atomic_load_n(&used, __ATOMIC_RELAXED);
+    size_t at = __atomic_load_n(&live_used, __ATOMIC_RELAXED);
     /* The pages are claimed last, so that a failure uses none. Reserving them twice is harmless. */
     do {
-        int error = size > span - at
+        int error = size > live_span - at
                         ? -EFBIG
-                        : srg_growing_file_reserve(&file, (char *)srg_live + at, at, size);
+                        : srg_growing_file_reserve(&live_file, (char *)srg_live + at, at, size);
         if (error) {
             srg_live_fail(error);
             return NULL;
         }
-    } while (!__atomic_compare_exchange_n(&used, &at, at + size, false, __ATOMIC_RELAXED,
+    } while (!__atomic_compare_exchange_n(&live_used, &at, at + size, false, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
     uint64_t extent = __atomic_load_n(&srg_live->extent, __ATOMIC_RELAXED);
     while (extent < at + size &&
@@ -248,12 +252,12 @@ void srg_live_list(struct srg_live_link *list, struct srg_live_link *item)
 
 void srg_live_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&live_file_lock);
 }
 
 void srg_live_unlock(void)
 {
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&live_file_lock);
 }
 
 void *srg_live_take_inherited(size_t *size)
@@ -261,7 +265,8 @@ void *srg_live_take_inherited(size_t *size)
     *size = in_pages(MAX(MAX(*size, LEAST_EXTENT), inherited_size / 4));
     char *memory = inherited_count < MOST_EXTENTS ? srg_live_take(*size) : NULL;
     if (memory) {
-        inherited[inherited_count++] = (struct extent){(size_t)(memory - (char *)srg_live), *size};
+        live_inherited[inherited_count++] =
+            (struct live_extent){(size_t)(memory - (char *)srg_live), *size};
         inherited_size += *size;
     }
     return memory;
@@ -270,7 +275,8 @@ void *srg_live_take_inherited(size_t *size)
 /* Shared, so that the child can have two views of it. */
 static void copy_for_child(void)
 {
-    childs_size = inherited[inherited_count - 1].offset + inherited[inherited_count - 1].size;
+    childs_size =
+        live_inherited[inherited_count - 1].offset + live_inherited[inherited_count - 1].size;
     childs_copy = mmap(NULL, childs_size, PROT_READ | PROT_WRITE,
                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (childs_copy == MAP_FAILED)
@@ -307,13 +313,13 @@ void srg_live_in_child(void)
     /* Without address space for a copy, it gives up the room that its file could have grown into.
      */
     if (!childs_copy) {
-        srg_unmap((char *)srg_live + childs_size, span - childs_size);
-        span = childs_size;
+        srg_unmap((char *)srg_live + childs_size, live_span - childs_size);
+        live_span = childs_size;
         copy_for_child();
     }
-    srg_growing_file_forget(&file);
+    srg_growing_file_forget(&live_file);
     if (childs_copy) {
-        (void)mmap(srg_live, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        (void)mmap(srg_live, live_span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
         has_second_view = mremap(childs_copy, 0, childs_size, MREMAP_MAYMOVE | MREMAP_FIXED,
                                  srg_live) != MAP_FAILED;
         if (!has_second_view) { /* as under Valgrind or an emulator */
@@ -324,7 +330,7 @@ void srg_live_in_child(void)
         srg_live->lanes.next = srg_live->rings.next = NULL;
         srg_live->start_ns = srg_wall_ns();
     }
-    used = childs_size;
+    live_used = childs_size;
     statreg_live_gate_ = 1;
     srg_live_unlock();
 }

@@ -9,11 +9,11 @@ enum {
     CLASSES = LINEAR_CLASSES + 4 * 32,
 };
 
-static void *spares[CLASSES];
-static char *next;
-static size_t left;
+static void *heap_spares[CLASSES];
+static char *heap_next;
+static size_t heap_left;
 
-static size_t size_of(size_t number)
+static size_t size_of_class(size_t number)
 {
     if (number < LINEAR_CLASSES)
         return (number + 1) * STEP;
@@ -24,26 +24,26 @@ static size_t size_of(size_t number)
 static size_t class_of(size_t size)
 {
     size_t number = size <= (size_t)LINEAR_CLASSES * STEP ? (size - 1) / STEP : LINEAR_CLASSES;
-    while (size_of(number) < size)
+    while (size_of_class(number) < size)
         number++;
     return number;
 }
 
-static void *carve(size_t size)
+static void *carve_from_heap(size_t size)
 {
-    size_t gap = size % 64 ? 0 : (uintptr_t)next % 64;
-    if (gap + size > left) {
+    size_t gap = size % 64 ? 0 : (uintptr_t)heap_next % 64;
+    if (gap + size > heap_left) {
         size_t taken = size;
         char *pages = srg_live_take_inherited(&taken);
         if (!pages)
             return NULL;
-        next = pages;
-        left = taken;
+        heap_next = pages;
+        heap_left = taken;
         gap = 0;
     }
-    next += gap + size;
-    left -= gap + size;
-    return next - size;
+    heap_next += gap + size;
+    heap_left -= gap + size;
+    return heap_next - size;
 }
 
 void *srg_live_alloc(size_t size)
@@ -53,12 +53,12 @@ void *srg_live_alloc(size_t size)
     size_t number = class_of(size);
     srg_live_wake();
     srg_live_lock();
-    void *memory = spares[number];
+    void *memory = heap_spares[number];
     if (memory) {
-        spares[number] = *(void **)memory;
+        heap_spares[number] = *(void **)memory;
         memset(memory, 0, size);
     } else {
-        memory = carve(size_of(number));
+        memory = carve_from_heap(size_of_class(number));
     }
     srg_live_unlock();
     return memory;
@@ -70,7 +70,7 @@ void srg_live_free(void *memory, size_t size)
         return;
     size_t number = class_of(size);
     srg_live_lock();
-    *(void **)memory = spares[number];
-    spares[number] = memory;
+    *(void **)memory = heap_spares[number];
+    heap_spares[number] = memory;
     srg_live_unlock();
 }

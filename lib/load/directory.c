@@ -128,8 +128,8 @@ static int test_lock(const struct srg_directory *directory, const char *name, bo
     return error;
 }
 
-static struct srg_worker_file *add_file(struct srg_directory *directory, const char *name,
-                                        enum srg_file_state state, const char *timed_by)
+static struct srg_worker_file *list_file(struct srg_directory *directory, const char *name,
+                                         enum srg_file_state state, const char *timed_by)
 {
     struct srg_worker_file *file = &directory->files[directory->count++];
     struct stat status = {0};
@@ -164,7 +164,7 @@ static enum srg_file_state state_by_lock(const struct srg_directory *directory,
 /* Whether it lives is asked before any figure is read, so those of an ended worker are final. */
 static int add_live_file(struct srg_directory *directory, const char *name)
 {
-    struct srg_worker_file *file = add_file(directory, name, SRG_UNSETTLED, name);
+    struct srg_worker_file *file = list_file(directory, name, SRG_UNSETTLED, name);
     char *path = srg_directory_path(directory, name);
     if (!path)
         return srg_load_no_memory();
@@ -191,8 +191,8 @@ static int add_live_file(struct srg_directory *directory, const char *name)
  * Takes the entries whose first `length` bytes are one worker's name. If no report is among them
  * and no lock is held, it may be a worker that is just starting.
  */
-static int add_worker(struct srg_directory *directory, struct dirent **entries, size_t count,
-                      int length)
+static int list_worker(struct srg_directory *directory, struct dirent **entries, size_t count,
+                       int length)
 {
     char lock[sizeof directory->files->name], snapshot[sizeof lock];
     snprintf(lock, sizeof lock, "%.*s" LOCK_SUFFIX, length, entries[0]->d_name);
@@ -207,18 +207,18 @@ static int add_worker(struct srg_directory *directory, struct dirent **entries, 
         if (strcmp(name + length, STATREG_LIVE_SUFFIX) == 0) {
             error = add_live_file(directory, name);
         } else if (strcmp(name + length, SRG_FOLDING_SUFFIX) == 0) {
-            add_file(directory, name, SRG_FOLDING, name);
+            list_file(directory, name, SRG_FOLDING, name);
         } else {
             reports = true;
             listed |= strcmp(name, snapshot) == 0;
             if (!alive && is_temporary(name + length))
-                add_file(directory, name, SRG_SPENT, name);
+                list_file(directory, name, SRG_SPENT, name);
         }
     }
     if (alive)
-        add_file(directory, snapshot, SRG_LIVING, lock);
+        list_file(directory, snapshot, SRG_LIVING, lock);
     else if (reports)
-        add_file(directory, snapshot, listed ? SRG_ENDED : SRG_UNSETTLED, snapshot);
+        list_file(directory, snapshot, listed ? SRG_ENDED : SRG_UNSETTLED, snapshot);
     return error;
 }
 
@@ -277,7 +277,7 @@ static int add_workers(struct srg_directory *directory, const struct listing *li
         size_t length = (size_t)(suffix_of(name) - name);
         while (end < listing->count && strncmp(entries[end]->d_name, name, length) == 0)
             end++;
-        int error = add_worker(directory, entries + first, end - first, (int)length);
+        int error = list_worker(directory, entries + first, end - first, (int)length);
         if (error)
             return error;
     }

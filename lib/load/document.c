@@ -90,8 +90,8 @@ static enum srg_role role_of(const struct srg_value *value, enum srg_role parent
     return SRG_UNUSED;
 }
 
-static bool begin_value(void *context, const struct srg_value *value, size_t depth,
-                        struct srg_position start)
+static bool begin_document_value(void *context, const struct srg_value *value, size_t depth,
+                                 struct srg_position start)
 {
     struct srg_document *document = context;
     enum srg_role role = depth ? role_of(value, document->open[depth - 1].role) : SRG_ROOT;
@@ -103,7 +103,7 @@ static bool begin_value(void *context, const struct srg_value *value, size_t dep
     return role == SRG_STAT || role == SRG_GAUGE || role == SRG_DATUM;
 }
 
-static bool end_value(void *context, const struct srg_value *value, size_t depth)
+static bool end_document_value(void *context, const struct srg_value *value, size_t depth)
 {
     struct srg_document *document = context;
     enum srg_role role = document->open[depth].role;
@@ -133,7 +133,7 @@ static bool end_value(void *context, const struct srg_value *value, size_t depth
 
 void srg_document_attach(struct srg_document *document, struct srg_parser *parser)
 {
-    parser->reader = (struct srg_value_reader){begin_value, end_value, document};
+    parser->reader = (struct srg_value_reader){begin_document_value, end_document_value, document};
     document->fault = &parser->fault;
     srg_timers_clear(&document->timers);
 }

@@ -9,7 +9,7 @@
 #include "sum.h"
 
 enum {
-    PID_DIGITS = 9
+    SOURCE_PID_DIGITS = 9
 };
 
 static bool is_live_file(const char *path)
@@ -37,8 +37,9 @@ enum statreg_source_type statreg_source_type_of(const char *name)
         strncasecmp(name, "https://", strlen("https://")) == 0)
         return STATREG_SOURCE_URL;
     size_t digits = strspn(name, "0123456789");
-    return digits && digits <= PID_DIGITS && !name[digits] && *name != '0' ? STATREG_SOURCE_PROCESS
-                                                                           : STATREG_SOURCE_TEXT;
+    return digits && digits <= SOURCE_PID_DIGITS && !name[digits] && *name != '0'
+               ? STATREG_SOURCE_PROCESS
+               : STATREG_SOURCE_TEXT;
 }
 
 int srg_load_fail_live(int error)

@@ -208,8 +208,8 @@ static bool settle_gauge(const statreg_sum *sum, const struct statreg_stat *old,
 }
 
 /* Returns 1 if the stat is left out. */
-static int add_stat(statreg_sum *sum, const char *source, struct statreg_stat *stat,
-                    enum srg_gauge_values values)
+static int add_stat_to_sum(statreg_sum *sum, const char *source, struct statreg_stat *stat,
+                           enum srg_gauge_values values)
 {
     struct statreg_stat old = {0};
     bool known = statreg_builder_find(sum->builder, stat->key, &old) == 0;
@@ -250,9 +250,9 @@ int srg_sum_add(statreg_sum *sum, statreg_sum *archive, const char *name,
         result = begin_source(archive, name, snapshot);
     for (size_t i = 0; result >= 0 && statreg_snapshot_at(snapshot, i, &stat) == 0; i++) {
         struct statreg_stat for_archive = stat;
-        result = add_stat(sum, name, &stat, values);
+        result = add_stat_to_sum(sum, name, &stat, values);
         if (result == 0 && archive)
-            result = add_stat(archive, name, &for_archive, SRG_NO_VALUES);
+            result = add_stat_to_sum(archive, name, &for_archive, SRG_NO_VALUES);
         left_out += result > 0;
     }
     return result < 0 ? result : left_out;

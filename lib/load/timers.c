@@ -12,7 +12,7 @@
 #define KNOWN_VERSIONS "0.1."
 
 /* Our own files have null for NaN and the infinities. */
-static double read_level(struct srg_object gauge, const char *name)
+static double read_timer_gauge(struct srg_object gauge, const char *name)
 {
     const struct srg_value *value = srg_find(gauge, name);
     double special;
@@ -54,9 +54,9 @@ void srg_read_gauge(struct srg_timers *timers, const struct srg_value *value)
         stat.max = count ? srg_get_int(gauge, "max") : 0;
     } else {
         stat.kind = STATREG_REAL_GAUGE;
-        stat.real = read_level(gauge, "value");
-        stat.real_min = count ? read_level(gauge, "min") : 0;
-        stat.real_max = count ? read_level(gauge, "max") : 0;
+        stat.real = read_timer_gauge(gauge, "value");
+        stat.real_min = count ? read_timer_gauge(gauge, "min") : 0;
+        stat.real_max = count ? read_timer_gauge(gauge, "max") : 0;
     }
     if (srg_store_add(&timers->store, &stat) != 0)
         srg_fault_within(gauge.fault, "gauges \"%.120s\"", value->name);

@@ -17,7 +17,7 @@ struct total {
     uint64_t interval_ns;
 };
 
-static const char *unit_of(const struct statreg_stat *stat)
+static const char *unit_in_total(const struct statreg_stat *stat)
 {
     return stat->options->unit ? stat->options->unit : "";
 }
@@ -42,8 +42,8 @@ static int replace(struct total *total, const struct statreg_stat *stat, const c
 static int merge_with_one_unit(struct total *total, const struct statreg_stat *old,
                                const struct statreg_stat *stat)
 {
-    bool is_new = *unit_of(stat);
-    const char *unit = unit_of(is_new ? stat : old);
+    bool is_new = *unit_in_total(stat);
+    const char *unit = unit_in_total(is_new ? stat : old);
     struct statreg_stat merged;
 
     srg_warn(&total->log->warnings[SRG_WARN_ASSUMED], total->last_start,
@@ -55,14 +55,14 @@ static int merge_with_one_unit(struct total *total, const struct statreg_stat *o
 }
 
 /* A stat that cannot be added to what its key held before takes the place of that. */
-static int add_stat(struct total *total, const struct statreg_stat *stat)
+static int add_stat_to_total(struct total *total, const struct statreg_stat *stat)
 {
     struct statreg_stat old;
     bool is_known = statreg_builder_find(total->earlier, stat->key, &old) == 0;
 
     if (!is_known && total->keys++ == STATREG_DEFAULT_KEY_LIMIT)
         return -EFBIG;
-    int error = is_known && old.kind == stat->kind && !*unit_of(&old) != !*unit_of(stat)
+    int error = is_known && old.kind == stat->kind && !*unit_in_total(&old) != !*unit_in_total(stat)
                     ? merge_with_one_unit(total, &old, stat)
                     : statreg_builder_merge_interval(total->earlier, stat);
     if (!error || error == -ENOMEM)
@@ -109,7 +109,7 @@ static int add_last(struct total *total)
     struct statreg_stat stat;
 
     for (size_t i = 0; !error && statreg_snapshot_at(total->last, i, &stat) == 0; i++)
-        error = add_stat(total, &stat);
+        error = add_stat_to_total(total, &stat);
     if (!error && total->changed)
         error = apply_changes(total);
     if (__builtin_add_overflow(total->interval_ns,

@@ -154,7 +154,8 @@ static ssize_t read_patiently(void *pipe, char *buffer, size_t size)
     return TEMP_FAILURE_RETRY(read(fileno(pipe), buffer, size));
 }
 
-static int parse(const char *url, FILE *pipe, statreg_snapshot *out, struct srg_warning *warning)
+static int parse_response(const char *url, FILE *pipe, statreg_snapshot *out,
+                          struct srg_warning *warning)
 {
     FILE *stream = fopencookie(pipe, "r", (cookie_io_functions_t){.read = read_patiently});
     if (!stream)
@@ -186,7 +187,7 @@ int srg_load_url(const char *url, statreg_snapshot *out, struct srg_warning *war
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     statreg_snapshot *snapshot = statreg_snapshot_new();
-    error = snapshot ? parse(url, reader, snapshot, warning) : -ENOMEM;
+    error = snapshot ? parse_response(url, reader, snapshot, warning) : -ENOMEM;
     fclose(reader);
     pthread_join(thread, NULL);
     if (!(error = judge(&transfer, error)))

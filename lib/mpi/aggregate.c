@@ -112,7 +112,7 @@ static void unpack(struct srg_message *message, struct parcel *parcel)
         parcel->stat.key = NULL;
 }
 
-static int start(const statreg_snapshot *local, int rank, struct srg_message *own)
+static int start_snapshot(const statreg_snapshot *local, int rank, struct srg_message *own)
 {
     struct statreg_snapshot_info info = *statreg_snapshot_get_info(local);
     size_t count = statreg_snapshot_count(local);
@@ -172,7 +172,8 @@ static int combine_stats(struct srg_message *lower, struct srg_message *higher,
     return error;
 }
 
-static int combine(struct srg_message *lower, struct srg_message *higher, struct srg_message *both)
+static int combine_snapshots(struct srg_message *lower, struct srg_message *higher,
+                             struct srg_message *both)
 {
     struct statreg_snapshot_info info = {0}, more = {0};
 
@@ -207,7 +208,7 @@ static int add_stats(statreg_builder *builder, struct srg_message *all, struct p
     return caps.value && !all->error ? statreg_builder_merge(builder, &caps) : all->error;
 }
 
-static int finish(struct srg_message *all, int ranks, void *merged)
+static int finish_snapshot(struct srg_message *all, int ranks, void *merged)
 {
     struct statreg_snapshot_info info = {.ranks = (uint32_t)ranks};
     struct parcel *parcel = calloc(1, sizeof *parcel);
@@ -225,7 +226,8 @@ static int finish(struct srg_message *all, int ranks, void *merged)
 
 int statreg_mpi_aggregate(MPI_Comm comm, const statreg_snapshot *local, statreg_snapshot *out)
 {
-    static const struct srg_reduction reduction = {SRG_LAYOUT_SNAPSHOT, start, combine, finish};
+    static const struct srg_reduction reduction = {SRG_LAYOUT_SNAPSHOT, start_snapshot,
+                                                   combine_snapshots, finish_snapshot};
     statreg_snapshot *merged = statreg_snapshot_new();
     int error = !out ? statreg_fail(-EFAULT, "the snapshot to fill is NULL") : merged ? 0 : -ENOMEM;
 

@@ -78,7 +78,7 @@ static struct summary summarise(const struct statreg_stat *stat, int rank)
     };
 }
 
-static int start(const statreg_snapshot *local, int rank, struct srg_message *own)
+static int start_spreads(const statreg_snapshot *local, int rank, struct srg_message *own)
 {
     size_t count = statreg_snapshot_count(local);
     struct statreg_stat stat;
@@ -129,7 +129,8 @@ static void absorb(struct summary *lower, const struct summary *higher)
     lower->max_warmups = MAX(lower->max_warmups, higher->max_warmups);
 }
 
-static int combine(struct srg_message *lower, struct srg_message *higher, struct srg_message *both)
+static int combine_spreads(struct srg_message *lower, struct srg_message *higher,
+                           struct srg_message *both)
 {
     struct summary low = next_summary(lower), high = next_summary(higher);
 
@@ -172,7 +173,7 @@ static struct statreg_mpi_spread spread_of(const struct summary *summary, int ra
     };
 }
 
-static int finish(struct srg_message *all, int ranks, void *result)
+static int finish_spreads(struct srg_message *all, int ranks, void *result)
 {
     statreg_mpi_report *report = result;
 
@@ -194,7 +195,8 @@ static int finish(struct srg_message *all, int ranks, void *result)
 int statreg_mpi_report_new(MPI_Comm comm, const statreg_snapshot *local,
                            statreg_mpi_report **report)
 {
-    static const struct srg_reduction reduction = {SRG_LAYOUT_SPREADS, start, combine, finish};
+    static const struct srg_reduction reduction = {SRG_LAYOUT_SPREADS, start_spreads,
+                                                   combine_spreads, finish_spreads};
     if (!report)
         return srg_reduce(comm, &reduction, local, NULL,
                           statreg_fail(-EFAULT, "the place for the report is NULL"));

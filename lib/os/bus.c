@@ -11,19 +11,20 @@
 static __thread struct srg_bus_guard *own_guard __attribute__((tls_model("initial-exec")));
 
 /* The handler is there only while some thread has a guard. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static size_t guards;
-static struct sigaction hosts;
+static pthread_mutex_t bus_lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t bus_guards;
+static struct sigaction host_bus_action;
 
 static void pass_on(int signal, siginfo_t *info, void *context)
 {
-    if (hosts.sa_handler == SIG_DFL || (hosts.sa_handler == SIG_IGN && info->si_code > 0)) {
+    if (host_bus_action.sa_handler == SIG_DFL ||
+        (host_bus_action.sa_handler == SIG_IGN && info->si_code > 0)) {
         sigaction(SIGBUS, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         (void)raise(SIGBUS);
-    } else if (hosts.sa_handler != SIG_IGN && hosts.sa_flags & SA_SIGINFO) {
-        hosts.sa_sigaction(signal, info, context);
-    } else if (hosts.sa_handler != SIG_IGN) {
-        hosts.sa_handler(signal);
+    } else if (host_bus_action.sa_handler != SIG_IGN && host_bus_action.sa_flags & SA_SIGINFO) {
+        host_bus_action.sa_sigaction(signal, info, context);
+    } else if (host_bus_action.sa_handler != SIG_IGN) {
+        host_bus_action.sa_handler(signal);
     }
 }
 
@@ -54,13 +55,13 @@ void srg_bus_guard_begin(struct srg_bus_guard *guard, const void *start, size_t 
 {
     guard->start = start;
     guard->size = size;
-    pthread_mutex_lock(&lock);
-    if (guards++ == 0)
+    pthread_mutex_lock(&bus_lock);
+    if (bus_guards++ == 0)
         sigaction(
             SIGBUS,
             &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_ONSTACK},
-            &hosts);
-    pthread_mutex_unlock(&lock);
+            &host_bus_action);
+    pthread_mutex_unlock(&bus_lock);
     own_guard = guard;
     guard->was_blocked = mask_bus_errors(SIG_UNBLOCK);
 }
@@ -70,32 +71,32 @@ void srg_bus_guard_end(struct srg_bus_guard *guard)
     if (guard->was_blocked)
         mask_bus_errors(SIG_BLOCK);
     own_guard = NULL;
-    pthread_mutex_lock(&lock);
-    if (--guards == 0)
-        sigaction(SIGBUS, &hosts, NULL);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&bus_lock);
+    if (--bus_guards == 0)
+        sigaction(SIGBUS, &host_bus_action, NULL);
+    pthread_mutex_unlock(&bus_lock);
 }
 
-static void before_fork(void)
+static void bus_before_fork(void)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&bus_lock);
 }
 
-static void in_parent(void)
+static void bus_in_parent(void)
 {
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&bus_lock);
 }
 
-static void in_child(void)
+static void bus_in_child(void)
 {
-    if (guards && !own_guard)
-        sigaction(SIGBUS, &hosts, NULL);
-    guards = own_guard != NULL;
-    pthread_mutex_unlock(&lock);
+    if (bus_guards && !own_guard)
+        sigaction(SIGBUS, &host_bus_action, NULL);
+    bus_guards = own_guard != NULL;
+    pthread_mutex_unlock(&bus_lock);
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
+__attribute__((constructor(101))) static void watch_forks_for_bus(void)
 {
-    static const struct srg_fork_hooks hooks = {before_fork, in_parent, in_child};
+    static const struct srg_fork_hooks hooks = {bus_before_fork, bus_in_parent, bus_in_child};
     srg_on_fork(SRG_FORK_BUS_GUARDS, &hooks);
 }

@@ -30,7 +30,7 @@ enum {
 };
 
 /* The raw clock was `ns` at some point of the `doubt` cycles that follow `cycles`. */
-struct reading {
+struct clock_reading {
     uint64_t cycles, ns, doubt;
 };
 
@@ -41,7 +41,7 @@ static int64_t raw_offset; /* added to the raw clock; it only grows */
 
 /* A thread that takes `calibrating` or `must_recalibrate` owns the two after them. */
 static bool calibrating, must_recalibrate;
-static struct reading first_reading;
+static struct clock_reading first_reading;
 static int64_t first_suspended_ns;
 
 /* When the clocks last agreed, by the raw clock, and how far ahead the counter's time was. */
@@ -68,9 +68,9 @@ static uint64_t ordered_cycles(void)
     return statreg_cycles_();
 }
 
-static struct reading read_both(void)
+static struct clock_reading read_both(void)
 {
-    struct reading reading = {.cycles = ordered_cycles()};
+    struct clock_reading reading = {.cycles = ordered_cycles()};
     reading.ns = read_ns(CLOCK_MONOTONIC_RAW);
     reading.doubt = ordered_cycles() - reading.cycles + 1;
     return reading;
@@ -101,7 +101,7 @@ static void let_a_thread_calibrate(void)
     __atomic_store_n(&calibrating, true, __ATOMIC_RELEASE);
 }
 
-static bool take(bool *flag) /* NOLINT(readability-non-const-parameter) */
+static bool take_flag(bool *flag) /* NOLINT(readability-non-const-parameter) */
 {
     return __atomic_load_n(flag, __ATOMIC_RELAXED) &&
            __atomic_exchange_n(flag, false, __ATOMIC_ACQUIRE);
@@ -112,7 +112,7 @@ static void begin_calibration(void)
     first_suspended_ns = suspended_ns();
     first_reading = read_both();
     for (int attempt = 0; attempt < 4; attempt++) {
-        struct reading again = read_both();
+        struct clock_reading again = read_both();
         if (again.doubt < first_reading.doubt)
             first_reading = again;
     }
@@ -153,7 +153,7 @@ uint64_t srg_clock_by_terms(uint64_t scale, uint64_t offset, uint64_t raw_lead)
                  : read_ns(CLOCK_MONOTONIC_RAW) + raw_lead;
 }
 
-static void note_agreement(struct reading now, uint64_t scale, int64_t lead)
+static void note_agreement(struct clock_reading now, uint64_t scale, int64_t lead)
 {
     /* Processors' counters may differ a little. */
     uint64_t margin = ((uint64_t)TOLERANCE_NS << 32) / scale;
@@ -166,7 +166,7 @@ static void note_agreement(struct reading now, uint64_t scale, int64_t lead)
 
 static void calibrate(void)
 {
-    struct reading now = read_both();
+    struct clock_reading now = read_both();
     uint64_t cycles = now.cycles - first_reading.cycles;
     /* A suspend stops one clock, and may reset the other. */
     if (now.cycles < first_reading.cycles ||
@@ -209,7 +209,7 @@ static bool compare_clocks(uint64_t scale, uint64_t *time)
     uint64_t since = __atomic_load_n(&compared_at, __ATOMIC_ACQUIRE);
     int64_t expected = __atomic_load_n(&compared_lead, __ATOMIC_RELAXED);
     uint64_t offset = __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
-    struct reading now = read_both();
+    struct clock_reading now = read_both();
     *time = statreg_scale_cycles_(now.cycles, scale) + offset;
 
     /* The true lead is from `lead` to `lead + doubt`: a thread may stall between the readings. */
@@ -231,7 +231,7 @@ uint64_t statreg_now_slowly_(void)
         return user_clock(user_context);
     if (!uses_raw_clock)
         return read_ns(CLOCK_MONOTONIC);
-    if (take(&calibrating))
+    if (take_flag(&calibrating))
         calibrate();
     /* Acquire: pairs with calibrate and fall_back_to_raw_clock. */
     uint64_t scale = __atomic_load_n(&statreg_clock_.scale, __ATOMIC_ACQUIRE), time;
@@ -255,7 +255,7 @@ struct srg_instant srg_instant_now(void)
 {
     uint64_t now = statreg_now_slowly_();
     /* The kernel may have given up on the counter too. */
-    if (take(&must_recalibrate) && kernel_uses_cycles())
+    if (take_flag(&must_recalibrate) && kernel_uses_cycles())
         begin_calibration();
     return (struct srg_instant){now, replaced.clock};
 }

@@ -15,21 +15,22 @@
 #include "os/fork.h"
 
 /* Held across a fork, and never across I/O. */
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static statreg_descriptor *list;
-static uint64_t forks;
+static pthread_mutex_t descriptors_lock = PTHREAD_MUTEX_INITIALIZER;
+static statreg_descriptor *descriptors;
+static uint64_t descriptor_forks;
 
-#define LOAD(member) __atomic_load_n(&(member), __ATOMIC_RELAXED)
-#define STORE(member, value) __atomic_store_n(&(member), (value), __ATOMIC_RELAXED)
+#define LOAD_RELAXED(member) __atomic_load_n(&(member), __ATOMIC_RELAXED)
+#define STORE_RELAXED(member, value) __atomic_store_n(&(member), (value), __ATOMIC_RELAXED)
 
 int srg_descriptor_stat(const statreg_descriptor *file, struct stat *status)
 {
     /* Acquire: pairs with the store in statreg_descriptor_set. */
     if (!__atomic_load_n(&file->open, __ATOMIC_ACQUIRE))
         return -EBADF;
-    int fd = LOAD(file->fd);
-    bool ours = fcntl(fd, F_GETSIG) == LOAD(file->mark) && fstat(fd, status) == 0 &&
-                status->st_dev == LOAD(file->device) && status->st_ino == LOAD(file->inode);
+    int fd = LOAD_RELAXED(file->fd);
+    bool ours = fcntl(fd, F_GETSIG) == LOAD_RELAXED(file->mark) && fstat(fd, status) == 0 &&
+                status->st_dev == LOAD_RELAXED(file->device) &&
+                status->st_ino == LOAD_RELAXED(file->inode);
     return ours ? fd : -EBADF;
 }
 
@@ -39,9 +40,9 @@ int statreg_descriptor_get(const statreg_descriptor *descriptor)
     return descriptor ? srg_descriptor_stat(descriptor, &status) : -EBADF;
 }
 
-static void forget(statreg_descriptor *file)
+static void forget_descriptor(statreg_descriptor *file)
 {
-    STORE(file->open, false);
+    STORE_RELAXED(file->open, false);
     if (file->link && (*file->link = file->next))
         file->next->link = file->link;
     file->link = NULL;
@@ -49,24 +50,24 @@ static void forget(statreg_descriptor *file)
 
 static void unlock_list(void)
 {
-    pthread_mutex_unlock(&list_lock);
+    pthread_mutex_unlock(&descriptors_lock);
 }
 
-static void before_fork(void)
+static void descriptors_before_fork(void)
 {
-    pthread_mutex_lock(&list_lock);
-    forks++;
+    pthread_mutex_lock(&descriptors_lock);
+    descriptor_forks++;
 }
 
-static void after_fork_in_child(void)
+static void descriptors_in_child(void)
 {
     int cancel_state, saved_errno = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    for (statreg_descriptor *file = list; file; file = file->next) {
+    for (statreg_descriptor *file = descriptors; file; file = file->next) {
         int fd = statreg_descriptor_get(file);
         if (fd >= 0)
             close(fd);
-        forget(file);
+        forget_descriptor(file);
     }
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
@@ -74,22 +75,23 @@ static void after_fork_in_child(void)
 }
 
 /* A constructor, so that no fork finds it half done; but the program's own may run first. */
-__attribute__((constructor(101))) static void watch_forks(void)
+__attribute__((constructor(101))) static void watch_forks_for_descriptors(void)
 {
-    static const struct srg_fork_hooks hooks = {before_fork, unlock_list, after_fork_in_child};
+    static const struct srg_fork_hooks hooks = {descriptors_before_fork, unlock_list,
+                                                descriptors_in_child};
     srg_on_fork(SRG_FORK_DESCRIPTORS, &hooks);
 }
 
 static void lock_list(void)
 {
-    watch_forks();
-    pthread_mutex_lock(&list_lock);
+    watch_forks_for_descriptors();
+    pthread_mutex_lock(&descriptors_lock);
 }
 
 uint64_t srg_forks_so_far(void)
 {
     lock_list();
-    uint64_t count = forks;
+    uint64_t count = descriptor_forks;
     unlock_list();
     return count;
 }
@@ -98,7 +100,7 @@ int srg_descriptor_close(statreg_descriptor *file)
 {
     int fd = statreg_descriptor_get(file);
     lock_list();
-    forget(file);
+    forget_descriptor(file);
     unlock_list();
     return fd >= 0 && close(fd) != 0 ? -errno : 0;
 }
@@ -114,20 +116,20 @@ void statreg_descriptor_set(statreg_descriptor *descriptor, int fd)
 
     /* Whoever had this number has lost it, and must not take the new mark for its own. */
     lock_list();
-    for (statreg_descriptor *other = list; other; other = other->next)
+    for (statreg_descriptor *other = descriptors; other; other = other->next)
         if (other->fd == fd)
-            forget(other);
+            forget_descriptor(other);
     fcntl(fd, F_SETSIG, SIGRTMAX - 1);
-    STORE(descriptor->fd, fd);
-    STORE(descriptor->mark, fcntl(fd, F_GETSIG));
-    STORE(descriptor->device, status.st_dev);
-    STORE(descriptor->inode, status.st_ino);
+    STORE_RELAXED(descriptor->fd, fd);
+    STORE_RELAXED(descriptor->mark, fcntl(fd, F_GETSIG));
+    STORE_RELAXED(descriptor->device, status.st_dev);
+    STORE_RELAXED(descriptor->inode, status.st_ino);
     /* Release: pairs with srg_descriptor_stat. */
     __atomic_store_n(&descriptor->open, true, __ATOMIC_RELEASE);
-    descriptor->link = &list;
-    if ((descriptor->next = list))
-        list->link = &descriptor->next;
-    list = descriptor;
+    descriptor->link = &descriptors;
+    if ((descriptor->next = descriptors))
+        descriptors->link = &descriptor->next;
+    descriptors = descriptor;
     unlock_list();
 }
 

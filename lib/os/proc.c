@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND INT64_C(1000000000)
+#include "base/time_units.h"
 
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
@@ -20,13 +20,13 @@ enum {
     RESIDENT_FIELD = 24,
 };
 
-struct path {
+struct proc_path {
     char text[32];
 };
 
-static struct path path_of(int pid, const char *name)
+static struct proc_path path_of(int pid, const char *name)
 {
-    struct path path;
+    struct proc_path path;
     if (pid)
         (void)snprintf(path.text, sizeof path.text, "/proc/%d/%s", pid, name);
     else
@@ -69,7 +69,7 @@ static uint64_t boot_ns(void)
 
 static bool count_descriptors(int pid, uint64_t *count)
 {
-    const struct path path = path_of(pid, "fd");
+    const struct proc_path path = path_of(pid, "fd");
     struct stat status;
     /* From Linux 6.2 the size is the count, which a process with none to spare can still ask. */
     if (stat(path.text, &status) == 0 && (*count = (uint64_t)status.st_size))

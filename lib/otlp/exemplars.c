@@ -19,7 +19,7 @@ struct parts {
     Srg__Otlp__Attribute *list[2];
 };
 
-static bool decode(ProtobufCBinaryData id, const char *text)
+static bool decode_id(ProtobufCBinaryData id, const char *text)
 {
     if (strlen(text) != 2 * id.len || text[strspn(text, "0123456789abcdefABCDEF")])
         return false;
@@ -31,7 +31,7 @@ static bool decode(ProtobufCBinaryData id, const char *text)
 /* An id that is not one of OpenTelemetry's becomes an attribute. */
 static bool set_id(struct parts *parts, ProtobufCBinaryData id, const char *name, const char *text)
 {
-    if (decode(id, text))
+    if (decode_id(id, text))
         return true;
     if (*text) {
         size_t i = parts->message.n_attributes++;

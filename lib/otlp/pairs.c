@@ -73,7 +73,7 @@ int srg_otlp_pairs_set(struct srg_otlp_pairs *pairs, const char *name, const cha
 }
 
 /* Trims and decodes in place. False for a % that does not stand for a byte other than 0. */
-static bool decode(char *text)
+static bool decode_percents(char *text)
 {
     const char *from = text + strspn(text, BLANKS), *end = from + strlen(from);
 
@@ -102,7 +102,7 @@ static int set_each(struct srg_otlp_pairs *pairs, char *list)
 
     while (list && !error) {
         char *value = strsep(&list, ","), *name = strsep(&value, "=");
-        if (value && decode(name) && decode(value))
+        if (value && decode_percents(name) && decode_percents(value))
             error = srg_otlp_pairs_set(pairs, name, value);
         else if (value || name[strspn(name, BLANKS)])
             error = srg_otlp_fail(-EINVAL, "it is not a list of name=value, with %%XX for a byte");

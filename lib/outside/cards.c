@@ -23,8 +23,8 @@ enum {
 };
 
 /* Splits a private copy of a description into options. `texts` has room for them all. */
-static int spell(const struct srg_description *description, const char **texts,
-                 struct srg_spelling *spelling)
+static int spell_description(const struct srg_description *description, const char **texts,
+                             struct srg_spelling *spelling)
 {
     const char *end = (const char *)description + description->size;
     const int64_t *bounds = (const int64_t *)(description + 1);
@@ -81,7 +81,7 @@ static int read_key(statreg_live *live, const struct srg_description *address,
     const char **texts =
         malloc((FIXED_TEXTS + 2UL * copy->label_count + copy->detail_count) * sizeof *texts);
     struct srg_spelling spelling;
-    int error = texts ? spell(copy, texts, &spelling) : -ENOMEM;
+    int error = texts ? spell_description(copy, texts, &spelling) : -ENOMEM;
     if (!error) {
         error = (*key = srg_key_new(&spelling, recent)) ? 0 : -ENOMEM;
         srg_spelling_free(&spelling);

@@ -23,7 +23,7 @@ enum {
 };
 
 /* One lane, for as long as its array stays where it is. */
-struct reading {
+struct run_reading {
     statreg_live *live;
     const struct srg_lane *lane;
     const uint64_t *array;  /* the writer's address */
@@ -36,9 +36,9 @@ static const uint64_t *array_of(const struct srg_lane *lane)
     return srg_words_array(&lane->words);
 }
 
-static bool begin_lane(struct reading *reading, statreg_live *live, size_t index)
+static bool begin_lane(struct run_reading *reading, statreg_live *live, size_t index)
 {
-    *reading = (struct reading){.live = live, .lane = live->lanes.items[index]};
+    *reading = (struct run_reading){.live = live, .lane = live->lanes.items[index]};
     reading->array = array_of(reading->lane);
     const size_t before = -STATREG_OLD_SQUARES_ * sizeof(uint64_t);
     const char *header =
@@ -51,14 +51,14 @@ static bool begin_lane(struct reading *reading, statreg_live *live, size_t index
 }
 
 /* An array that has been replaced is emptied, and so are the strays that it covered. */
-static bool lane_has_stayed(const struct reading *reading)
+static bool lane_has_stayed(const struct run_reading *reading)
 {
     ck_pr_fence_load();
     return array_of(reading->lane) == reading->array;
 }
 
 /* The writer's address of a word, or NULL if the lane has never touched its block. */
-static const void *address_of(const struct reading *reading, size_t position)
+static const void *address_of(const struct run_reading *reading, size_t position)
 {
     if (position < reading->limit)
         return (const void *)((uintptr_t)reading->array + position * sizeof(uint64_t));
@@ -71,7 +71,7 @@ static const void *address_of(const struct reading *reading, size_t position)
                 : NULL;
 }
 
-static const uint64_t *words_at(const struct reading *reading, size_t position, size_t count)
+static const uint64_t *words_at(const struct run_reading *reading, size_t position, size_t count)
 {
     return srg_source_at(reading->live, address_of(reading, position), count * sizeof(uint64_t));
 }
@@ -79,7 +79,7 @@ static const uint64_t *words_at(const struct reading *reading, size_t position, 
 static bool add_words(statreg_live *live, size_t position, size_t count, uint64_t *sums)
 {
     for (size_t i = 0; i < live->lanes.count; i++) {
-        struct reading reading;
+        struct run_reading reading;
         const uint64_t *words =
             begin_lane(&reading, live, i) ? words_at(&reading, position, count) : NULL;
         if (words)
@@ -152,7 +152,7 @@ static void load_words(void *to, const void *from, size_t size)
 }
 
 /* Keeps only what is about this cell, so that two glimpses can be compared. */
-static void take_glimpse(const struct reading *reading, const struct statreg_cell_ *cell,
+static void take_glimpse(const struct run_reading *reading, const struct statreg_cell_ *cell,
                          const void *address, struct glimpse *glimpse)
 {
     uint64_t mark = SRG_LOAD(reading->header[STATREG_BUSY_]);
@@ -195,7 +195,7 @@ static struct statreg_unknown widening(const struct glimpse *glimpse)
  * the same, an undo record is of at most two successive spills. So two of three readings of its
  * flag are of the same one, and the record that was read between them is whole.
  */
-static bool read_plain_cell(const struct reading *reading, const struct statreg_cell_ *cell,
+static bool read_plain_cell(const struct run_reading *reading, const struct statreg_cell_ *cell,
                             const void *address, struct glimpse *seen)
 {
     struct glimpse again;
@@ -212,7 +212,7 @@ static bool read_plain_cell(const struct reading *reading, const struct statreg_
     return true;
 }
 
-static void copy_plain_pages(const struct reading *reading, const struct glimpse *seen,
+static void copy_plain_pages(const struct run_reading *reading, const struct glimpse *seen,
                              struct srg_image *image)
 {
     const struct srg_plain_pages *plain =
@@ -232,7 +232,7 @@ static void copy_plain_pages(const struct reading *reading, const struct glimpse
 }
 
 /* Takes out the spill that `seen` says is under way. */
-static void copy_pages(const struct reading *reading, const struct statreg_cell_ *cell,
+static void copy_pages(const struct run_reading *reading, const struct statreg_cell_ *cell,
                        const struct glimpse *seen, struct srg_image *image)
 {
     copy_plain_pages(reading, seen, image);
@@ -271,7 +271,7 @@ static bool has_same_spills(const struct glimpse *a, const struct glimpse *b)
  * Samples may arrive during the copy, but no spill may, since that moves a sum to the cell. One
  * glimpse could find no spill and then load the totals of one that has begun, so there are two.
  */
-static bool read_binned_cell(const struct reading *reading, const struct statreg_cell_ *cell,
+static bool read_binned_cell(const struct run_reading *reading, const struct statreg_cell_ *cell,
                              const void *address, struct glimpse *seen,
                              struct statreg_unknown *unknown)
 {
@@ -289,8 +289,8 @@ static bool read_binned_cell(const struct reading *reading, const struct statreg
 }
 
 /* For a cell that holds samples, or a full parcel. */
-static bool add_samples(const struct reading *reading, const void *address, enum srg_shape shape,
-                        uint64_t source, struct srg_tally *tally, bool fussy)
+static bool add_samples(const struct run_reading *reading, const void *address,
+                        enum srg_shape shape, uint64_t source, struct srg_tally *tally, bool fussy)
 {
     struct srg_scratch *scratch = reading->live->scratch;
     bool binned = shape == SRG_BINNED_CELL, whole = false;
@@ -330,7 +330,7 @@ static bool add_samples(const struct reading *reading, const void *address, enum
 }
 
 /* Only a publisher brings a state back to what it was, and that changes the card's sequence. */
-static bool add_cell(const struct reading *reading, const void *address, enum srg_shape shape,
+static bool add_cell(const struct run_reading *reading, const void *address, enum srg_shape shape,
                      struct srg_tally *tally, bool fussy)
 {
     const struct statreg_cell_ *cell = srg_source_at(
@@ -346,7 +346,7 @@ static bool add_cell(const struct reading *reading, const void *address, enum sr
            SRG_LOAD(cell->state) == state;
 }
 
-static bool add_run(const struct reading *reading, const struct srg_card_figures *figures,
+static bool add_run(const struct run_reading *reading, const struct srg_card_figures *figures,
                     struct srg_tally *tally, bool fussy)
 {
     if (figures->shape == SRG_CELL || figures->shape == SRG_BINNED_CELL)
@@ -380,7 +380,7 @@ bool srg_add_runs(statreg_live *live, const struct srg_card_figures *figures,
         return whole;
     }
     for (size_t i = 0; i < live->lanes.count; i++) {
-        struct reading reading;
+        struct run_reading reading;
         if ((begin_lane(&reading, live, i) && !add_run(&reading, figures, tally, fussy)) ||
             !lane_has_stayed(&reading))
             return false;

@@ -18,14 +18,14 @@ enum {
     LEAST_LANE_SIZE = 4096
 };
 
-static int refuse(const char *path, int error, const char *cause)
+static int refuse_live_file(const char *path, int error, const char *cause)
 {
     return SRG_FAIL_WITH(error, "%.160s: %s", path, cause);
 }
 
 int srg_source_damaged(const statreg_live *live)
 {
-    return refuse(live->path, -EBADMSG, "the live file is damaged");
+    return refuse_live_file(live->path, -EBADMSG, "the live file is damaged");
 }
 
 static void find_size(statreg_live *live)
@@ -98,22 +98,23 @@ static int check_header(statreg_live *live)
     struct srg_live_header header = {0};
     ssize_t size = pread(live->fd, &header, sizeof header, 0);
     if (size < 0)
-        return refuse(live->path, -errno, strerror(errno));
+        return refuse_live_file(live->path, -errno, strerror(errno));
     const char *suffix = strrchr(live->path, '.');
     bool is_blank = header.magic == 0 && suffix && strcmp(suffix, STATREG_LIVE_SUFFIX) == 0;
     if (live->is_stub || (live->is_stub = is_blank && size == 1 && !live->header))
         return 0;
     if (is_blank)
-        return refuse(live->path, -ENODATA, "the live file is empty, or is still being made");
+        return refuse_live_file(live->path, -ENODATA,
+                                "the live file is empty, or is still being made");
     if (header.magic == __builtin_bswap64(SRG_LIVE_MAGIC))
-        return refuse(live->path, -ENOTSUP, "the live file is of another byte order");
+        return refuse_live_file(live->path, -ENOTSUP, "the live file is of another byte order");
     if (header.magic != SRG_LIVE_MAGIC)
-        return refuse(live->path, -EMEDIUMTYPE, "it is not a live file");
+        return refuse_live_file(live->path, -EMEDIUMTYPE, "it is not a live file");
     if (header.version > SRG_LIVE_VERSION)
-        return refuse(live->path, -ENOTSUP, "the live file is of a newer version");
+        return refuse_live_file(live->path, -ENOTSUP, "the live file is of a newer version");
     find_size(live);
     if ((size_t)size < sizeof header || header.extent > live->size)
-        return refuse(live->path, -EBADMSG, "the live file is cut short");
+        return refuse_live_file(live->path, -EBADMSG, "the live file is cut short");
     live->base = header.base;
     copy_text(live->command, header.command, sizeof live->command - 1);
     return header.version == SRG_LIVE_VERSION && header.base % 64 == 0 ? 0
@@ -141,7 +142,7 @@ static int map(statreg_live *live)
     void *memory;
     while ((memory = mmap(NULL, live->span, PROT_READ, MAP_SHARED, live->fd, 0)) == MAP_FAILED) {
         if (errno != ENOMEM || live->span / 2 < live->size)
-            return refuse(live->path, -errno, strerror(errno));
+            return refuse_live_file(live->path, -errno, strerror(errno));
         live->span /= 2;
     }
     live->header = memory;
@@ -195,21 +196,22 @@ int srg_source_end(statreg_live *live, int error)
         munmap((void *)live->header, live->span);
         live->header = NULL;
         live->mappings_lost++;
-        return refuse(live->path, -EBADMSG, "the live file was cut short while it was being read");
+        return refuse_live_file(live->path, -EBADMSG,
+                                "the live file was cut short while it was being read");
     }
     return live->out_of_memory       ? srg_no_memory()
            : live->damaged && !error ? srg_source_damaged(live)
                                      : error;
 }
 
-static int open_file(statreg_live *live, const char *path)
+static int open_live_file(statreg_live *live, const char *path)
 {
     struct stat status;
     /* Opening a device or a FIFO could block, or take what is meant for another reader. */
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return refuse(live->path, -EMEDIUMTYPE, "it is not a live file");
+        return refuse_live_file(live->path, -EMEDIUMTYPE, "it is not a live file");
     if ((live->fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) < 0)
-        return refuse(live->path, -errno, strerror(errno));
+        return refuse_live_file(live->path, -errno, strerror(errno));
     return check_header(live);
 }
 
@@ -224,7 +226,7 @@ static statreg_live *open_as(const char *path, const char *name)
     memcpy(live->path, name, strlen(name));
     live->fd = -1;
     live->span = SRG_LIVE_SPAN;
-    if (open_file(live, path) == 0)
+    if (open_live_file(live, path) == 0)
         return live;
     statreg_live_free(live);
     return NULL;

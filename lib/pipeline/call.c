@@ -67,7 +67,7 @@ static uint64_t new_arrow_ids(size_t count)
 }
 
 /* Starts an arrow for each consumer, which finds its own by its rank. */
-static uint64_t start_arrows(const struct srg_stream *stream, uint64_t time)
+static uint64_t start_arrows(const struct srg_pipeline_stream *stream, uint64_t time)
 {
     if (!srg_tracing(STATREG_EVENT_FLOW_BEGIN) || stream->consumers == 0)
         return 0;
@@ -77,7 +77,7 @@ static uint64_t start_arrows(const struct srg_stream *stream, uint64_t time)
     return first;
 }
 
-static statreg_call begin(statreg_pipeline *pipeline, size_t node, uint32_t flags)
+static statreg_call begin_call(statreg_pipeline *pipeline, size_t node, uint32_t flags)
 {
     uint64_t now = statreg_now();
 
@@ -120,7 +120,7 @@ statreg_call statreg_call_begin(statreg_pipeline *pipeline, size_t node,
                  "a call needs one stamp for each of its node's inputs"))
         return (statreg_call){0};
 
-    statreg_call call = begin(pipeline, node, 0);
+    statreg_call call = begin_call(pipeline, node, 0);
     for (size_t i = 0; i < input_count; i++)
         consume(&call, &stage->inputs[i], &inputs[i]);
     if (call.flags_ & RECORDED) {
@@ -135,12 +135,12 @@ statreg_call statreg_call_begin(statreg_pipeline *pipeline, size_t node,
 
 statreg_call statreg_call_begin_open(statreg_pipeline *pipeline, size_t node)
 {
-    return has_node(pipeline, node) ? begin(pipeline, node, OPENS) : (statreg_call){0};
+    return has_node(pipeline, node) ? begin_call(pipeline, node, OPENS) : (statreg_call){0};
 }
 
 statreg_call statreg_call_begin_close(statreg_pipeline *pipeline, size_t node)
 {
-    return has_node(pipeline, node) ? begin(pipeline, node, CLOSES) : (statreg_call){0};
+    return has_node(pipeline, node) ? begin_call(pipeline, node, CLOSES) : (statreg_call){0};
 }
 
 static void trace_call(const statreg_call *call, const char *node)

@@ -11,13 +11,13 @@
 #include "os/fork.h"
 
 enum {
-    WORDS = sizeof(statreg_stamp) / sizeof(uint64_t)
+    STAMP_WORDS = sizeof(statreg_stamp) / sizeof(uint64_t)
 };
 
 struct record {
     uint64_t version; /* 0 until first written */
     int64_t timestamp;
-    uint64_t words[WORDS];
+    uint64_t words[STAMP_WORDS];
 };
 
 struct srg_history {
@@ -39,7 +39,7 @@ void srg_history_put(struct srg_history *history, int64_t timestamp, statreg_sta
     uint64_t turn = __atomic_fetch_add(&history->puts, 1, __ATOMIC_RELAXED);
     uint64_t busy = 2 * srg_fork_depth() + 1, written = 2 * turn + 2;
     struct record *record = &history->records[turn % history->size];
-    uint64_t old = __atomic_load_n(&record->version, __ATOMIC_RELAXED), words[WORDS];
+    uint64_t old = __atomic_load_n(&record->version, __ATOMIC_RELAXED), words[STAMP_WORDS];
 
     /* Acquire: pairs with the previous writer's last store. */
     if ((old % 2 ? old == busy : old > written) ||
@@ -49,7 +49,7 @@ void srg_history_put(struct srg_history *history, int64_t timestamp, statreg_sta
     memcpy(words, &stamp, sizeof words);
     /* Release: read_record sees the odd version with any new word, and all with the even one. */
     __atomic_store_n(&record->timestamp, timestamp, __ATOMIC_RELEASE);
-    for (size_t i = 0; i < WORDS; i++)
+    for (size_t i = 0; i < STAMP_WORDS; i++)
         __atomic_store_n(&record->words[i], words[i], __ATOMIC_RELEASE);
     __atomic_store_n(&record->version, written, __ATOMIC_RELEASE);
 }
@@ -57,11 +57,11 @@ void srg_history_put(struct srg_history *history, int64_t timestamp, statreg_sta
 static bool read_record(const struct record *record, int64_t timestamp, statreg_stamp *stamp)
 {
     /* Acquire: each load pairs with its store in srg_history_put. */
-    uint64_t version = __atomic_load_n(&record->version, __ATOMIC_ACQUIRE), words[WORDS];
+    uint64_t version = __atomic_load_n(&record->version, __ATOMIC_ACQUIRE), words[STAMP_WORDS];
     if (!version || version % 2 ||
         __atomic_load_n(&record->timestamp, __ATOMIC_ACQUIRE) != timestamp)
         return false;
-    for (size_t i = 0; i < WORDS; i++)
+    for (size_t i = 0; i < STAMP_WORDS; i++)
         words[i] = __atomic_load_n(&record->words[i], __ATOMIC_ACQUIRE);
     if (__atomic_load_n(&record->version, __ATOMIC_RELAXED) != version)
         return false;

@@ -129,7 +129,7 @@ static void start_interval(void *owner, uint64_t now_ns)
 }
 
 /* Labels are sorted, so `id` comes first; and in a value, quotes are escaped. */
-static bool open_reader(statreg_pipeline *pipeline, const char *id)
+static bool open_pipeline_reader(statreg_pipeline *pipeline, const char *id)
 {
     char text[SRG_NUMBER_MAX + sizeof "pipeline/*{id=\"\",*"];
     const char *pattern = text;
@@ -164,7 +164,7 @@ statreg_pipeline *statreg_pipeline_new(statreg_registry *registry, const char *n
     if (srg_pipeline_connect(pipeline, name, options) == 0) {
         pipeline->id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
         *srg_format_uint(id, pipeline->id) = '\0';
-        if (open_keys(pipeline, options, id) && open_reader(pipeline, id))
+        if (open_keys(pipeline, options, id) && open_pipeline_reader(pipeline, id))
             return pipeline;
     }
     statreg_pipeline_free(pipeline);

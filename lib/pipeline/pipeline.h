@@ -12,7 +12,7 @@
 
 #define SRG_OUTSIDE SIZE_MAX
 
-struct srg_stream {
+struct srg_pipeline_stream {
     char name[STATREG_MAX_PIPELINE_NAME + 1];
     size_t producer; /* a node, or SRG_OUTSIDE */
     size_t consumers, last_consumer;
@@ -49,7 +49,7 @@ struct statreg_pipeline {
     statreg_registry *registry;
     statreg_reader *reader; /* of this pipeline's keys: a reset is this reader's */
     struct srg_stage *nodes;
-    struct srg_stream *streams;
+    struct srg_pipeline_stream *streams;
     size_t node_count, stream_count;
     statreg_counter misuses;
     uint32_t interval; /* 1, and one more for each reset or restart */

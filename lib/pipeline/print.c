@@ -68,8 +68,8 @@ static void add_latencies(struct srg_grid *grid, const statreg_pipeline_report *
     }
 }
 
-static void put_table(struct srg_output *out, const statreg_pipeline_report *report,
-                      void (*add_rows)(struct srg_grid *, const statreg_pipeline_report *))
+static void put_pipeline_table(struct srg_output *out, const statreg_pipeline_report *report,
+                               void (*add_rows)(struct srg_grid *, const statreg_pipeline_report *))
 {
     struct srg_grid grid = {.columns[0].is_text = true};
 
@@ -100,8 +100,8 @@ int statreg_pipeline_report_write(const statreg_pipeline_report *report, FILE *s
             bottleneck = report->nodes[i].name;
 
     srg_output_start(&out, stream);
-    put_table(&out, report, add_runtimes);
-    put_table(&out, report, add_latencies);
+    put_pipeline_table(&out, report, add_runtimes);
+    put_pipeline_table(&out, report, add_latencies);
     put_warning(&out, "lookups that missed: ", report->misses);
     put_warning(&out, "misuses: ", report->misuses);
     srg_put(&out, "bottleneck: ");

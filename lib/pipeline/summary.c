@@ -108,7 +108,7 @@ static void compare_nodes(statreg_pipeline_report *report)
         busiest->bottleneck = true;
 }
 
-static int fill(statreg_pipeline_report *report, statreg_pipeline *pipeline)
+static int fill_summary(statreg_pipeline_report *report, statreg_pipeline *pipeline)
 {
     size_t inputs = 0;
 
@@ -150,7 +150,7 @@ statreg_pipeline_report *statreg_pipeline_report_new(statreg_pipeline *pipeline)
     }
     statreg_pipeline_report *report =
         calloc(1, sizeof *report + pipeline->node_count * sizeof *report->nodes);
-    if ((report ? fill(report, pipeline) : srg_no_memory()) == 0)
+    if ((report ? fill_summary(report, pipeline) : srg_no_memory()) == 0)
         return report;
     statreg_pipeline_report_free(report);
     return NULL;

@@ -18,7 +18,7 @@ struct indexes {
 };
 
 /* `name` is UTF-8, and a long one is cut between characters. */
-static int refuse(const char *what, const char *name, const char *fault)
+static int refuse_topology(const char *what, const char *name, const char *fault)
 {
     static _Thread_local char reason[STATREG_MAX_PIPELINE_NAME + 80];
     size_t length = strnlen(name, STATREG_MAX_PIPELINE_NAME);
@@ -32,14 +32,15 @@ static int refuse(const char *what, const char *name, const char *fault)
 static int copy_name(char *to, const char *what, const char *name, bool has_reserved)
 {
     if (!name || !*name)
-        return refuse(what, "", "needs a name");
+        return refuse_topology(what, "", "needs a name");
     int error = srg_check_text(name);
     if (error)
         return error;
     if (strlen(name) > STATREG_MAX_PIPELINE_NAME)
-        return refuse(what, name, "has a name longer than 128 bytes");
+        return refuse_topology(what, name, "has a name longer than 128 bytes");
     if (has_reserved)
-        return refuse(what, name, "has an option that this version of statreg does not know");
+        return refuse_topology(what, name,
+                               "has an option that this version of statreg does not know");
     stpcpy(to, name);
     return 0;
 }
@@ -54,12 +55,12 @@ static int sort_names(struct named *names, size_t count, const char *what)
     qsort(names, count, sizeof *names, by_name);
     for (size_t i = 1; i < count; i++)
         if (by_name(&names[i - 1], &names[i]) == 0)
-            return refuse(what, names[i].name, "is declared twice");
+            return refuse_topology(what, names[i].name, "is declared twice");
     return 0;
 }
 
-static int resolve(const struct named *names, size_t count, const char *what, const char *name,
-                   size_t *index)
+static int resolve_name(const struct named *names, size_t count, const char *what, const char *name,
+                        size_t *index)
 {
     int error = srg_check_text(name);
     if (error)
@@ -67,7 +68,7 @@ static int resolve(const struct named *names, size_t count, const char *what, co
     const struct named *found =
         bsearch(&(struct named){.name = name}, names, count, sizeof *names, by_name);
     if (!found)
-        return refuse(what, name, "is used but not declared");
+        return refuse_topology(what, name, "is used but not declared");
     *index = found->index;
     return 0;
 }
@@ -91,17 +92,17 @@ static int declare_streams(statreg_pipeline *pipeline, const struct statreg_stre
 {
     for (size_t i = 0; i < pipeline->stream_count; i++) {
         const struct statreg_stream *declared = &streams[i];
-        struct srg_stream *stream = &pipeline->streams[i];
+        struct srg_pipeline_stream *stream = &pipeline->streams[i];
 
         stream->producer = stream->last_consumer = SRG_OUTSIDE;
         int error = copy_name(stream->name, "stream", declared->name, SRG_HAS_RESERVED(declared));
         if (!error && declared->producer)
-            error = resolve(indexes->nodes, pipeline->node_count, "node", declared->producer,
-                            &stream->producer);
+            error = resolve_name(indexes->nodes, pipeline->node_count, "node", declared->producer,
+                                 &stream->producer);
         if (error)
             return error;
         if (declared->history > STATREG_MAX_STREAM_HISTORY)
-            return refuse("stream", stream->name, "has a history longer than 65536");
+            return refuse_topology("stream", stream->name, "has a history longer than 65536");
         if (declared->history && !(stream->history = srg_history_new(declared->history)))
             return srg_no_memory();
         indexes->streams[i] = (struct named){declared->name, i};
@@ -117,7 +118,7 @@ static int connect_inputs(statreg_pipeline *pipeline, size_t index,
     if (declared->input_count == 0)
         return 0;
     if (!declared->inputs || declared->input_count > STATREG_MAX_PIPELINE_SIZE)
-        return refuse("node", node->name, "has NULL for its inputs, or more than 4096");
+        return refuse_topology("node", node->name, "has NULL for its inputs, or more than 4096");
     if (!(node->inputs = calloc(declared->input_count, sizeof *node->inputs)))
         return srg_no_memory();
     node->input_count = declared->input_count;
@@ -126,15 +127,16 @@ static int connect_inputs(statreg_pipeline *pipeline, size_t index,
         const struct statreg_input *asked = &declared->inputs[i];
         struct srg_input *input = &node->inputs[i];
         if (!asked->stream || SRG_HAS_RESERVED(asked))
-            return refuse("node", node->name, "has an input with no stream or an unknown option");
+            return refuse_topology("node", node->name,
+                                   "has an input with no stream or an unknown option");
         int error =
-            resolve(streams, pipeline->stream_count, "stream", asked->stream, &input->stream);
+            resolve_name(streams, pipeline->stream_count, "stream", asked->stream, &input->stream);
         if (error)
             return error;
 
-        struct srg_stream *stream = &pipeline->streams[input->stream];
+        struct srg_pipeline_stream *stream = &pipeline->streams[input->stream];
         if (stream->consumers == STATREG_MAX_CONSUMERS)
-            return refuse("stream", stream->name, "has more than 256 consumers");
+            return refuse_topology("stream", stream->name, "has more than 256 consumers");
         input->is_repeat = stream->last_consumer == index;
         stream->last_consumer = index;
         input->rank = stream->consumers++;
@@ -143,15 +145,15 @@ static int connect_inputs(statreg_pipeline *pipeline, size_t index,
     return 0;
 }
 
-struct visit {
+struct topology_visit {
     size_t consumer, next_input;
     bool seen, on_path;
 };
 
 /* Depth first, against the flow. The visits hold the path, so a long chain takes no stack. */
-static int walk_upstream(const statreg_pipeline *pipeline, size_t at, struct visit *visits)
+static int walk_upstream(const statreg_pipeline *pipeline, size_t at, struct topology_visit *visits)
 {
-    visits[at] = (struct visit){.consumer = SRG_OUTSIDE, .seen = true, .on_path = true};
+    visits[at] = (struct topology_visit){.consumer = SRG_OUTSIDE, .seen = true, .on_path = true};
     while (at != SRG_OUTSIDE) {
         const struct srg_stage *node = &pipeline->nodes[at];
         if (visits[at].next_input == node->input_count) {
@@ -160,14 +162,14 @@ static int walk_upstream(const statreg_pipeline *pipeline, size_t at, struct vis
             continue;
         }
         const struct srg_input *input = &node->inputs[visits[at].next_input++];
-        const struct srg_stream *stream = &pipeline->streams[input->stream];
+        const struct srg_pipeline_stream *stream = &pipeline->streams[input->stream];
         if (input->back_edge || stream->producer == SRG_OUTSIDE)
             continue;
         if (visits[stream->producer].on_path)
-            return refuse("stream", stream->name, "is in a cycle that has no back edge");
+            return refuse_topology("stream", stream->name, "is in a cycle that has no back edge");
         if (!visits[stream->producer].seen) {
             visits[stream->producer] =
-                (struct visit){.consumer = at, .seen = true, .on_path = true};
+                (struct topology_visit){.consumer = at, .seen = true, .on_path = true};
             at = stream->producer;
         }
     }
@@ -176,7 +178,7 @@ static int walk_upstream(const statreg_pipeline *pipeline, size_t at, struct vis
 
 static int check_cycles(const statreg_pipeline *pipeline, size_t node_count)
 {
-    struct visit *visits = calloc(node_count, sizeof *visits);
+    struct topology_visit *visits = calloc(node_count, sizeof *visits);
     int error = visits ? 0 : srg_no_memory();
 
     for (size_t i = 0; !error && i < node_count; i++)
@@ -193,12 +195,12 @@ int srg_pipeline_connect(statreg_pipeline *pipeline, const char *name,
     if (error)
         return error;
     if (!options || !options->nodes || options->node_count == 0)
-        return refuse("pipeline", name, "has no nodes");
+        return refuse_topology("pipeline", name, "has no nodes");
     size_t nodes = options->node_count, streams = options->stream_count;
     if (nodes > STATREG_MAX_PIPELINE_SIZE || streams > STATREG_MAX_PIPELINE_SIZE)
-        return refuse("pipeline", name, "has more than 4096 nodes or streams");
+        return refuse_topology("pipeline", name, "has more than 4096 nodes or streams");
     if (streams && !options->streams)
-        return refuse("pipeline", name, "has NULL for its streams");
+        return refuse_topology("pipeline", name, "has NULL for its streams");
 
     struct named *names;
     if (!(pipeline->nodes = calloc(nodes, sizeof *pipeline->nodes)) ||

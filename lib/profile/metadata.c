@@ -9,24 +9,24 @@
 
 #define PREFIX "metadata/"
 
-struct item {
-    LIST_ENTRY(item) link;
+struct metadata_item {
+    LIST_ENTRY(metadata_item) link;
     statreg_gauge gauge; /* of its current string */
     char name[];
 };
 
 /* Under the keys lock. The list is for leak checkers, which cannot follow the table's pointers. */
-static struct srg_table items;
-static LIST_HEAD(, item) listed;
+static struct srg_table metadata_items;
+static LIST_HEAD(, metadata_item) listed;
 
-static struct item *item_named(const char *name, bool create)
+static struct metadata_item *item_named(const char *name, bool create)
 {
     size_t length = strlen(name);
-    char *found = srg_table_get(&items, name, length);
+    char *found = srg_table_get(&metadata_items, name, length);
     if (found)
-        return (struct item *)(found - offsetof(struct item, name));
-    struct item *item = create ? calloc(1, sizeof *item + length + 1) : NULL;
-    if (item && srg_table_put(&items, memcpy(item->name, name, length + 1))) {
+        return (struct metadata_item *)(found - offsetof(struct metadata_item, name));
+    struct metadata_item *item = create ? calloc(1, sizeof *item + length + 1) : NULL;
+    if (item && srg_table_put(&metadata_items, memcpy(item->name, name, length + 1))) {
         LIST_INSERT_HEAD(&listed, item, link);
         return item;
     }
@@ -49,7 +49,7 @@ int statreg_set_metadata(const char *name, const char *value)
         return error;
 
     srg_lock_keys();
-    struct item *item = item_named(name, value != NULL);
+    struct metadata_item *item = item_named(name, value != NULL);
     bool failed = value && !item;
     if (item) {
         statreg_gauge old = item->gauge;
@@ -59,7 +59,7 @@ int statreg_set_metadata(const char *name, const char *value)
         item->gauge = gauge;
         gauge = old;
         if (!value) {
-            srg_table_remove(&items, item->name);
+            srg_table_remove(&metadata_items, item->name);
             LIST_REMOVE(item, link);
             free(item);
         }

@@ -62,7 +62,8 @@ struct statreg_node_ *srg_node_root(void)
     return lane->root;
 }
 
-static const struct statreg_entry *open_path(const struct statreg_node_ *parent, const char *name)
+static const struct statreg_entry *open_node_path(const struct statreg_node_ *parent,
+                                                  const char *name)
 {
     const struct statreg_entry *above = (const struct statreg_entry *)parent->reserved[ENTRY];
     struct statreg_entry *entry = NULL;
@@ -113,7 +114,7 @@ struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *n
     if (node)
         return node;
 
-    const struct statreg_entry *entry = open_path(parent, name);
+    const struct statreg_entry *entry = open_node_path(parent, name);
     if (!entry || !(node = own_node(entry, parent, name)))
         return NULL;
     if (node->reserved[THREAD] != srg_this_source()) {

@@ -24,14 +24,14 @@ union offer_words {
     uint64_t words[sizeof(struct offer) / sizeof(uint64_t)];
 };
 
-struct range {
+struct exemplar_range {
     uint64_t sequence; /* 0 while it is empty, and odd while it is being written */
     uint64_t words[sizeof(struct offer) / sizeof(uint64_t)];
 };
 
 struct srg_exemplar_ranges {
     uint64_t used; /* a bit for each, so that reading touches no other's page */
-    struct range ranges[STATREG_MAX_EXEMPLARS];
+    struct exemplar_range ranges[STATREG_MAX_EXEMPLARS];
 };
 
 /* Until then, neither a publish nor a fork looks for any. */
@@ -76,7 +76,7 @@ bool srg_exemplar_offer(struct srg_state *state, const struct statreg_exemplar *
         return false;
     const union offer_words copy = {{*exemplar, srg_instant_now()}};
     size_t index = range_of(state, exemplar->value);
-    struct range *range = &all->ranges[index];
+    struct exemplar_range *range = &all->ranges[index];
     uint64_t sequence = __atomic_load_n(&range->sequence, __ATOMIC_RELAXED);
     if (!sequence)
         __atomic_fetch_or(&all->used, UINT64_C(1) << index, __ATOMIC_RELAXED);
@@ -92,7 +92,7 @@ bool srg_exemplar_offer(struct srg_state *state, const struct statreg_exemplar *
 }
 
 /* Acquire: pairs with the stores in srg_exemplar_offer. */
-static bool read_range(const struct range *range, union offer_words *copy)
+static bool read_range(const struct exemplar_range *range, union offer_words *copy)
 {
     for (int tries = 0; tries < READ_TRIES; tries++) {
         uint64_t sequence = __atomic_load_n(&range->sequence, __ATOMIC_ACQUIRE);

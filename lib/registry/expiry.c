@@ -106,7 +106,7 @@ static void sort_out(void *member, void *context)
         scan->out_of_memory = !srg_roster_add(&scan->remaining, member, srg_member_hash);
 }
 
-static void forget(struct srg_expired *expired)
+static void forget_expired(struct srg_expired *expired)
 {
     LIST_REMOVE(expired, link);
     expired->family = NULL;
@@ -116,10 +116,10 @@ static void give_up_keys(struct srg_expired *expired)
 {
     for (size_t i = 0; i < expired->count; i++)
         srg_disown_expired(expired->members[i]->handle.entry_);
-    forget(expired);
+    forget_expired(expired);
 }
 
-static void destroy(ck_epoch_entry_t *retired)
+static void destroy_expired(ck_epoch_entry_t *retired)
 {
     struct srg_expired *expired = (struct srg_expired *)retired;
     if (expired->family)
@@ -150,7 +150,7 @@ static size_t expire_family(statreg_family *family, struct srg_instant now, size
     /* Release: pairs with srg_roster_find. */
     __atomic_store_n(&family->members, scan.remaining, __ATOMIC_RELEASE);
     LIST_INSERT_HEAD(&family->registry->expired, scan.expired, link);
-    srg_retire(&scan.expired->retired, destroy);
+    srg_retire(&scan.expired->retired, destroy_expired);
     return scan.idle;
 }
 
@@ -195,5 +195,5 @@ void srg_expiry_remove(statreg_family *family)
 void srg_expiry_abandon(statreg_registry *registry)
 {
     while (!LIST_EMPTY(&registry->expired))
-        forget(LIST_FIRST(&registry->expired));
+        forget_expired(LIST_FIRST(&registry->expired));
 }

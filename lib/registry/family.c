@@ -11,7 +11,7 @@
 /* A value of under 8 bytes is its own digest. A longer one has its hash, with this bit. */
 #define LONG_VALUE (UINT64_C(1) << 63)
 
-static const struct statreg_handle harmless;
+static const struct statreg_handle harmless_handle;
 
 /* Gives `options` the family's labels, with a value that stands in for any. */
 static int add_label_names(struct statreg_options *options, const char *const names[], size_t count,
@@ -119,8 +119,8 @@ static inline uint64_t digest_of(const char *value)
 }
 
 /* False for NULL. */
-static inline bool measure(struct sought *sought, const statreg_family *family,
-                           const char *const values[])
+static inline bool measure_sought(struct sought *sought, const statreg_family *family,
+                                  const char *const values[])
 {
     size_t count = family->label_count;
     if (count && !values)
@@ -148,7 +148,7 @@ static inline bool has_values(const void *item, const void *context)
     return true;
 }
 
-static struct srg_member *find(statreg_family *family, const struct sought *sought)
+static struct srg_member *find_member(statreg_family *family, const struct sought *sought)
 {
     return srg_roster_find(&family->members, sought->hash, has_values, sought);
 }
@@ -191,7 +191,7 @@ static int open_member(const statreg_family *family, const char *const values[],
     return srg_open_handle(handle, family->registry, family->kind, family->name, &options);
 }
 
-static int refuse(const statreg_family *family, int error)
+static int refuse_member(const statreg_family *family, int error)
 {
     srg_drop(family->registry, SRG_DROP_LABELS, 1);
     return error;
@@ -216,11 +216,11 @@ __attribute__((noinline)) static int add_member(statreg_family *family, const st
     struct statreg_handle handle;
     int error = open_member(family, sought->values, &handle);
     if (error) /* these two are counted already */
-        return error == -ENOSPC || error == -ENOMEM ? error : refuse(family, error);
+        return error == -ENOSPC || error == -ENOMEM ? error : refuse_member(family, error);
     struct srg_member *fresh = new_member(family, handle, sought);
 
     srg_lock_keys();
-    struct srg_member *member = find(family, sought);
+    struct srg_member *member = find_member(family, sought);
     if (!member && fresh && srg_roster_add(&family->members, fresh, srg_member_hash))
         member = fresh;
     try_claim(family, member, claim);
@@ -235,18 +235,18 @@ __attribute__((noinline)) static int add_member(statreg_family *family, const st
 }
 
 /* `member` is NULL after a failure. `epoch` is to be left in any case, unless it is NULL. */
-struct visit {
+struct family_visit {
     struct srg_member *member;
     ck_epoch_record_t *epoch;
 };
 
 /* Finds or adds a member. In a family that expires it enters an epoch, and claims the member. */
-static inline int enter(struct visit *visit, statreg_family *family, const char *const values[],
-                        uint64_t claim)
+static inline int enter_family(struct family_visit *visit, statreg_family *family,
+                               const char *const values[], uint64_t claim)
 {
     struct sought sought; /* too large to zero */
-    if (!measure(&sought, family, values))
-        return refuse(family, srg_fail(-EFAULT, "a label's value is NULL"));
+    if (!measure_sought(&sought, family, values))
+        return refuse_member(family, srg_fail(-EFAULT, "a label's value is NULL"));
     if (family->idle_ns) {
         struct srg_lane *lane = srg_this_lane();
         if (!lane)
@@ -255,16 +255,16 @@ static inline int enter(struct visit *visit, statreg_family *family, const char 
     }
     struct srg_member *member = srg_roster_guess(&family->members, sought.hash);
     if (!STATREG_LIKELY_(member && has_values(member, &sought)))
-        member = find(family, &sought);
+        member = find_member(family, &sought);
     if (!try_claim(family, member, claim))
         return add_member(family, &sought, claim, &visit->member);
     visit->member = member;
     return 0;
 }
 
-static const struct statreg_handle *handle_of(const struct visit *visit)
+static const struct statreg_handle *handle_of(const struct family_visit *visit)
 {
-    return visit->member ? &visit->member->handle : &harmless;
+    return visit->member ? &visit->member->handle : &harmless_handle;
 }
 
 void statreg_member_leave_(void *epoch)
@@ -276,17 +276,17 @@ void statreg_member_leave_(void *epoch)
 __attribute__((flatten)) struct statreg_entered_ statreg_member_enter_(statreg_family *family,
                                                                        const char *const values[])
 {
-    struct visit visit = {0};
+    struct family_visit visit = {0};
     if (family)
-        enter(&visit, family, values, 0);
+        enter_family(&visit, family, values, 0);
     return (struct statreg_entered_){handle_of(&visit), visit.epoch};
 }
 
 struct statreg_held_ statreg_member_hold_(statreg_family *family, const char *const values[])
 {
-    struct visit visit = {0};
+    struct family_visit visit = {0};
     if (family)
-        enter(&visit, family, values, SRG_HELD_ONCE);
+        enter_family(&visit, family, values, SRG_HELD_ONCE);
     statreg_member_leave_(visit.epoch);
     return (struct statreg_held_){handle_of(&visit),
                                   visit.member ? srg_member_usage(family, visit.member) : NULL};
@@ -299,13 +299,13 @@ static int check_request(const statreg_family *family, enum statreg_kind kind, s
     if (!family)
         return srg_fail(-EFAULT, "the family is NULL");
     if (family->kind != kind)
-        return refuse(family, srg_fail(-EPROTOTYPE, "the family has another kind of stat"));
+        return refuse_member(family, srg_fail(-EPROTOTYPE, "the family has another kind of stat"));
     if (most < family->label_count)
-        return refuse(family,
-                      srg_fail(-EINVAL, "there are fewer values than the family has labels"));
+        return refuse_member(
+            family, srg_fail(-EINVAL, "there are fewer values than the family has labels"));
     if (least > family->label_count)
-        return refuse(family,
-                      srg_fail(-EINVAL, "there are more values than the family has labels"));
+        return refuse_member(family,
+                             srg_fail(-EINVAL, "there are more values than the family has labels"));
     return 0;
 }
 
@@ -314,10 +314,10 @@ int statreg_family_open(struct statreg_handle *handle, statreg_family *family,
 {
     if (!handle)
         return srg_fail(-EFAULT, "the handle is NULL");
-    struct visit visit = {0};
+    struct family_visit visit = {0};
     int error = check_request(family, kind, value_count, value_count);
     if (!error)
-        error = enter(&visit, family, values, 0);
+        error = enter_family(&visit, family, values, 0);
     *handle = *handle_of(&visit);
     if (handle->entry_)
         srg_add_owner(handle->entry_);
@@ -328,9 +328,9 @@ int statreg_family_open(struct statreg_handle *handle, statreg_family *family,
 __attribute__((noinline)) static const void *search(statreg_family *family, enum statreg_kind kind,
                                                     const char *const values[], size_t room)
 {
-    struct visit visit = {0};
+    struct family_visit visit = {0};
     if (check_request(family, kind, 0, room) == 0)
-        enter(&visit, family, values, SRG_KEPT);
+        enter_family(&visit, family, values, SRG_KEPT);
     statreg_member_leave_(visit.epoch);
     return handle_of(&visit);
 }
@@ -343,7 +343,7 @@ __attribute__((flatten, noinline)) const void *statreg_member_(statreg_family *f
     struct sought sought;
     const struct srg_member *member = family && family->unguarded_kind == (int)kind &&
                                               room >= family->label_count &&
-                                              measure(&sought, family, values)
+                                              measure_sought(&sought, family, values)
                                           ? srg_roster_guess(&family->members, sought.hash)
                                           : NULL;
     return STATREG_LIKELY_(member && has_values(member, &sought))

@@ -20,22 +20,24 @@ enum {
 
 _Static_assert(SMALLEST << (SIZE_CLASSES - 1) > ALIGNMENT + STATREG_MAX_KEY, "any name fits");
 
-__extension__ static ck_stack_t spares[SIZE_CLASSES]
+__extension__ static ck_stack_t spare_instances[SIZE_CLASSES]
     __attribute__((aligned(16))) = {[0 ... SIZE_CLASSES - 1] = SRG_EMPTY_STACK};
-static struct srg_instance *resting[RESTING];
-static size_t closed;
-static struct srg_instance *newest; /* a leak checker wants a pointer to the start of each */
+static struct srg_instance *resting_instances[RESTING];
+static size_t closed_instances;
+static struct srg_instance
+    *newest_instance; /* a leak checker wants a pointer to the start of each */
 
-static struct srg_instance *take(size_t name_size)
+static struct srg_instance *take_instance(size_t name_size)
 {
     uint8_t size_class = 0;
     while ((size_t)SMALLEST << size_class < ALIGNMENT + name_size)
         size_class++;
-    struct srg_instance *instance = (struct srg_instance *)srg_stack_pop(&spares[size_class]);
+    struct srg_instance *instance =
+        (struct srg_instance *)srg_stack_pop(&spare_instances[size_class]);
     if (!instance && (instance = aligned_alloc(ALIGNMENT, (size_t)SMALLEST << size_class))) {
         memset(instance, 0, (size_t)SMALLEST << size_class);
         instance->size_class = size_class;
-        instance->older = __atomic_exchange_n(&newest, instance, __ATOMIC_RELAXED);
+        instance->older = __atomic_exchange_n(&newest_instance, instance, __ATOMIC_RELAXED);
     }
     return instance;
 }
@@ -43,7 +45,7 @@ static struct srg_instance *take(size_t name_size)
 bool srg_instance_open(struct statreg_group_ *group, const char *name, struct srg_time_unit *units)
 {
     size_t size = strlen(name) + 1;
-    struct srg_instance *instance = take(size);
+    struct srg_instance *instance = take_instance(size);
     if (!instance) {
         free(units);
         return false;
@@ -72,12 +74,13 @@ bool srg_instance_close(struct statreg_group_ *group)
                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         return false;
     free(instance->units);
-    size_t turn = __atomic_fetch_add(&closed, 1, __ATOMIC_RELAXED) % RESTING;
+    size_t turn = __atomic_fetch_add(&closed_instances, 1, __ATOMIC_RELAXED) % RESTING;
     SRG_HAND_OVER(instance);
     /* Acquire and release: this use of an instance precedes the push that offers it again. */
-    struct srg_instance *rested = __atomic_exchange_n(&resting[turn], instance, __ATOMIC_ACQ_REL);
+    struct srg_instance *rested =
+        __atomic_exchange_n(&resting_instances[turn], instance, __ATOMIC_ACQ_REL);
     SRG_TAKE_OVER(rested);
     if (rested)
-        srg_stack_push(&spares[rested->size_class], &rested->spare);
+        srg_stack_push(&spare_instances[rested->size_class], &rested->spare);
     return true;
 }

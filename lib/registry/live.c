@@ -38,7 +38,7 @@ static struct srg_card *take_out(const char *text)
     return card;
 }
 
-static bool matches(const struct srg_card *card, const struct srg_key *key)
+static bool card_matches(const struct srg_card *card, const struct srg_key *key)
 {
     const struct statreg_options *old = srg_options_in(card->described),
                                  *now = srg_key_options(key);
@@ -80,7 +80,7 @@ static void pour_into_catch_all(struct srg_card *card)
     srg_card_pour(card, *into, &tally);
 }
 
-static void keep(struct srg_card *card)
+static void keep_card(struct srg_card *card)
 {
     struct retired *retired = malloc(sizeof *retired + card->key->length + 1);
     if (!retired ||
@@ -105,7 +105,7 @@ static void mark_retired(struct srg_card *card, bool retired, struct srg_key *ke
 static struct srg_card *card_for(struct srg_key *key)
 {
     struct srg_card *card = take_out(key->text);
-    if (card && matches(card, key))
+    if (card && card_matches(card, key))
         return card;
     if (card)
         pour_into_catch_all(card);
@@ -113,7 +113,7 @@ static struct srg_card *card_for(struct srg_key *key)
 }
 
 /* A key with labels goes to one of the same name, so that a sum over the name still has it. */
-static void evict(struct srg_card *card)
+static void evict_card(struct srg_card *card)
 {
     static const struct statreg_label released = {"statreg_released", "true"};
     struct statreg_options options = *srg_options_in(card->described);
@@ -130,7 +130,7 @@ static void evict(struct srg_card *card)
         if (srg_kind_has(key->kind, STATREG_FIGURE_DETAILS))
             tally.bin_count = 0;
         srg_card_pour(card, into, &tally);
-        keep(into);
+        keep_card(into);
     } else {
         pour_into_catch_all(card);
     }
@@ -157,13 +157,13 @@ void srg_retire_card(statreg_registry *registry, struct srg_card *card)
         return;
     }
     mark_retired(card, true, card->key);
-    keep(card);
+    keep_card(card);
     /* The cards that stand for many keys need room too. */
     if (retired_count <= registry->released_limit + 64)
         return;
     /* Many go at once, as a reader starts again if any does while it reads. */
     while (retired_count > registry->released_limit - registry->released_limit / 4 + 48)
-        evict(take_out(TAILQ_FIRST(&oldest_first)->text));
+        evict_card(take_out(TAILQ_FIRST(&oldest_first)->text));
 }
 
 void srg_forget_retired_cards(void)

@@ -20,7 +20,7 @@ struct addition {
 };
 
 /* A stat without a unit, or without a range, may be added to one that has it. */
-static int check_match(const struct statreg_entry *entry, struct statreg_stat stat)
+static int check_merged_match(const struct statreg_entry *entry, struct statreg_stat stat)
 {
     const struct srg_key *key = srg_entry_key(entry);
     const struct statreg_options *ours = srg_key_options(key);
@@ -39,7 +39,7 @@ static int open_for(statreg_registry *registry, const struct statreg_stat *stat,
     options.detail_count = options.warmup = 0;
     int error = srg_open(registry, stat->kind, stat->name, &options, SRG_PIN | SRG_WITH_SLOT,
                          &addition->entry);
-    if (error || (error = check_match(addition->entry, *stat)))
+    if (error || (error = check_merged_match(addition->entry, *stat)))
         return error;
     addition->figures = srg_record_of(stat);
     addition->exemplars = stat->exemplars;
@@ -54,8 +54,8 @@ static int open_for(statreg_registry *registry, const struct statreg_stat *stat,
     return srg_reorder_details(stat, srg_entry_options(addition->entry), &addition->figures.tally);
 }
 
-static int prepare(statreg_registry *registry, const struct statreg_stat *given,
-                   struct addition *addition)
+static int prepare_addition(statreg_registry *registry, const struct statreg_stat *given,
+                            struct addition *addition)
 {
     struct srg_spelling spelling;
     struct statreg_stat stat;
@@ -67,7 +67,7 @@ static int prepare(statreg_registry *registry, const struct statreg_stat *given,
     return error;
 }
 
-static void add(const struct addition *addition)
+static void apply_addition(const struct addition *addition)
 {
     const struct statreg_entry *entry = addition->entry;
     const struct srg_record *figures = &addition->figures;
@@ -99,7 +99,7 @@ static int finish(struct addition *additions, size_t count, int error)
                                 &additions[i].figures.tally))
             error = srg_no_memory();
     for (size_t i = 0; i < count && !error; i++)
-        add(&additions[i]);
+        apply_addition(&additions[i]);
     srg_unlock_publish();
 
     for (size_t i = 0; i < count; i++)
@@ -113,7 +113,7 @@ int statreg_update_stat(statreg_registry *registry, const struct statreg_stat *s
     if (!stat)
         return srg_fail(-EFAULT, "the stat is NULL");
     struct addition addition = {0};
-    return finish(&addition, 1, prepare(registry, stat, &addition));
+    return finish(&addition, 1, prepare_addition(registry, stat, &addition));
 }
 
 static int update(statreg_registry *registry, const statreg_snapshot *snapshot, bool one_source)
@@ -130,7 +130,7 @@ static int update(statreg_registry *registry, const statreg_snapshot *snapshot, 
     for (size_t i = 0; i < count && !error; i++) {
         struct statreg_stat stat;
         if (!(error = statreg_snapshot_at(snapshot, i, &stat)))
-            error = prepare(registry, &stat, &additions[i]);
+            error = prepare_addition(registry, &stat, &additions[i]);
         uint64_t *source = &additions[i].figures.tally.source;
         if (one_source && *source && *source != SRG_MANY_SOURCES)
             *source = SRG_ONE_SOURCE;

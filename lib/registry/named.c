@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-static uint64_t hash_of(const void *entry)
+static uint64_t hash_of_named(const void *entry)
 {
     return srg_roster_hash(srg_entry_text(entry), srg_entry_key(entry)->length);
 }
@@ -19,7 +19,7 @@ struct statreg_entry *srg_named_find(statreg_registry *registry, const char *key
 
 bool srg_named_add(statreg_registry *registry, struct statreg_entry *entry)
 {
-    return srg_roster_add(&registry->named, entry, hash_of);
+    return srg_roster_add(&registry->named, entry, hash_of_named);
 }
 
 int srg_named_open(statreg_registry *registry, enum statreg_kind kind, const char *name,

@@ -35,7 +35,7 @@ void srg_add_owner(struct statreg_entry *entry)
     join_owners(entry, 0);
 }
 
-static int check_match(const struct request *request, const struct statreg_entry *entry)
+static int check_request_match(const struct request *request, const struct statreg_entry *entry)
 {
     const struct statreg_options *asked = &request->key.options, *kept = srg_entry_options(entry);
     if (srg_entry_key(entry)->declared_kind != request->key.kind)
@@ -55,7 +55,7 @@ static int check_match(const struct request *request, const struct statreg_entry
 }
 
 /* Needs the keys lock or an epoch. */
-static struct statreg_entry *find(statreg_registry *registry, const char *text, size_t length)
+static struct statreg_entry *find_entry(statreg_registry *registry, const char *text, size_t length)
 {
     struct statreg_entry *entry = srg_table_find(&registry->table, text, length);
     return entry ? entry : srg_named_find(registry, text, length);
@@ -75,8 +75,9 @@ static int find_without_lock(const struct request *request, struct statreg_entry
     if (!lane)
         return 0;
     srg_epoch_begin(&lane->epoch);
-    struct statreg_entry *entry = find(request->registry, request->key.text, request->key.length);
-    int error = entry ? check_match(request, entry) : 0;
+    struct statreg_entry *entry =
+        find_entry(request->registry, request->key.text, request->key.length);
+    int error = entry ? check_request_match(request, entry) : 0;
     if (entry && !error && join_owners(entry, request->flags))
         *found = entry;
     srg_epoch_end(&lane->epoch);
@@ -98,7 +99,7 @@ static bool find_home(const struct request *request, struct statreg_entry *entry
     return true;
 }
 
-static void discard(statreg_registry *registry, struct statreg_entry *entry)
+static void discard_entry(statreg_registry *registry, struct statreg_entry *entry)
 {
     if (srg_entry_kind(entry) == STATREG_COUNTER && entry->block) {
         srg_retire_card(registry, srg_block_detach_card(entry->block, entry->position));
@@ -114,10 +115,10 @@ static uint32_t first_owner(unsigned flags)
     return flags & SRG_PIN ? SRG_PINNED : 1;
 }
 
-static const struct srg_key *find_in_set(void *registry, const char *text, size_t length,
-                                         const struct statreg_options **options)
+static const struct srg_key *find_in_registry_set(void *registry, const char *text, size_t length,
+                                                  const struct statreg_options **options)
 {
-    const struct statreg_entry *entry = find(registry, text, length);
+    const struct statreg_entry *entry = find_entry(registry, text, length);
     if (!entry)
         return NULL;
     *options = srg_entry_options(entry);
@@ -127,11 +128,11 @@ static const struct srg_key *find_in_set(void *registry, const char *text, size_
 int srg_check_flat_keys_in(statreg_registry *registry, const char *key, enum statreg_kind kind,
                            const struct statreg_options *options)
 {
-    const struct srg_key_set set = {find_in_set, registry, registry->flat_key};
+    const struct srg_key_set set = {find_in_registry_set, registry, registry->flat_key};
     return srg_check_flat_keys(&set, key, kind, options);
 }
 
-static int create(const struct request *request, struct statreg_entry **created)
+static int create_entry(const struct request *request, struct statreg_entry **created)
 {
     statreg_registry *registry = request->registry;
     const struct srg_spelling *spelling = &request->key;
@@ -148,7 +149,7 @@ static int create(const struct request *request, struct statreg_entry **created)
     if (!srg_grow(&registry->fresh, &registry->fresh_room, registry->fresh_count + 1,
                   sizeof(void *)) ||
         !find_home(request, entry) || !make_findable(request, entry)) {
-        discard(registry, entry);
+        discard_entry(registry, entry);
         return srg_no_memory();
     }
     registry->fresh[registry->fresh_count++] = entry;
@@ -171,8 +172,8 @@ static int revive(const struct request *request, struct statreg_entry *entry)
 static int open_under_lock(const struct request *request, struct statreg_entry **opened)
 {
     statreg_registry *registry = request->registry;
-    struct statreg_entry *entry = find(registry, request->key.text, request->key.length);
-    int error = entry ? check_match(request, entry) : 0;
+    struct statreg_entry *entry = find_entry(registry, request->key.text, request->key.length);
+    int error = entry ? check_request_match(request, entry) : 0;
     if (error)
         return error;
 
@@ -181,7 +182,7 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
         if (!exempt && registry->owned - registry->own_stats >= registry->key_limit)
             return srg_fail(-ENOSPC, "the registry holds as many keys as its limit allows");
         __atomic_fetch_add(&registry->version, 1, __ATOMIC_RELAXED);
-        if ((error = entry ? revive(request, entry) : create(request, &entry)))
+        if ((error = entry ? revive(request, entry) : create_entry(request, &entry)))
             return error;
         registry->owned++;
         registry->own_stats += exempt;
@@ -192,7 +193,7 @@ static int open_under_lock(const struct request *request, struct statreg_entry *
 }
 
 /* What an open asks for beyond the key, which may have been made without it. */
-static int extend(const struct request *request, struct statreg_entry *entry)
+static int extend_entry(const struct request *request, struct statreg_entry *entry)
 {
     const struct statreg_options *options = &request->key.options;
     if (options->detail_count)
@@ -211,7 +212,7 @@ static int open_checked(const struct request *request, struct statreg_entry **en
         error = open_under_lock(request, entry);
         srg_unlock_keys();
     }
-    if (!error && (error = extend(request, *entry))) {
+    if (!error && (error = extend_entry(request, *entry))) {
         srg_disown(*entry);
         *entry = NULL;
     }

@@ -91,19 +91,19 @@ void srg_unlock_both(void)
     srg_unlock_publish();
 }
 
-static void collect(struct srg_state *const *states, size_t count)
+static void collect_states(struct srg_state *const *states, size_t count)
 {
     (void)srg_states_collect(states, count, 0);
 }
 
-static void forget_lanes(struct srg_state *const *states, size_t count)
+static void forget_lanes_of_states(struct srg_state *const *states, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         srg_track_forget_lanes(&states[i]->track);
 }
 
 /* A child cannot have a copy of lanes that are shared and changing, so it gets their totals. */
-static void before_fork(void)
+static void registries_before_fork(void)
 {
     pthread_mutex_lock(&gate);
     __atomic_store_n(&gate_closed, true, __ATOMIC_RELAXED);
@@ -111,7 +111,7 @@ static void before_fork(void)
     pthread_mutex_lock(&keys_lock);
     if (srg_live) {
         SRG_KEEP_ERRORS;
-        srg_each_state(collect);
+        srg_each_state(collect_states);
         srg_cuts_before_fork();
         srg_blocks_before_fork();
         srg_lanes_before_fork();
@@ -141,7 +141,7 @@ static void count_discarded(statreg_registry *registry, uint64_t samples)
     srg_drop(registry, SRG_DROP_FORK, samples);
 }
 
-static void after_fork_in_child(void)
+static void registries_in_child(void)
 {
     if (srg_live)
         srg_live_in_child();
@@ -151,7 +151,7 @@ static void after_fork_in_child(void)
     srg_watches_after_fork();
     srg_exemplars_after_fork();
     if (srg_live) {
-        srg_each_state(forget_lanes);
+        srg_each_state(forget_lanes_of_states);
         srg_forget_retired_cards();
         srg_cards_forget_figures();
     }
@@ -159,10 +159,10 @@ static void after_fork_in_child(void)
     after_fork();
 }
 
-static const struct srg_fork_hooks fork_hooks = {before_fork, after_fork_in_parent,
-                                                 after_fork_in_child};
+static const struct srg_fork_hooks fork_hooks = {registries_before_fork, after_fork_in_parent,
+                                                 registries_in_child};
 
-static void start_once(void)
+static void start_process_once(void)
 {
     srg_lanes_start();
     srg_cuts_start();
@@ -173,7 +173,7 @@ static void start_once(void)
 __attribute__((constructor(101))) void srg_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_once);
+    pthread_once(&once, start_process_once);
 }
 
 int statreg_live_status(void)

@@ -11,7 +11,7 @@
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
 
-#define PREFETCH_DISTANCE ((size_t)8)
+#define PUBLISH_PREFETCH_DISTANCE ((size_t)8)
 
 static struct srg_account *account_for(struct srg_state *state, struct srg_interval *interval)
 {
@@ -47,10 +47,10 @@ static int prepare_states(statreg_reader *reader, statreg_snapshot *out, unsigne
         return srg_no_memory();
     reader->outdated_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + 2 * PREFETCH_DISTANCE < count) {
-            __builtin_prefetch(&states[i + 2 * PREFETCH_DISTANCE]->track.ledger);
-            __builtin_prefetch(states[i + PREFETCH_DISTANCE]->track.ledger.intervals);
-            __builtin_prefetch(&out->records[i + PREFETCH_DISTANCE].stamp);
+        if (i + 2 * PUBLISH_PREFETCH_DISTANCE < count) {
+            __builtin_prefetch(&states[i + 2 * PUBLISH_PREFETCH_DISTANCE]->track.ledger);
+            __builtin_prefetch(states[i + PUBLISH_PREFETCH_DISTANCE]->track.ledger.intervals);
+            __builtin_prefetch(&out->records[i + PUBLISH_PREFETCH_DISTANCE].stamp);
         }
         struct srg_ledger *ledger = &states[i]->track.ledger;
         struct srg_interval *interval = srg_interval_find(ledger, reader);
@@ -87,8 +87,8 @@ static bool reserve_baselines(statreg_reader *reader, const struct srg_inventory
     return true;
 }
 
-static int prepare(statreg_reader *reader, const struct srg_inventory *inventory,
-                   statreg_snapshot *out, unsigned flags, struct srg_instant now)
+static int prepare_publish(statreg_reader *reader, const struct srg_inventory *inventory,
+                           statreg_snapshot *out, unsigned flags, struct srg_instant now)
 {
     if (__atomic_load_n(&reader->registry->closing_count, __ATOMIC_RELAXED) &&
         srg_try_lock_keys()) {
@@ -239,7 +239,7 @@ static int try_publish(statreg_reader *reader, statreg_snapshot *out, unsigned f
 
     srg_lock_publish();
     if (!(error = srg_take_inventory(reader->registry, &inventory)) &&
-        !(error = prepare(reader, &inventory, out, flags, now))) {
+        !(error = prepare_publish(reader, &inventory, out, flags, now))) {
         copy_counters(reader, &inventory, out, flags & STATREG_RESET);
         copy_states(reader, out, flags, now);
         srg_exemplars_publish(reader, out);

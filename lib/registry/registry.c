@@ -8,12 +8,12 @@
 #include "base/error.h"
 #include "snapshot/kinds.h"
 
-static statreg_registry global;
+static statreg_registry global_registry;
 static LIST_HEAD(, statreg_registry) others; /* under the keys lock */
 
 statreg_registry *statreg_global(void)
 {
-    return &global;
+    return &global_registry;
 }
 
 void srg_registry_init(statreg_registry *registry)
@@ -41,8 +41,9 @@ statreg_registry *statreg_registry_new(void)
 
 void srg_each_state(void (*visit)(struct srg_state *const *states, size_t count))
 {
-    for (const statreg_registry *registry = &global; registry;
-         registry = registry == &global ? LIST_FIRST(&others) : LIST_NEXT(registry, link)) {
+    for (const statreg_registry *registry = &global_registry; registry;
+         registry = registry == &global_registry ? LIST_FIRST(&others)
+                                                 : LIST_NEXT(registry, link)) {
         if (registry->listing)
             visit(registry->listing->states, srg_listed_states(registry->listing));
         for (size_t i = 0; i < registry->fresh_count; i++)
@@ -60,7 +61,7 @@ static void abandon(struct statreg_entry *entry)
 
 void statreg_registry_free(statreg_registry *registry)
 {
-    if (!registry || registry == &global)
+    if (!registry || registry == &global_registry)
         return;
     while (registry->default_reader.next)
         statreg_reader_free(registry->default_reader.next);
@@ -106,7 +107,7 @@ int statreg_set_released_limit(statreg_registry *registry, size_t limit)
     return set_limit(registry, offsetof(statreg_registry, released_limit), limit);
 }
 
-static int by_key(const void *a, const void *b)
+static int entries_by_key(const void *a, const void *b)
 {
     return strcmp(srg_entry_text(*(struct statreg_entry *const *)a),
                   srg_entry_text(*(struct statreg_entry *const *)b));
@@ -116,10 +117,10 @@ static void merge_in_order(struct srg_listing *merged, const struct srg_listing 
                            struct statreg_entry **fresh, size_t fresh_count)
 {
     size_t next = 0;
-    qsort(fresh, fresh_count, sizeof(void *), by_key);
+    qsort(fresh, fresh_count, sizeof(void *), entries_by_key);
     for (size_t i = 0; i < srg_listed_keys(old); i++) {
         struct statreg_entry *entry = srg_listed_entry(old, i);
-        while (next < fresh_count && by_key(&fresh[next], &entry) < 0)
+        while (next < fresh_count && entries_by_key(&fresh[next], &entry) < 0)
             srg_listing_append(merged, fresh[next++]);
         srg_listing_append(merged, entry);
     }

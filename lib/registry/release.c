@@ -134,7 +134,7 @@ size_t srg_room_for_releases(const statreg_registry *registry)
     return spared - MIN(spared, unread);
 }
 
-static void evict(statreg_registry *registry)
+static void evict_released(statreg_registry *registry)
 {
     srg_lock_both();
     srg_states_close_released(registry);
@@ -195,7 +195,7 @@ void srg_disown(struct statreg_entry *entry)
         registry && (exceeded_limit(registry) || registry->closing_count > MOST_CLOSING);
     srg_unlock_keys();
     if (too_many)
-        evict(registry);
+        evict_released(registry);
 }
 
 void srg_disown_expired(struct statreg_entry *entry)

@@ -36,7 +36,7 @@ void *srg_roster_find(struct srg_roster *const *holder, uint64_t hash,
     return NULL;
 }
 
-static void insert(struct srg_roster *roster, void *item, uint64_t hash)
+static void insert_in_roster(struct srg_roster *roster, void *item, uint64_t hash)
 {
     struct srg_roster_row *row;
     for (uint64_t at = hash; is_full((row = srg_roster_row(roster, at))->tags);)
@@ -71,7 +71,7 @@ static void give_pages_back(struct srg_roster *roster)
                 MADV_DONTNEED);
 }
 
-static bool grow(struct srg_roster **holder, uint64_t (*hash_of)(const void *))
+static bool grow_roster(struct srg_roster **holder, uint64_t (*hash_of)(const void *))
 {
     struct srg_roster *old = *holder;
     size_t rows = old ? 2 * row_count(old) : FIRST_ROWS;
@@ -84,7 +84,7 @@ static bool grow(struct srg_roster **holder, uint64_t (*hash_of)(const void *))
     grown->mask = (rows - 1) * sizeof *grown->rows;
     for (size_t at = 0; at < row_count(old); at++)
         for (size_t i = 0; i < SRG_ROW_ITEMS && old->rows[at].items[i]; i++)
-            insert(grown, old->rows[at].items[i], hash_of(old->rows[at].items[i]));
+            insert_in_roster(grown, old->rows[at].items[i], hash_of(old->rows[at].items[i]));
     /* Release: pairs with srg_roster_find. */
     __atomic_store_n(holder, grown, __ATOMIC_RELEASE);
     if (old)
@@ -95,11 +95,11 @@ static bool grow(struct srg_roster **holder, uint64_t (*hash_of)(const void *))
 bool srg_roster_add(struct srg_roster **holder, void *item, uint64_t (*hash_of)(const void *))
 {
     bool has_room = *holder && (*holder)->count < room(row_count(*holder));
-    if (!has_room && !grow(holder, hash_of))
+    if (!has_room && !grow_roster(holder, hash_of))
         return false;
     uint64_t hash = hash_of(item);
     SRG_HAND_OVER(item);
-    insert(*holder, item, hash);
+    insert_in_roster(*holder, item, hash);
     return true;
 }
 

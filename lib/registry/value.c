@@ -91,7 +91,7 @@ static int copy_total(const struct statreg_entry *entry, statreg_snapshot *out, 
     return 0;
 }
 
-static int fill(const struct statreg_entry *entry, statreg_snapshot *out)
+static int fill_from_entry(const struct statreg_entry *entry, statreg_snapshot *out)
 {
     struct srg_instant now = srg_instant_now();
     srg_lock_publish();
@@ -115,7 +115,7 @@ int statreg_read(const struct statreg_handle *handle, statreg_snapshot *storage,
     struct srg_catalog *catalog = catalog_of(srg_entry_key(handle->entry_), storage->catalog);
     int error =
         catalog && srg_snapshot_reserve(storage, catalog->value_count, catalog->record_count)
-            ? fill(handle->entry_, storage)
+            ? fill_from_entry(handle->entry_, storage)
             : srg_no_memory();
     if (error) {
         srg_catalog_drop(catalog);

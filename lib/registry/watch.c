@@ -20,12 +20,12 @@ struct run {
     bool must_destroy; /* the callback freed its own watch */
 };
 
-static struct run *runs;
-static uint64_t forks; /* changes only in a new child */
+static struct run *watch_runs;
+static uint64_t watch_fork_count; /* changes only in a new child */
 
 static struct run *own_run(void)
 {
-    struct run *run = runs;
+    struct run *run = watch_runs;
     while (run && !pthread_equal(run->thread, pthread_self()))
         run = run->next;
     return run;
@@ -33,13 +33,13 @@ static struct run *own_run(void)
 
 static bool runs_elsewhere(const statreg_watch *watch, const struct run *own)
 {
-    for (const struct run *run = runs; run; run = run->next)
+    for (const struct run *run = watch_runs; run; run = run->next)
         if (run != own && run->watch == watch)
             return true;
     return false;
 }
 
-static void destroy(statreg_watch *watch)
+static void destroy_watch(statreg_watch *watch)
 {
     statreg_release(&watch->handle);
     free(watch);
@@ -68,7 +68,7 @@ static void hide_gauge(const struct statreg_entry *entry)
 static void link_watch(statreg_registry *registry, statreg_watch *watch)
 {
     hide_gauge(watch->handle.entry_);
-    watch->forks = forks;
+    watch->forks = watch_fork_count;
     if ((watch->next = registry->watches))
         watch->next->link = &watch->next;
     *(watch->link = &registry->watches) = watch;
@@ -93,17 +93,17 @@ statreg_watch *srg_watch_add(statreg_registry *registry, enum statreg_kind kind,
     srg_unlock_keys();
     if (!earlier)
         return watch;
-    destroy(watch);
+    destroy_watch(watch);
     return earlier;
 }
 
 static void forget_parents_total(statreg_watch *watch)
 {
     srg_lock_both();
-    if (watch->forks != forks) {
+    if (watch->forks != watch_fork_count) {
         srg_counter_clear(watch->handle.entry_);
         watch->total = 0;
-        watch->forks = forks;
+        watch->forks = watch_fork_count;
     }
     srg_unlock_both();
 }
@@ -117,7 +117,7 @@ void srg_watch_count(statreg_watch *watch)
 {
     const struct statreg_entry *entry = watch->handle.entry_;
     srg_lock_keys();
-    bool inherited = watch->of_process && watch->forks != forks, counted = false;
+    bool inherited = watch->of_process && watch->forks != watch_fork_count, counted = false;
     uint64_t readings = watch->readings;
     srg_unlock_keys();
     if (inherited)
@@ -169,7 +169,7 @@ void statreg_watch_free(statreg_watch *watch)
         unlink_watch(watch);
     srg_unlock_keys();
     if (!inside)
-        destroy(watch);
+        destroy_watch(watch);
 }
 
 static statreg_watch *first_alive(statreg_watch *watch)
@@ -187,9 +187,9 @@ void srg_watches_run(statreg_registry *registry, bool skip_gauges)
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     srg_lock_keys();
-    struct run run = {runs, pthread_self(), own_run() ? NULL : first_alive(registry->watches),
+    struct run run = {watch_runs, pthread_self(), own_run() ? NULL : first_alive(registry->watches),
                       false};
-    runs = &run;
+    watch_runs = &run;
     for (statreg_watch *watch; (watch = run.watch);) {
         srg_unlock_keys();
         if (!skip_gauges || !srg_kinds[srg_entry_kind(watch->handle.entry_)].is_gauge)
@@ -200,11 +200,11 @@ void srg_watches_run(statreg_registry *registry, bool skip_gauges)
             run.must_destroy = false;
             unlink_watch(watch);
             srg_unlock_keys();
-            destroy(watch);
+            destroy_watch(watch);
             srg_lock_keys();
         }
     }
-    struct run **link = &runs;
+    struct run **link = &watch_runs;
     while (*link != &run)
         link = &(*link)->next;
     *link = run.next;
@@ -222,10 +222,10 @@ void srg_watches_free(statreg_registry *registry)
 
 void srg_watches_after_fork(void)
 {
-    forks++;
+    watch_fork_count++;
     for (const statreg_watch *watch = statreg_global()->watches; watch; watch = watch->next)
         if (watch->of_process)
             hide_gauge(watch->handle.entry_);
-    if ((runs = own_run()))
-        runs->next = NULL;
+    if ((watch_runs = own_run()))
+        watch_runs->next = NULL;
 }

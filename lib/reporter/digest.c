@@ -1,5 +1,5 @@
 /*
- * Each stat is the words of a struct item, then its bins, and then the bytes of its exemplars. A
+ * Each stat is the words of a digest_item, then its bins, and then the bytes of its exemplars. A
  * word takes a byte for every seven bits that it uses, and a run of zero words is a 0 and the
  * number of the others.
  */
@@ -19,7 +19,7 @@ enum {
     MOST_BYTES_PER_WORD = 10
 };
 
-struct item {
+struct digest_item {
     struct srg_tally tally;
     struct srg_key *key;
     const struct srg_kept_options *kept;
@@ -28,13 +28,13 @@ struct item {
 };
 
 union item_words {
-    struct item item;
-    uint64_t words[sizeof(struct item) / sizeof(uint64_t)];
+    struct digest_item item;
+    uint64_t words[sizeof(struct digest_item) / sizeof(uint64_t)];
 };
 
 #define ITEM_WORDS (sizeof(union item_words) / sizeof(uint64_t))
 
-static uint8_t *put_word(uint8_t *at, uint64_t word)
+static uint8_t *put_digest_word(uint8_t *at, uint64_t word)
 {
     for (; word >= 0x80; word >>= 7)
         *at++ = (uint8_t)(word | 0x80);
@@ -56,13 +56,13 @@ static uint64_t take_word(const uint8_t **at)
 static uint8_t *put_words(uint8_t *at, const uint64_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        at = put_word(at, words[i]);
+        at = put_digest_word(at, words[i]);
         if (words[i])
             continue;
         size_t first = i;
         while (i + 1 < count && !words[i + 1])
             i++;
-        at = put_word(at, i - first);
+        at = put_digest_word(at, i - first);
     }
     return at;
 }
@@ -82,7 +82,7 @@ static void take_words(const uint8_t **at, uint64_t *words, size_t count)
 }
 
 /* False for a stat that the part leaves out. The item borrows its bins. */
-static bool fill_item(struct item *item, const statreg_snapshot *snapshot, size_t number,
+static bool fill_item(struct digest_item *item, const statreg_snapshot *snapshot, size_t number,
                       enum srg_digest_part part)
 {
     struct srg_key *key = item->key = snapshot->catalog->keys[number];
@@ -151,7 +151,7 @@ void srg_digest_clear(struct srg_digest *digest)
     *digest = (struct srg_digest){0};
 }
 
-static int add_item(statreg_builder *builder, const struct item *item,
+static int add_item(statreg_builder *builder, const struct digest_item *item,
                     const struct statreg_exemplar *exemplars)
 {
     struct srg_record record = {.tally = item->tally, .word = item->word, .kept = item->kept};

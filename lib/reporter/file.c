@@ -38,7 +38,7 @@ static int replace_file(struct srg_sink *sink, const char *text, size_t size)
     return error;
 }
 
-static int write_file(struct srg_sink *sink, const char *text, size_t size)
+static int write_file_sink(struct srg_sink *sink, const char *text, size_t size)
 {
     if (!sink->textfile_name)
         return replace_file(sink, text, size);
@@ -94,7 +94,7 @@ static bool is_textfile(const struct statreg_sink *options)
            extension && strcmp(extension, ".prom") == 0;
 }
 
-static int open_file(struct srg_sink *sink, const struct statreg_sink *options)
+static int open_file_sink(struct srg_sink *sink, const struct statreg_sink *options)
 {
     sink->format = options->format;
     int error = check_format(sink);
@@ -111,7 +111,7 @@ static int open_file(struct srg_sink *sink, const struct statreg_sink *options)
 }
 
 /* Without the lock, each report would pass for the final totals of another worker. */
-static int keep_lock(struct srg_sink *sink)
+static int keep_file_lock(struct srg_sink *sink)
 {
     int error = srg_lock_file_keep(&sink->lock, SRG_PATIENCE_MS);
     if (error == -EBUSY || error == -ENOLCK)
@@ -121,7 +121,7 @@ static int keep_lock(struct srg_sink *sink)
 
 static int write_to_directory(struct srg_sink *sink, const char *text, size_t size)
 {
-    int error = keep_lock(sink);
+    int error = keep_file_lock(sink);
     return error ? error : replace_file(sink, text, size);
 }
 
@@ -147,10 +147,10 @@ static int open_directory(struct srg_sink *sink, const struct statreg_sink *opti
     sink->lock.path = srg_format_path("%s/%d-%016" PRIx64 ".lock", directory, getpid(), bits);
     sink->lock.flags = O_NOFOLLOW;
     free(directory);
-    return sink->path && sink->lock.path ? keep_lock(sink) : -ENOMEM;
+    return sink->path && sink->lock.path ? keep_file_lock(sink) : -ENOMEM;
 }
 
 const struct srg_sink_type srg_file_sink = {
-    .name = "file", .totals = true, .open = open_file, .write = write_file};
+    .name = "file", .totals = true, .open = open_file_sink, .write = write_file_sink};
 const struct srg_sink_type srg_directory_sink = {
     .name = "directory", .totals = true, .open = open_directory, .write = write_to_directory};

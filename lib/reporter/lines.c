@@ -52,7 +52,7 @@ static bool borrow_standard(struct srg_stream *stream, const struct stat *named)
 }
 
 /* The file that is open stays if it is still the one named, as after privileges were dropped. */
-static int open_path(struct srg_stream *stream, const char *path)
+static int open_stream_path(struct srg_stream *stream, const char *path)
 {
     struct stat named;
     bool found = stat(path, &named) == 0, hidden = !found && errno == EACCES;
@@ -79,7 +79,7 @@ static int choose_stream(struct srg_sink *sink)
     struct srg_stream *stream = &sink->stream;
     int number = named_descriptor(sink->path);
     if (number < 0)
-        return open_path(stream, sink->path);
+        return open_stream_path(stream, sink->path);
     bool usable = number > STDERR_FILENO && stream->borrowed ? srg_stream_get(stream) >= 0
                                                              : borrow(stream, number);
     return usable ? 0 : srg_fail(-EBADF, "the descriptor for JSON Lines is not open for writing");

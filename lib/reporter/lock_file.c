@@ -20,7 +20,7 @@ void srg_lock_file_release(struct srg_lock_file *lock)
 }
 
 /* A file that root left can still be locked through reading, except over NFS. */
-static int open_file(const struct srg_lock_file *lock, statreg_descriptor *file)
+static int open_lock_file(const struct srg_lock_file *lock, statreg_descriptor *file)
 {
     int flags = lock->flags | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     int fd = srg_descriptor_keep(file, open(lock->path, flags | O_RDWR | O_CREAT, 0666));
@@ -34,7 +34,7 @@ static int open_unshared(struct srg_lock_file *lock)
     for (;;) {
         uint64_t forks = srg_forks_so_far();
         srg_lock_file_release(lock);
-        int fd = open_file(lock, &lock->file);
+        int fd = open_lock_file(lock, &lock->file);
         if (fd < 0)
             return fd;
         void *mapping = mmap(NULL, 1, PROT_NONE, MAP_SHARED, fd, 0);
@@ -50,7 +50,7 @@ static bool mapping_holds_lock(const struct srg_lock_file *lock)
 {
     statreg_descriptor probe = {0};
     struct stat status;
-    int fd = lock->mapping ? open_file(lock, &probe) : -EBADF;
+    int fd = lock->mapping ? open_lock_file(lock, &probe) : -EBADF;
     bool held = fd == -EACCES ||
                 (srg_descriptor_stat(&probe, &status) >= 0 &&
                  srg_same_file(&status, &lock->status) && flock(fd, LOCK_SH | LOCK_NB) != 0);

@@ -50,7 +50,7 @@ static bool copy_access(int fd, const char *path)
     return made.st_uid == old.st_uid || (geteuid() == 0 && fchown(fd, old.st_uid, (gid_t)-1) == 0);
 }
 
-static int create(statreg_descriptor *file, const char *path)
+static int create_replacement(statreg_descriptor *file, const char *path)
 {
     return srg_descriptor_keep(file, open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
 }
@@ -58,7 +58,7 @@ static int create(statreg_descriptor *file, const char *path)
 static int write_and_rename(const char *path, const char *temporary, const char *text, size_t size)
 {
     statreg_descriptor file = {0};
-    int fd = create(&file, temporary);
+    int fd = create_replacement(&file, temporary);
     if (fd < 0)
         return fd;
     copy_access(fd, path);
@@ -137,7 +137,7 @@ int srg_check_replaceable(statreg_descriptor *kept, const char *path, const char
         return srg_fail(-EINVAL, "the file to replace is not a regular file");
 
     statreg_descriptor probe = {0};
-    int fd = create(&probe, temporary);
+    int fd = create_replacement(&probe, temporary);
     srg_descriptor_close(&probe);
     if (fd >= 0)
         unlink(temporary);

@@ -21,7 +21,7 @@ enum {
     LEAST_STACK = 256 << 10,
 };
 
-static struct srg_worker *end_of(statreg_reporter *reporter)
+static struct srg_worker *end_of_workers(statreg_reporter *reporter)
 {
     return reporter->workers + reporter->count;
 }
@@ -36,7 +36,7 @@ static struct srg_outcome outcome_of(int error)
     return (struct srg_outcome){error, statreg_last_error()};
 }
 
-static int result_of(struct srg_outcome outcome)
+static int result_of_outcome(struct srg_outcome outcome)
 {
     return outcome.error ? srg_fail(outcome.error, outcome.reason) : 0;
 }
@@ -71,7 +71,8 @@ static void report(struct srg_worker *leader)
 {
     statreg_reporter *reporter = leader->reporter;
     uint64_t asked = reporter->flushes_asked;
-    for (struct srg_worker *worker = reporter->workers; worker < end_of(reporter); worker++) {
+    for (struct srg_worker *worker = reporter->workers; worker < end_of_workers(reporter);
+         worker++) {
         if (worker->leader != leader)
             continue;
         pthread_mutex_unlock(&reporter->lock);
@@ -149,7 +150,7 @@ static int open_worker(struct srg_worker *worker)
     while (worker->options)
         wait_for_change(reporter, UINT64_MAX);
     pthread_mutex_unlock(&reporter->lock);
-    return result_of(worker->latest);
+    return result_of_outcome(worker->latest);
 }
 
 static void enter_phase(statreg_reporter *reporter, enum srg_phase phase)
@@ -162,7 +163,7 @@ static void enter_phase(statreg_reporter *reporter, enum srg_phase phase)
 
 static struct srg_outcome first_failure(statreg_reporter *reporter)
 {
-    for (struct srg_worker *worker = reporter->workers; worker < end_of(reporter); worker++)
+    for (struct srg_worker *worker = reporter->workers; worker < end_of_workers(reporter); worker++)
         if (worker->latest.error)
             return worker->latest;
     return (struct srg_outcome){0};
@@ -173,9 +174,9 @@ static bool is_inherited(const statreg_reporter *reporter)
     return reporter->fork_depth != srg_fork_depth();
 }
 
-static void destroy(statreg_reporter *reporter)
+static void destroy_reporter(statreg_reporter *reporter)
 {
-    for (struct srg_worker *worker = reporter->workers; worker < end_of(reporter); worker++)
+    for (struct srg_worker *worker = reporter->workers; worker < end_of_workers(reporter); worker++)
         srg_sink_close(&worker->sink, is_inherited(reporter));
     free(reporter);
 }
@@ -183,18 +184,18 @@ static void destroy(statreg_reporter *reporter)
 static struct srg_outcome end_and_destroy(statreg_reporter *reporter, enum srg_phase phase)
 {
     enter_phase(reporter, phase);
-    for (struct srg_worker *worker = reporter->workers; worker < end_of(reporter); worker++)
+    for (struct srg_worker *worker = reporter->workers; worker < end_of_workers(reporter); worker++)
         if (worker->has_thread)
             pthread_join(worker->thread, NULL);
     struct srg_outcome outcome = first_failure(reporter);
     pthread_cond_destroy(&reporter->changed);
     pthread_mutex_destroy(&reporter->lock);
     pthread_mutex_destroy(&reporter->publishing);
-    destroy(reporter);
+    destroy_reporter(reporter);
     return outcome;
 }
 
-static int check_options(const struct statreg_reporter_options *options)
+static int check_reporter_options(const struct statreg_reporter_options *options)
 {
     if (!options || !options->sinks || options->sink_count == 0)
         return srg_fail(-EINVAL, "the reporter has no sink");
@@ -234,7 +235,7 @@ int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *regist
     if (!reporter)
         return srg_fail(-EFAULT, "the place for the reporter is NULL");
     *reporter = NULL;
-    int error = registry ? check_options(options) : srg_no_registry();
+    int error = registry ? check_reporter_options(options) : srg_no_registry();
     if (error)
         return error;
     statreg_reporter *made = new_reporter(options);
@@ -267,7 +268,7 @@ int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *regist
 
 static bool is_own_thread(statreg_reporter *reporter)
 {
-    for (struct srg_worker *worker = reporter->workers; worker < end_of(reporter); worker++)
+    for (struct srg_worker *worker = reporter->workers; worker < end_of_workers(reporter); worker++)
         if (worker->has_thread && pthread_equal(worker->thread, pthread_self()))
             return true;
     return false;
@@ -280,7 +281,7 @@ static int refuse_own_thread(void)
 
 void srg_wait_for_flush(statreg_reporter *reporter, uint64_t ticket, uint64_t deadline_ms)
 {
-    for (struct srg_worker *worker = reporter->workers; worker < end_of(reporter); worker++)
+    for (struct srg_worker *worker = reporter->workers; worker < end_of_workers(reporter); worker++)
         while (worker->flushes_done < ticket &&
                !pthread_equal(worker->leader->thread, pthread_self()) &&
                wait_for_change(reporter, deadline_ms))
@@ -304,7 +305,7 @@ int statreg_reporter_flush(statreg_reporter *reporter)
     struct srg_outcome outcome = first_failure(reporter);
     pthread_mutex_unlock(&reporter->lock);
     pthread_setcancelstate(cancel_state, NULL);
-    return result_of(outcome);
+    return result_of_outcome(outcome);
 }
 
 int statreg_reporter_stop(statreg_reporter *reporter)
@@ -319,12 +320,12 @@ int statreg_reporter_stop(statreg_reporter *reporter)
     struct srg_outcome outcome = {0};
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (inherited) {
-        destroy(reporter);
+        destroy_reporter(reporter);
     } else {
         if (reporter->before_stop)
             reporter->before_stop(reporter);
         outcome = end_and_destroy(reporter, SRG_STOPPING);
     }
     pthread_setcancelstate(cancel_state, NULL);
-    return result_of(outcome);
+    return result_of_outcome(outcome);
 }

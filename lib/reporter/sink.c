@@ -17,7 +17,7 @@ static int open_callback(struct srg_sink *sink, const struct statreg_sink *optio
 
 static const struct srg_sink_type callback_sink = {.name = "callback", .open = open_callback};
 
-static const struct srg_sink_type *const types[] = {
+static const struct srg_sink_type *const sink_types[] = {
     [STATREG_SINK_CALLBACK] = &callback_sink,       [STATREG_SINK_FILE] = &srg_file_sink,
     [STATREG_SINK_DIRECTORY] = &srg_directory_sink, [STATREG_SINK_JSON_LINES] = &srg_lines_sink,
     [STATREG_SINK_STATSD] = &srg_statsd_sink,       [STATREG_SINK_DOGSTATSD] = &srg_dogstatsd_sink,
@@ -43,8 +43,8 @@ int srg_sink_prepare(struct srg_sink *sink, statreg_registry *registry,
                      const struct statreg_sink *options,
                      const struct statreg_reader_options *filter)
 {
-    if ((size_t)options->type >= sizeof types / sizeof(struct srg_sink_type *) ||
-        !(sink->type = types[options->type]))
+    if ((size_t)options->type >= sizeof sink_types / sizeof(struct srg_sink_type *) ||
+        !(sink->type = sink_types[options->type]))
         return srg_fail(-EINVAL, "the sink's type is unknown");
     if (sink->type->write && (!options->target || !*options->target))
         return srg_fail(-EINVAL, "the sink has no target");
@@ -107,7 +107,7 @@ static int deliver(struct srg_sink *sink)
     return error;
 }
 
-static int collect(struct srg_sink *sink, bool *any)
+static int collect_from_sink(struct srg_sink *sink, bool *any)
 {
     if (sink->type->collect)
         return sink->type->collect(sink, any);
@@ -123,7 +123,7 @@ int srg_sink_flush(struct srg_sink *sink)
 {
     bool any;
     int error = sink->held ? deliver(sink) : 0;
-    if (!error && !(error = collect(sink, &any)) && any)
+    if (!error && !(error = collect_from_sink(sink, &any)) && any)
         error = deliver(sink);
     if (error)
         statreg_slot_add(sink->failures, 1);

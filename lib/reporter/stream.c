@@ -30,7 +30,7 @@ static void forget_turns(void)
     turns = NULL;
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
+__attribute__((constructor(101))) static void watch_forks_for_streams(void)
 {
     static const struct srg_fork_hooks hooks = {.in_child = forget_turns};
     srg_on_fork(SRG_FORK_STREAMS, &hooks);

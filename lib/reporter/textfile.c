@@ -20,7 +20,7 @@ static bool is_own_series(const char *name, const char *labels)
 }
 
 /* A file's name may be any bytes, and a label's value may not. */
-static void put_label(FILE *stream, const char *file_name)
+static void put_file_label(FILE *stream, const char *file_name)
 {
     fputs("statreg_file=\"", stream);
     for (const unsigned char *at = (const unsigned char *)file_name; *at; at++)
@@ -37,7 +37,7 @@ void srg_label_own_series(FILE *stream, const char *text, const char *file_name)
             bool has_labels = *labels == '{';
             fwrite(text, 1, (size_t)(value - has_labels - text), stream);
             fputc(has_labels ? ',' : '{', stream);
-            put_label(stream, file_name);
+            put_file_label(stream, file_name);
             fputc('}', stream);
             text = value;
         }

@@ -25,7 +25,7 @@ static char *name_file(const struct srg_sink *sink, uint64_t number)
     return srg_format_path("%s.%u.json", sink->path, (unsigned)(number % sink->log.file_count));
 }
 
-static int keep_lock(struct srg_sink *sink, unsigned patience_ms)
+static int keep_trace_log_lock(struct srg_sink *sink, unsigned patience_ms)
 {
     int error = srg_lock_file_keep(&sink->lock, patience_ms);
     if (error == -EBUSY)
@@ -53,9 +53,9 @@ static int replace_current(struct srg_sink *sink, const char *text, size_t size)
 }
 
 /* A lock file that cannot be made again keeps nobody out, and is no reason to stop. */
-static int write_file(struct srg_sink *sink, const char *text, size_t size)
+static int write_trace_log(struct srg_sink *sink, const char *text, size_t size)
 {
-    int error = keep_lock(sink, 0);
+    int error = keep_trace_log_lock(sink, 0);
     if (error != -EBUSY)
         error = replace_current(sink, text, size);
     sink->log.writes += !error;
@@ -122,7 +122,8 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
     if (!(log->capture = statreg_capture_new()) ||
         !(sink->lock.path = srg_format_path("%s.lock", sink->path)))
         return -ENOMEM;
-    if ((error = keep_lock(sink, srg_fork_depth() ? PARENT_PATIENCE_MS : CHILD_PATIENCE_MS)))
+    if ((error =
+             keep_trace_log_lock(sink, srg_fork_depth() ? PARENT_PATIENCE_MS : CHILD_PATIENCE_MS)))
         return error;
     log->writes = first_file(sink) * log->writes_per_file;
     /* A rename replaces a link or a device as well, and only the log's own names are used. */
@@ -131,4 +132,4 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
 }
 
 const struct srg_sink_type srg_trace_log_sink = {
-    .name = "trace_log", .open = open_log, .write = write_file, .collect = take_events};
+    .name = "trace_log", .open = open_log, .write = write_trace_log, .collect = take_events};

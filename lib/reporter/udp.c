@@ -56,7 +56,7 @@ static bool same_address(const union srg_address *a, const union srg_address *b)
 }
 
 /* If the name does not resolve now, its last addresses stay. */
-static void resolve(struct srg_statsd_server *server)
+static void resolve_server(struct srg_statsd_server *server)
 {
     struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV}, *found;
     uint64_t start_ms = srg_monotonic_ms();
@@ -142,7 +142,7 @@ static int send_to_any(struct srg_sink *sink, const char *bytes, size_t size)
 static bool has_moved(struct srg_statsd_server *server)
 {
     struct srg_statsd_server before = *server;
-    resolve(server);
+    resolve_server(server);
     for (size_t i = 0; i < server->count; i++)
         if (i >= before.count || !same_address(&server->addresses[i], &before.addresses[i]))
             return true;
@@ -176,7 +176,7 @@ static int send_lines(struct srg_sink *sink, const char *text, size_t size)
     bool by_udp = !sink->path;
     bool resolved = by_udp && srg_monotonic_ms() >= sink->server.resolve_at_ms;
     if (resolved)
-        resolve(&sink->server);
+        resolve_server(&sink->server);
     for (size_t count = 1; sink->sent < size; count++) {
         const char *datagram = text + sink->sent;
         size_t length = datagram_size(datagram, text + size, by_udp ? UDP_PAYLOAD : UNIX_PAYLOAD);
@@ -242,7 +242,7 @@ static int open_socket(struct srg_sink *sink, const struct statreg_sink *options
     int error = parse_target(server, options->target);
     if (error)
         return error;
-    resolve(server);
+    resolve_server(server);
     if (!server->count && strpbrk(server->host, " \t\r\n/:[]@\"'"))
         return srg_fail(-EHOSTUNREACH, "the StatsD server's name is neither a host nor an address");
     for (; server->current < server->count; server->current++)

@@ -1,8 +1,6 @@
 #include "reporter/wait.h"
 
-enum {
-    NS_PER_MS = 1000000
-};
+#include "base/time_units.h"
 
 uint64_t srg_monotonic_ms(void)
 {

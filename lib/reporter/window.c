@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/reserved.h"
+#include "base/time_units.h"
 #include "os/fork.h"
 #include "reporter/digest.h"
 #include "snapshot/builder.h"
@@ -18,7 +19,6 @@
 
 enum {
     DEFAULT_LENGTH_MS = 60000,
-    NS_PER_MS = 1000000,
     /* So the number of intervals grows with the logarithm of the number of ticks. */
     AGE_PER_JOINED_LENGTH = 30,
 };
@@ -44,8 +44,8 @@ struct statreg_window {
     bool is_holding;
 };
 
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static statreg_window *list;
+static pthread_mutex_t windows_lock = PTHREAD_MUTEX_INITIALIZER;
+static statreg_window *windows;
 
 static void init_ticking(statreg_window *window)
 {
@@ -58,28 +58,28 @@ static void init_ticking(statreg_window *window)
 
 static void lock_all(void)
 {
-    pthread_mutex_lock(&list_lock);
-    for (statreg_window *window = list; window; window = window->next)
+    pthread_mutex_lock(&windows_lock);
+    for (statreg_window *window = windows; window; window = window->next)
         pthread_mutex_lock(&window->lock);
 }
 
 static void unlock_all(void)
 {
-    for (statreg_window *window = list; window; window = window->next)
+    for (statreg_window *window = windows; window; window = window->next)
         pthread_mutex_unlock(&window->lock);
-    pthread_mutex_unlock(&list_lock);
+    pthread_mutex_unlock(&windows_lock);
 }
 
-static void after_fork_in_child(void)
+static void windows_in_child(void)
 {
-    for (statreg_window *window = list; window; window = window->next)
+    for (statreg_window *window = windows; window; window = window->next)
         init_ticking(window);
     unlock_all();
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
+__attribute__((constructor(101))) static void watch_forks_for_windows(void)
 {
-    static const struct srg_fork_hooks hooks = {lock_all, unlock_all, after_fork_in_child};
+    static const struct srg_fork_hooks hooks = {lock_all, unlock_all, windows_in_child};
     srg_on_fork(SRG_FORK_WINDOWS, &hooks);
 }
 
@@ -151,7 +151,8 @@ static void thin_out(statreg_window *window)
     }
 }
 
-static int append(statreg_window *window, const statreg_snapshot *snapshot, bool has_counts)
+static int append_to_window(statreg_window *window, const statreg_snapshot *snapshot,
+                            bool has_counts)
 {
     struct interval *interval = calloc(1, sizeof *interval);
     struct srg_digest levels = {0};
@@ -173,12 +174,12 @@ static int append(statreg_window *window, const statreg_snapshot *snapshot, bool
 }
 
 /* Holds on to `fresh` if it cannot be appended. With NULL it tries again what is held. */
-static int keep(statreg_window *window, statreg_snapshot *fresh)
+static int keep_in_window(statreg_window *window, statreg_snapshot *fresh)
 {
     pthread_mutex_lock(&window->lock);
     if (fresh)
         statreg_snapshot_swap(&window->held, fresh);
-    int error = fresh || window->is_holding ? append(window, &window->held, true) : 0;
+    int error = fresh || window->is_holding ? append_to_window(window, &window->held, true) : 0;
     window->is_holding = error != 0;
     if (!error)
         srg_snapshot_clear(&window->held);
@@ -195,10 +196,10 @@ int statreg_window_tick(statreg_window *window)
     if (pthread_mutex_lock(&window->ticking) != 0)
         return srg_fail(-EDEADLK, "a window cannot be ticked from a callback that its tick runs");
     statreg_snapshot fresh = {0};
-    int cancel_state, error = keep(window, NULL);
+    int cancel_state, error = keep_in_window(window, NULL);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (!error && !(error = statreg_reader_publish(window->reader, &fresh, STATREG_RESET)))
-        error = keep(window, &fresh);
+        error = keep_in_window(window, &fresh);
     pthread_mutex_unlock(&window->ticking);
     srg_snapshot_clear(&fresh);
     pthread_setcancelstate(cancel_state, NULL);
@@ -228,13 +229,14 @@ static int subtract_alike(statreg_snapshot *later, const statreg_snapshot *earli
 static int append_increase(statreg_window *window, const statreg_snapshot *snapshot)
 {
     if (!window->is_holding)
-        return append(window, snapshot, snapshot->info.reset || snapshot->info.interval_ns);
+        return append_to_window(window, snapshot,
+                                snapshot->info.reset || snapshot->info.interval_ns);
     statreg_snapshot increase = {0};
     int error = statreg_snapshot_copy(&increase, snapshot);
     if (!error && (error = statreg_snapshot_subtract(&increase, &window->held)) && error != -ENOMEM)
         error = subtract_alike(&increase, &window->held);
     if (!error)
-        error = append(window, &increase, true);
+        error = append_to_window(window, &increase, true);
     srg_snapshot_clear(&increase);
     return error;
 }
@@ -296,8 +298,8 @@ int statreg_window_set_length(statreg_window *window, uint64_t length_ms)
     return 0;
 }
 
-static int open_reader(statreg_window *window, statreg_registry *registry,
-                       const struct statreg_window_options *options)
+static int open_window_reader(statreg_window *window, statreg_registry *registry,
+                              const struct statreg_window_options *options)
 {
     if (SRG_HAS_RESERVED(options))
         return srg_unknown_option();
@@ -316,7 +318,7 @@ statreg_window *statreg_window_new(statreg_registry *registry,
     if (!options)
         options = &defaults;
     statreg_window *window = calloc(1, sizeof *window);
-    if ((window ? open_reader(window, registry, options) : srg_no_memory()) != 0) {
+    if ((window ? open_window_reader(window, registry, options) : srg_no_memory()) != 0) {
         free(window);
         return NULL;
     }
@@ -324,11 +326,11 @@ statreg_window *statreg_window_new(statreg_registry *registry,
     pthread_mutex_init(&window->lock, NULL);
     statreg_window_set_length(window, options->length_ms);
 
-    watch_forks();
-    pthread_mutex_lock(&list_lock);
-    window->next = list;
-    list = window;
-    pthread_mutex_unlock(&list_lock);
+    watch_forks_for_windows();
+    pthread_mutex_lock(&windows_lock);
+    window->next = windows;
+    windows = window;
+    pthread_mutex_unlock(&windows_lock);
     return window;
 }
 
@@ -336,12 +338,12 @@ void statreg_window_free(statreg_window *window)
 {
     if (!window)
         return;
-    pthread_mutex_lock(&list_lock);
-    statreg_window **link = &list;
+    pthread_mutex_lock(&windows_lock);
+    statreg_window **link = &windows;
     while (*link != window)
         link = &(*link)->next;
     *link = window->next;
-    pthread_mutex_unlock(&list_lock);
+    pthread_mutex_unlock(&windows_lock);
 
     statreg_reader_free(window->reader);
     forget_from(&window->newest);

@@ -13,7 +13,7 @@
 #include "snapshot/kinds.h"
 #include "snapshot/snapshot.h"
 
-struct item {
+struct builder_item {
     struct srg_key *key;
     uint32_t index; /* in the values or the records */
     uint32_t hash;
@@ -22,7 +22,7 @@ struct item {
 struct statreg_builder {
     statreg_snapshot figures;
     size_t value_count, record_count;
-    struct item *items;
+    struct builder_item *items;
     size_t count, room;
     uint32_t *table; /* 1 more than an item's number, or 0. Open addressing, at most half full. */
     size_t capacity;
@@ -63,17 +63,18 @@ void statreg_builder_free(statreg_builder *builder)
     free(builder);
 }
 
-static struct item *find(const statreg_builder *builder, const char *key, uint32_t hash)
+static struct builder_item *find_builder_item(const statreg_builder *builder, const char *key,
+                                              uint32_t hash)
 {
     for (size_t at = hash; builder->count && builder->table[at &= builder->capacity - 1]; at++) {
-        struct item *item = &builder->items[builder->table[at] - 1];
+        struct builder_item *item = &builder->items[builder->table[at] - 1];
         if (item->hash == hash && strcmp(item->key->text, key) == 0)
             return item;
     }
     return NULL;
 }
 
-static void enter(statreg_builder *builder, size_t number)
+static void index_builder_item(statreg_builder *builder, size_t number)
 {
     size_t at = builder->items[number].hash;
     while (builder->table[at &= builder->capacity - 1])
@@ -92,7 +93,7 @@ static bool make_room(statreg_builder *builder, bool is_counter)
         builder->table = table;
         builder->capacity = capacity;
         for (size_t i = 0; i < builder->count; i++)
-            enter(builder, i);
+            index_builder_item(builder, i);
     }
     return srg_grow(&builder->items, &builder->room, builder->count + 1, sizeof *builder->items) &&
            srg_snapshot_reserve(&builder->figures, builder->value_count + is_counter,
@@ -100,16 +101,17 @@ static bool make_room(statreg_builder *builder, bool is_counter)
 }
 
 static const struct srg_kept_options *options_of(const statreg_builder *builder,
-                                                 const struct item *item)
+                                                 const struct builder_item *item)
 {
     return item->key->kind == STATREG_COUNTER ? item->key->kept
                                               : builder->figures.records[item->index].kept;
 }
 
-static const struct srg_key *find_in_set(void *builder, const char *text, size_t length,
-                                         const struct statreg_options **options)
+static const struct srg_key *find_in_builder_set(void *builder, const char *text, size_t length,
+                                                 const struct statreg_options **options)
 {
-    const struct item *item = find(builder, text, (uint32_t)srg_hash(text, length));
+    const struct builder_item *item =
+        find_builder_item(builder, text, (uint32_t)srg_hash(text, length));
     if (!item)
         return NULL;
     *options = srg_options_in(options_of(builder, item));
@@ -118,7 +120,7 @@ static const struct srg_key *find_in_set(void *builder, const char *text, size_t
 
 static int check_flat_keys(statreg_builder *builder, const struct statreg_stat *stat)
 {
-    const struct srg_key_set set = {find_in_set, builder, builder->flat_key};
+    const struct srg_key_set set = {find_in_builder_set, builder, builder->flat_key};
     return srg_check_flat_keys(&set, stat->key, stat->kind, stat->options);
 }
 
@@ -131,8 +133,9 @@ static struct srg_record record_of(const struct statreg_stat *stat, enum repeat 
 }
 
 /* Takes over the reference to `key`, which is NULL if there was no memory for it. */
-static int insert(statreg_builder *builder, struct item item, const struct srg_kept_options *kept,
-                  const struct statreg_stat *stat, enum repeat repeat)
+static int insert_builder_item(statreg_builder *builder, struct builder_item item,
+                               const struct srg_kept_options *kept, const struct statreg_stat *stat,
+                               enum repeat repeat)
 {
     bool is_counter = srg_kinds[stat->kind].stored_as == STATREG_COUNTER;
     int error = item.key && make_room(builder, is_counter) ? check_flat_keys(builder, stat)
@@ -161,7 +164,7 @@ static int insert(statreg_builder *builder, struct item item, const struct srg_k
         return error;
     }
     builder->items[builder->count] = item;
-    enter(builder, builder->count++);
+    index_builder_item(builder, builder->count++);
     return 0;
 }
 
@@ -181,7 +184,8 @@ static int add_figures(struct srg_record *record, enum statreg_kind kind,
 }
 
 /* Others may share the key, so one that gains details is replaced. */
-static int add_details(statreg_builder *builder, struct item *item, const struct statreg_stat *stat)
+static int add_details(statreg_builder *builder, struct builder_item *item,
+                       const struct statreg_stat *stat)
 {
     struct srg_record *record = &builder->figures.records[item->index], more = srg_record_of(stat);
     struct srg_kept_options *extended;
@@ -210,8 +214,8 @@ static int add_details(statreg_builder *builder, struct item *item, const struct
     return error;
 }
 
-static int merge(statreg_builder *builder, struct item *item, const struct statreg_stat *stat,
-                 enum repeat repeat)
+static int merge(statreg_builder *builder, struct builder_item *item,
+                 const struct statreg_stat *stat, enum repeat repeat)
 {
     if (repeat == REFUSE)
         return srg_fail(-EEXIST, "the key appears twice");
@@ -233,7 +237,8 @@ static int merge(statreg_builder *builder, struct item *item, const struct statr
     return error;
 }
 
-static int add(statreg_builder *builder, const struct statreg_stat *given, enum repeat repeat)
+static int add_to_builder(statreg_builder *builder, const struct statreg_stat *given,
+                          enum repeat repeat)
 {
     struct srg_spelling spelling;
     struct statreg_stat stat;
@@ -242,7 +247,7 @@ static int add(statreg_builder *builder, const struct statreg_stat *given, enum 
     if (error)
         return error;
     uint32_t hash = (uint32_t)srg_hash(spelling.text, spelling.length);
-    struct item *item = find(builder, stat.key, hash);
+    struct builder_item *item = find_builder_item(builder, stat.key, hash);
     if (given->key && strcmp(given->key, stat.key) != 0) {
         error = SRG_FAIL_WITH(-EINVAL, "the key disagrees with \"name\" and \"labels\": %.120s",
                               stat.key);
@@ -250,7 +255,8 @@ static int add(statreg_builder *builder, const struct statreg_stat *given, enum 
         error = merge(builder, item, &stat, repeat);
     } else {
         struct srg_key *key = srg_key_new(&spelling, &builder->recent);
-        error = insert(builder, (struct item){key, 0, hash}, key ? key->kept : NULL, &stat, repeat);
+        error = insert_builder_item(builder, (struct builder_item){key, 0, hash},
+                                    key ? key->kept : NULL, &stat, repeat);
     }
     srg_spelling_free(&spelling);
     return error;
@@ -258,17 +264,17 @@ static int add(statreg_builder *builder, const struct statreg_stat *given, enum 
 
 int statreg_builder_add(statreg_builder *builder, const struct statreg_stat *stat)
 {
-    return add(builder, stat, REFUSE);
+    return add_to_builder(builder, stat, REFUSE);
 }
 
 int statreg_builder_merge(statreg_builder *builder, const struct statreg_stat *stat)
 {
-    return add(builder, stat, MERGE);
+    return add_to_builder(builder, stat, MERGE);
 }
 
 int statreg_builder_merge_interval(statreg_builder *builder, const struct statreg_stat *stat)
 {
-    return add(builder, stat, MERGE_INTERVAL);
+    return add_to_builder(builder, stat, MERGE_INTERVAL);
 }
 
 int srg_builder_merge_shared(statreg_builder *builder, struct srg_key *key,
@@ -277,9 +283,10 @@ int srg_builder_merge_shared(statreg_builder *builder, struct srg_key *key,
 {
     enum repeat repeat = is_interval ? MERGE_INTERVAL : MERGE;
     uint32_t hash = (uint32_t)srg_hash(key->text, strlen(key->text));
-    struct item *item = find(builder, key->text, hash);
+    struct builder_item *item = find_builder_item(builder, key->text, hash);
     return item ? merge(builder, item, stat, repeat)
-                : insert(builder, (struct item){srg_key_hold(key), 0, hash}, kept, stat, repeat);
+                : insert_builder_item(builder, (struct builder_item){srg_key_hold(key), 0, hash},
+                                      kept, stat, repeat);
 }
 
 int srg_builder_merge_from(statreg_builder *builder, const statreg_snapshot *snapshot, size_t index)
@@ -297,16 +304,18 @@ int statreg_builder_find(const statreg_builder *builder, const char *key, struct
 {
     if (!builder || !key || !stat)
         return srg_fail(-EFAULT, "the builder, key or result is NULL");
-    const struct item *item = find(builder, key, (uint32_t)srg_hash(key, strlen(key)));
+    const struct builder_item *item =
+        find_builder_item(builder, key, (uint32_t)srg_hash(key, strlen(key)));
     if (!item)
         return srg_fail(-ENOENT, "the builder has no such stat");
     srg_snapshot_describe(&builder->figures, item->key, item->index, stat);
     return 0;
 }
 
-static int by_key(const void *a, const void *b)
+static int builder_items_by_key(const void *a, const void *b)
 {
-    return strcmp(((const struct item *)a)->key->text, ((const struct item *)b)->key->text);
+    return strcmp(((const struct builder_item *)a)->key->text,
+                  ((const struct builder_item *)b)->key->text);
 }
 
 int statreg_builder_finish(statreg_builder *builder, statreg_snapshot *out)
@@ -318,10 +327,10 @@ int statreg_builder_finish(statreg_builder *builder, statreg_snapshot *out)
         return srg_no_memory();
     size_t ascending = 1;
     while (ascending < builder->count &&
-           by_key(&builder->items[ascending - 1], &builder->items[ascending]) < 0)
+           builder_items_by_key(&builder->items[ascending - 1], &builder->items[ascending]) < 0)
         ascending++;
     if (ascending < builder->count)
-        qsort(builder->items, builder->count, sizeof *builder->items, by_key);
+        qsort(builder->items, builder->count, sizeof *builder->items, builder_items_by_key);
     for (size_t i = 0; i < builder->count; i++)
         srg_catalog_append(catalog, builder->items[i].key, builder->items[i].index);
     catalog->value_count = builder->value_count;

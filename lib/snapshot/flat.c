@@ -106,7 +106,7 @@ static bool value_of(const struct statreg_stat *stat, size_t number, int64_t *va
 }
 
 /* Returns its length. */
-static size_t spell(char *flat_key, const char *key, const char *name)
+static size_t spell_flat_key(char *flat_key, const char *key, const char *name)
 {
     char *end = stpcpy(flat_key, key);
     return (size_t)((*name ? stpcpy(stpcpy(end, "/"), name) : end) - flat_key);
@@ -146,7 +146,7 @@ int srg_check_flat_keys(const struct srg_key_set *set, const char *key, enum sta
     const char *name, *rest;
     for (size_t at = 0; (name = next_name(kind, options, &at)); at++) {
         size_t found = own_length;
-        spell(set->scratch, key, name);
+        spell_flat_key(set->scratch, key, name);
         for (size_t length = SIZE_MAX;
              (rest = next_split(set->scratch, &length)) && length >= shortest;) {
             const struct statreg_options *theirs;
@@ -192,7 +192,7 @@ static __attribute__((noinline)) int visit_one(const struct statreg_stat *stat, 
 {
     char *flat_key = __builtin_alloca(strlen(stat->key) + strlen(name) + sizeof "/");
     int64_t value;
-    spell(flat_key, stat->key, name);
+    spell_flat_key(flat_key, stat->key, name);
     return visit(context, flat_key, value_of(stat, number, &value) ? &value : NULL);
 }
 

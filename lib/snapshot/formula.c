@@ -16,7 +16,7 @@ static bool cut(struct srg_slice *rest, const char *sign, struct srg_slice *befo
 }
 
 /* A stat's name may hold anything, but here these would be mistakes. */
-static bool is_name(struct srg_slice name)
+static bool is_operand_name(struct srg_slice name)
 {
     for (size_t i = 0; i < name.length; i++)
         if (strchr("(){}+=", name.text[i]) ||
@@ -28,7 +28,7 @@ static bool is_name(struct srg_slice name)
 
 static bool add_term(struct srg_formula *formula, struct srg_slice term)
 {
-    if (formula->count == SRG_MOST_TERMS || !is_name(term))
+    if (formula->count == SRG_MOST_TERMS || !is_operand_name(term))
         return false;
     formula->terms[formula->count++] = term;
     return true;
@@ -49,7 +49,7 @@ bool srg_formula_parse(struct srg_formula *formula, const char *text)
 {
     struct srg_slice rest = {text, strlen(text)}, numerator;
     formula->count = 0;
-    if (!cut(&rest, " = ", &formula->name) || !is_name(formula->name) ||
+    if (!cut(&rest, " = ", &formula->name) || !is_operand_name(formula->name) ||
         !cut(&rest, " / ", &numerator) || !add_side(formula, numerator))
         return false;
     formula->numerator_count = formula->count;

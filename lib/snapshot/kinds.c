@@ -3,17 +3,17 @@
 #include "snapshot/kinds.h"
 
 #define F SRG_FIGURE
-#define SAMPLES (F(COUNT) | F(SUM) | F(MEAN))
+#define SAMPLE_FIGURES (F(COUNT) | F(SUM) | F(MEAN))
 #define EXTREMES (F(MIN) | F(MAX))
 #define QUANTILES (F(P50) | F(P90) | F(P99) | F(P999))
 
 #define COUNTER .figures = F(VALUE), .main_figures = F(VALUE), .stored_as = STATREG_COUNTER
-#define AVG .figures = SAMPLES, .main_figures = F(COUNT) | F(MEAN), .stored_as = STATREG_AVG
-#define SPREAD                                                          \
-    .figures = SAMPLES | EXTREMES | F(STDDEV) | F(SQUARES) | F(OFFSET), \
+#define AVG .figures = SAMPLE_FIGURES, .main_figures = F(COUNT) | F(MEAN), .stored_as = STATREG_AVG
+#define SPREAD                                                                 \
+    .figures = SAMPLE_FIGURES | EXTREMES | F(STDDEV) | F(SQUARES) | F(OFFSET), \
     .main_figures = F(COUNT) | F(MEAN), .stored_as = STATREG_STDDEV
-#define HISTOGRAM                                           \
-    .figures = SAMPLES | EXTREMES | QUANTILES | F(BUCKETS), \
+#define HISTOGRAM                                                  \
+    .figures = SAMPLE_FIGURES | EXTREMES | QUANTILES | F(BUCKETS), \
     .main_figures = F(COUNT) | F(MEAN) | F(P50) | F(P99), .stored_as = STATREG_HISTOGRAM
 
 const struct statreg_kind_info srg_kinds[] = {
@@ -31,16 +31,17 @@ const struct statreg_kind_info srg_kinds[] = {
                             .is_real = true, .stored_as = STATREG_REAL_GAUGE},
     [STATREG_DETAILED] = {"detailed", F(VALUE) | F(DETAILS), .main_figures = F(VALUE),
                           .stored_as = STATREG_DETAILED},
-    [STATREG_TIMER] = {"timer", SAMPLES | EXTREMES | F(PARALLEL), .main_figures = F(COUNT) | F(SUM),
-                       .is_profile = true, .stored_as = STATREG_TIMER},
-    [STATREG_REGION] = {"region", SAMPLES | EXTREMES | F(WARMUPS) | F(WORK) | F(RATE),
+    [STATREG_TIMER] = {"timer", SAMPLE_FIGURES | EXTREMES | F(PARALLEL),
+                       .main_figures = F(COUNT) | F(SUM), .is_profile = true,
+                       .stored_as = STATREG_TIMER},
+    [STATREG_REGION] = {"region", SAMPLE_FIGURES | EXTREMES | F(WARMUPS) | F(WORK) | F(RATE),
                         .main_figures = F(COUNT) | F(MEAN) | F(WORK), .is_profile = true,
                         .stored_as = STATREG_REGION},
 };
 
 _Static_assert(sizeof srg_kinds / sizeof *srg_kinds <= 16, "a key has four bits for a kind");
 
-static const struct statreg_figure_info figures[] = {
+static const struct statreg_figure_info figure_table[] = {
     [STATREG_FIGURE_VALUE] = {"value", .is_measure = true, .has_unit = true},
     [STATREG_FIGURE_COUNT] = {"count", .is_measure = true},
     [STATREG_FIGURE_SUM] = {"sum", .is_measure = true, .has_unit = true},
@@ -64,7 +65,8 @@ static const struct statreg_figure_info figures[] = {
 
 const struct statreg_figure_info *statreg_figure_get_info(enum statreg_figure figure)
 {
-    return (size_t)figure < sizeof figures / sizeof *figures ? &figures[figure] : NULL;
+    return (size_t)figure < sizeof figure_table / sizeof *figure_table ? &figure_table[figure]
+                                                                       : NULL;
 }
 
 const struct statreg_kind_info *statreg_kind_get_info(enum statreg_kind kind)

@@ -12,14 +12,14 @@
 #include "snapshot/snapshot.h"
 
 /* One allocation, which ends in the key. */
-struct item {
+struct ratio_item {
     struct statreg_ratio ratio;
     size_t number; /* of ratios with one key, the first to be found stays */
     size_t stats[];
 };
 
 struct statreg_ratios {
-    struct item **items;
+    struct ratio_item **items;
     size_t count, room;
 };
 
@@ -38,13 +38,13 @@ struct finder {
 };
 
 /* Spells a key in the finder, and gives its length. */
-static size_t spell(struct finder *finder, struct srg_slice name, const char *labels)
+static size_t spell_operand(struct finder *finder, struct srg_slice name, const char *labels)
 {
     char *end = mempcpy(finder->key, finder->instance.text, finder->instance.length);
     return (size_t)(stpcpy(mempcpy(end, name.text, name.length), labels) - finder->key);
 }
 
-static size_t count_below(const struct srg_catalog *catalog, const char *key)
+static size_t count_keys_below(const struct srg_catalog *catalog, const char *key)
 {
     size_t low = 0;
     for (size_t high = catalog->count; low < high;) {
@@ -59,16 +59,16 @@ static size_t count_below(const struct srg_catalog *catalog, const char *key)
 
 static struct members find_members(struct finder *finder, struct srg_slice name)
 {
-    size_t length = spell(finder, name, "{");
-    size_t first = count_below(finder->snapshot->catalog, finder->key);
+    size_t length = spell_operand(finder, name, "{");
+    size_t first = count_keys_below(finder->snapshot->catalog, finder->key);
     finder->key[length - 1]++;
-    return (struct members){first, count_below(finder->snapshot->catalog, finder->key)};
+    return (struct members){first, count_keys_below(finder->snapshot->catalog, finder->key)};
 }
 
 /* Where the snapshot has a term's stat with these labels, or SIZE_MAX. */
 static size_t find_term(struct finder *finder, size_t term, const char *labels)
 {
-    size_t length = spell(finder, finder->formula.terms[term], labels);
+    size_t length = spell_operand(finder, finder->formula.terms[term], labels);
     return srg_catalog_search(finder->snapshot->catalog, finder->key, length);
 }
 
@@ -100,14 +100,14 @@ static long double total_at(const statreg_snapshot *snapshot, size_t index)
                                           : STATREG_FIGURE_SUM);
 }
 
-static bool append(struct finder *finder, struct statreg_ratio ratio, const char *labels)
+static bool append_ratio(struct finder *finder, struct statreg_ratio ratio, const char *labels)
 {
     statreg_ratios *found = finder->found;
     size_t count = ratio.numerator_count + ratio.denominator_count;
-    size_t size = spell(finder, finder->formula.name, labels) + 1;
-    if (!srg_grow(&found->items, &found->room, found->count + 1, sizeof(struct item *)))
+    size_t size = spell_operand(finder, finder->formula.name, labels) + 1;
+    if (!srg_grow(&found->items, &found->room, found->count + 1, sizeof(struct ratio_item *)))
         return false;
-    struct item *item = malloc(sizeof *item + count * sizeof *item->stats + size);
+    struct ratio_item *item = malloc(sizeof *item + count * sizeof *item->stats + size);
     if (!item)
         return false;
     ratio.stats = memcpy(item->stats, ratio.stats, count * sizeof *item->stats);
@@ -146,7 +146,7 @@ static bool add_ratio(struct finder *finder, size_t term, size_t member)
         .numerator_count = counts[0],
         .denominator_count = counts[1],
     };
-    return append(finder, ratio, labels);
+    return append_ratio(finder, ratio, labels);
 }
 
 static bool add_formula(struct finder *finder, const struct statreg_stat *stat)
@@ -186,9 +186,10 @@ static bool find_all(struct finder *finder)
     return true;
 }
 
-static int by_key(const void *left, const void *right)
+static int ratios_by_key(const void *left, const void *right)
 {
-    const struct item *a = *(struct item *const *)left, *b = *(struct item *const *)right;
+    const struct ratio_item *a = *(struct ratio_item *const *)left,
+                            *b = *(struct ratio_item *const *)right;
     int order = strcmp(a->ratio.key, b->ratio.key);
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
@@ -197,7 +198,7 @@ static void sort_without_repeats(statreg_ratios *ratios)
 {
     size_t kept = 0;
     if (ratios->count)
-        qsort((void *)ratios->items, ratios->count, sizeof(struct item *), by_key);
+        qsort((void *)ratios->items, ratios->count, sizeof(struct ratio_item *), ratios_by_key);
     for (size_t i = 0; i < ratios->count; i++) {
         if (kept && strcmp(ratios->items[kept - 1]->ratio.key, ratios->items[i]->ratio.key) == 0)
             free(ratios->items[i]);

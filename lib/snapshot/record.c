@@ -5,14 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/real_bits.h"
 #include "snapshot/kinds.h"
-
-static double real_of(int64_t bits)
-{
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
 
 static int64_t bits_of(double real)
 {
@@ -43,8 +37,8 @@ static void describe_extremes(const struct srg_tally *tally, struct statreg_stat
 {
     stat->unknown = tally->unknown;
     if (srg_kinds[stat->kind].is_real) {
-        stat->real_min = real_of(srg_sortable(tally->min));
-        stat->real_max = real_of(srg_sortable(tally->max));
+        stat->real_min = srg_real_of(srg_sortable(tally->min));
+        stat->real_max = srg_real_of(srg_sortable(tally->max));
     } else {
         stat->min = tally->min;
         stat->max = tally->max;
@@ -60,7 +54,7 @@ void srg_record_describe(const struct srg_record *record, const struct srg_key *
     srg_tally_trim(&tally);
 
     if (srg_kinds[stat->kind].is_real)
-        stat->real = real_of(record->word);
+        stat->real = srg_real_of(record->word);
     else if (figures & SRG_FIGURE(VALUE))
         stat->value = figures & SRG_FIGURE(DETAILS) ? (int64_t)tally.sum : record->word;
     if (figures & SRG_FIGURE(COUNT))

@@ -12,10 +12,11 @@
         TEN((from) + 30 * (step), step), TEN((from) + 40 * (step), step)
 
 /* From 100 to 1000 units: to 200 by 2, to 500 by 5, and then by 10. */
-#define DECADE(unit)                                                \
+#define ROUND_DECADE(unit)                                          \
     FIFTY(100 * (unit), 2 * (unit)), TEN(200 * (unit), 5 * (unit)), \
         FIFTY(250 * (unit), 5 * (unit)), FIFTY(500 * (unit), 10 * (unit))
-#define THREE_DECADES(unit) DECADE(unit), DECADE(10 * (unit)), DECADE(100 * (unit))
+#define THREE_DECADES(unit) \
+    ROUND_DECADE(unit), ROUND_DECADE(10 * (unit)), ROUND_DECADE(100 * (unit))
 
 /* Stored snapshots are known by these numbers, so they can never change. */
 const int64_t statreg_round_bounds_[] = {

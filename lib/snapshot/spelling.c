@@ -51,35 +51,35 @@ struct pen {
     size_t room, length;
 };
 
-static void put(struct pen *pen, char byte)
+static void pen_byte(struct pen *pen, char byte)
 {
     if (pen->length < pen->room)
         pen->text[pen->length] = byte;
     pen->length++;
 }
 
-static void put_text(struct pen *pen, const char *text, bool escape)
+static void pen_text(struct pen *pen, const char *text, bool escape)
 {
     for (; *text && pen->length <= STATREG_MAX_KEY; text++) {
         if (escape && (*text == '"' || *text == '\\' || *text == '\n'))
-            put(pen, '\\');
-        put(pen, (char)(escape && *text == '\n' ? 'n' : *text));
+            pen_byte(pen, '\\');
+        pen_byte(pen, (char)(escape && *text == '\n' ? 'n' : *text));
     }
 }
 
 static size_t write_key(const struct srg_spelling *spelling, char *text, size_t room)
 {
     struct pen pen = {text, room, 0};
-    put_text(&pen, spelling->name, false);
+    pen_text(&pen, spelling->name, false);
     for (size_t i = 0; i < spelling->options.label_count; i++) {
-        put(&pen, i ? ',' : '{');
-        put_text(&pen, spelling->labels[i].name, false);
-        put_text(&pen, "=\"", false);
-        put_text(&pen, spelling->labels[i].value, true);
-        put(&pen, '"');
+        pen_byte(&pen, i ? ',' : '{');
+        pen_text(&pen, spelling->labels[i].name, false);
+        pen_text(&pen, "=\"", false);
+        pen_text(&pen, spelling->labels[i].value, true);
+        pen_byte(&pen, '"');
     }
-    put(&pen, '}');
-    put(&pen, '\0');
+    pen_byte(&pen, '}');
+    pen_byte(&pen, '\0');
     return pen.length - 1;
 }
 
@@ -160,12 +160,12 @@ int statreg_timer_key_append(char key[STATREG_MAX_KEY + 1], const char *name)
         return error;
     struct pen pen = {key, STATREG_MAX_KEY + 1, strlen(key)};
     size_t parent_length = pen.length;
-    put(&pen, '/');
+    pen_byte(&pen, '/');
     for (; *name; name++)
         if (*name == '/' || *name == '%')
-            put_text(&pen, *name == '/' ? "%2F" : "%25", false);
+            pen_text(&pen, *name == '/' ? "%2F" : "%25", false);
         else
-            put(&pen, *name);
+            pen_byte(&pen, *name);
     bool fits = pen.length <= STATREG_MAX_KEY;
     key[fits ? pen.length : parent_length] = '\0';
     return fits ? 0 : srg_fail(-ENAMETOOLONG, "the timer's key is longer than 4096 bytes");

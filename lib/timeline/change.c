@@ -75,7 +75,7 @@ void srg_change_refuse(struct srg_change *change, const char *reason)
         change->error = srg_fail(-EINVAL, reason);
 }
 
-static void follow(struct srg_change *change, statreg_id id)
+static void follow_id(struct srg_change *change, statreg_id id)
 {
     if (!change->error && id > change->attempt.base)
         change->error = BEHIND;
@@ -89,7 +89,7 @@ void srg_change_need_id(struct srg_change *change, statreg_id id)
     else if (id & STATREG_TIMELINE_LABEL_BIT)
         srg_change_refuse(change, "a label's id was given in place of an entity's");
     else if (attempt->reserved_to && id > attempt->reserved_to)
-        follow(change, id);
+        follow_id(change, id);
     else if (id > attempt->base)
         srg_change_refuse(change, "an id has not been given out");
 }
@@ -98,7 +98,7 @@ static struct srg_label *find_label(struct srg_change *change, statreg_id id)
 {
     struct srg_label *label = srg_index_find(&change->timeline->labels, id);
     if (label)
-        follow(change, label->follows);
+        follow_id(change, label->follows);
     for (size_t i = 0; i < change->label_count && !label; i++)
         if (change->labels[i]->id == id)
             label = change->labels[i];
@@ -162,7 +162,7 @@ statreg_id srg_change_event_class(struct srg_change *change, const char *name)
     /* Acquire: pairs with the store in show_new_names. */
     statreg_id id = __atomic_load_n(&label->event_class, __ATOMIC_ACQUIRE);
     if (id) {
-        follow(change, id);
+        follow_id(change, id);
         return id;
     }
     if (!change->locked)

@@ -67,7 +67,7 @@ static int check_room(const statreg_graph *graph, size_t count)
     return graph->dropped || count > graph->room ? srg_fail(-ENOSPC, "the graph is full") : 0;
 }
 
-static int keep(void *context, const struct statreg_record *records, size_t count)
+static int keep_records(void *context, const struct statreg_record *records, size_t count)
 {
     statreg_graph *graph = context;
     struct commit *commit = NULL;
@@ -96,11 +96,11 @@ static int keep(void *context, const struct statreg_record *records, size_t coun
 
 struct statreg_timeline_sink statreg_graph_sink(statreg_graph *graph)
 {
-    return (struct statreg_timeline_sink){.commit = graph ? keep : NULL, .context = graph};
+    return (struct statreg_timeline_sink){.commit = graph ? keep_records : NULL, .context = graph};
 }
 
 /* Ids are strings, because a label's does not fit in a double or an int64. */
-static void put_id(struct srg_output *out, const char *before, statreg_id id)
+static void put_graph_id(struct srg_output *out, const char *before, statreg_id id)
 {
     srg_put(out, before);
     if (!id) {
@@ -115,7 +115,7 @@ static void put_id(struct srg_output *out, const char *before, statreg_id id)
 static void put_record(struct srg_output *out, const struct statreg_record *record)
 {
     static const char *const link_types[] = {"retention", "execution", "data", "label"};
-    put_id(out, "{\"id\":", record->id);
+    put_graph_id(out, "{\"id\":", record->id);
     switch (record->type) {
     case STATREG_RECORD_LABEL:
         srg_put(out, ",\"text\":");
@@ -124,7 +124,7 @@ static void put_record(struct srg_output *out, const struct statreg_record *reco
     case STATREG_RECORD_ENTITY:
         break;
     case STATREG_RECORD_EVENT_CLASS:
-        put_id(out, ",\"name\":", record->name);
+        put_graph_id(out, ",\"name\":", record->name);
         break;
     case STATREG_RECORD_EVENT:
         srg_put(out, ",\"time_ns\":");
@@ -135,9 +135,9 @@ static void put_record(struct srg_output *out, const struct statreg_record *reco
     case STATREG_RECORD_LINK:
         srg_put(out, ",\"type\":");
         srg_put_json_string(out, link_types[record->link_type]);
-        put_id(out, ",\"head\":", record->link.head);
-        put_id(out, ",\"tail\":", record->link.tail);
-        put_id(out, ",\"attribute\":", record->link.attribute);
+        put_graph_id(out, ",\"head\":", record->link.head);
+        put_graph_id(out, ",\"tail\":", record->link.tail);
+        put_graph_id(out, ",\"attribute\":", record->link.attribute);
         break;
     }
     srg_put_char(out, '}');

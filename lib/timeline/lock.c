@@ -4,16 +4,16 @@
 
 #include "os/fork.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t timeline_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void take_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&timeline_lock);
 }
 
 void srg_unlock_timelines(void)
 {
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&timeline_lock);
 }
 
 /* A constructor, so that no fork finds it half done; but the program's own may run first. */

@@ -45,8 +45,8 @@ enum {
 #define ONE_RECORD (CUT << 1)
 
 /* A ring, which the writer widens where the next chunk is still in use. */
-struct chunk {
-    struct chunk *next;
+struct queue_chunk {
+    struct queue_chunk *next;
     uint64_t end; /* the writer's: the position after its last record, when it was last begun */
     struct statreg_record records[CHUNK_RECORDS];
 };
@@ -58,13 +58,13 @@ struct srg_queue {
     char gap[SRG_APART];
 
     uint64_t state;
-    struct chunk *writing;       /* holds the record before the tail */
+    struct queue_chunk *writing; /* holds the record before the tail */
     statreg_id last_id, run_end; /* a run is the ids between them */
     uint64_t run_length, run_start_ns;
     char second_gap[SRG_APART];
 
     uint64_t head, cut_tail;
-    struct chunk *reading; /* holds the record before the head */
+    struct queue_chunk *reading; /* holds the record before the head */
     struct srg_queue *left, *right;
     char third_gap[SRG_APART];
 };
@@ -72,7 +72,7 @@ struct srg_queue {
 /* Shared by all timelines, since their spans meet in one trace. */
 static struct __attribute__((aligned(SRG_APART))) {
     statreg_id last;
-} ids;
+} issued_ids;
 
 static uint64_t tail_of(uint64_t state)
 {
@@ -87,7 +87,7 @@ static size_t index_of(uint64_t position)
 static struct srg_queue *add_queue(struct srg_queues *queues, const struct srg_writer *writer)
 {
     struct srg_queue *queue = calloc(1, sizeof *queue);
-    struct chunk *chunk = queue && queues->keep_records ? malloc(sizeof *chunk) : NULL;
+    struct queue_chunk *chunk = queue && queues->keep_records ? malloc(sizeof *chunk) : NULL;
     if (!queue || (queues->keep_records && !chunk)) {
         free(queue);
         return NULL;
@@ -124,7 +124,7 @@ void srg_queues_free(struct srg_queues *queues)
 {
     for (size_t list = 0; list < SRG_QUEUE_LISTS; list++) {
         for (struct srg_queue *queue = queues->lists[list], *next; queue; queue = next) {
-            for (struct chunk *chunk = queue->reading, *after; chunk; chunk = after) {
+            for (struct queue_chunk *chunk = queue->reading, *after; chunk; chunk = after) {
                 after = chunk->next == queue->reading ? NULL : chunk->next;
                 if (chunk != queue->reading)
                     free(chunk);
@@ -170,7 +170,7 @@ static void reserve_run(struct srg_queue *queue)
     queue->run_length = queue->writer ? MAX(queue->run_length, SHORTEST_RUN) : SRG_CALL_RECORDS;
     queue->run_start_ns = queue->writer ? statreg_start_time_() : 0;
     /* W2. */
-    queue->last_id = __atomic_fetch_add(&ids.last, queue->run_length, __ATOMIC_SEQ_CST);
+    queue->last_id = __atomic_fetch_add(&issued_ids.last, queue->run_length, __ATOMIC_SEQ_CST);
     queue->run_end = queue->last_id + queue->run_length;
 }
 
@@ -187,7 +187,7 @@ void srg_attempt_begin(struct srg_attempt *attempt, struct srg_queue *queue, boo
     if (outrun)
         reserve_run(queue);
     statreg_id base =
-        queue->run_end ? queue->last_id : __atomic_load_n(&ids.last, __ATOMIC_SEQ_CST);
+        queue->run_end ? queue->last_id : __atomic_load_n(&issued_ids.last, __ATOMIC_SEQ_CST);
     *attempt = (struct srg_attempt){queue, state, base, queue->run_end};
 }
 
@@ -225,12 +225,12 @@ static bool take_back_credit(struct srg_queues *queues)
 /* Makes the chunk after the writer's a free one, for the records from `position` on. */
 static bool prepare_next_chunk(struct srg_queue *queue, uint64_t position)
 {
-    struct chunk *next = queue->writing->next;
+    struct queue_chunk *next = queue->writing->next;
     uint64_t end = position + CHUNK_RECORDS * ONE_RECORD;
     /* Acquire: pairs with the store in take_call. A head past its end has also read its `next`. */
     uint64_t head = __atomic_load_n(&queue->head, __ATOMIC_ACQUIRE);
     if (next->end != end && (int64_t)(head - next->end) <= 0) {
-        struct chunk *added = malloc(sizeof *added);
+        struct queue_chunk *added = malloc(sizeof *added);
         if (!added)
             return false;
         added->next = next;
@@ -247,19 +247,19 @@ static bool take_ids(const struct srg_attempt *attempt, size_t count)
     attempt->queue->last_id = last + count;
     /* W2. */
     return attempt->reserved_to || !count ||
-           __atomic_compare_exchange_n(&ids.last, &last, last + count, false, __ATOMIC_SEQ_CST,
-                                       __ATOMIC_RELAXED);
+           __atomic_compare_exchange_n(&issued_ids.last, &last, last + count, false,
+                                       __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }
 
 /*
  * A waiting record keeps its call's rank in its reserved word: twice the first id, or for a label
  * alone, which takes no id, the odd number before that.
  */
-static int append(const struct srg_attempt *attempt, const struct statreg_record *records,
-                  size_t count, size_t id_count, size_t drawn)
+static int append_records(const struct srg_attempt *attempt, const struct statreg_record *records,
+                          size_t count, size_t id_count, size_t drawn)
 {
     struct srg_queue *queue = attempt->queue;
-    struct chunk *chunk = queue->writing;
+    struct queue_chunk *chunk = queue->writing;
     uint64_t state = attempt->state, tail = tail_of(state);
     if ((chunk->end - tail) / ONE_RECORD < count && !prepare_next_chunk(queue, chunk->end))
         return -ENOMEM;
@@ -289,7 +289,7 @@ int srg_attempt_end(struct srg_queues *queues, const struct srg_attempt *attempt
     size_t credit = attempt->state & CREDIT, drawn = 0;
     if (credit < count && !(drawn = draw_room(queues, count - credit)))
         return take_back_credit(queues) || credit ? SRG_CUT_OFF : -ENOBUFS;
-    int result = append(attempt, records, count, id_count, drawn);
+    int result = append_records(attempt, records, count, id_count, drawn);
     if (result)
         give_room(queues, drawn);
     return result;
@@ -334,7 +334,7 @@ size_t srg_queues_cut(struct srg_queues *queues)
     size_t count = 0;
     queues->heap = NULL;
     /* C1. */
-    queues->last_rank = 2 * __atomic_load_n(&ids.last, __ATOMIC_SEQ_CST) + 1;
+    queues->last_rank = 2 * __atomic_load_n(&issued_ids.last, __ATOMIC_SEQ_CST) + 1;
     for (size_t list = 0; list < SRG_QUEUE_LISTS && queues->keep_records; list++) {
         for (struct srg_queue *queue = first_in(queues, list); queue; queue = queue->next) {
             /* C2. Acquire: pairs with W4. Release: pairs with W1. */

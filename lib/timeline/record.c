@@ -5,7 +5,7 @@
 #include "timeline/change.h"
 #include "timeline/spans.h"
 
-static statreg_id result_of(const struct srg_change *change, statreg_id id)
+static statreg_id result_of_change(const struct srg_change *change, statreg_id id)
 {
     return change->error ? 0 : id;
 }
@@ -58,7 +58,7 @@ static statreg_id record_text(statreg_timeline *timeline, const char *text,
     do
         id = step(&change, text);
     while (!srg_change_end(&change));
-    return result_of(&change, id);
+    return result_of_change(&change, id);
 }
 
 statreg_id statreg_timeline_label(statreg_timeline *timeline, const char *text)
@@ -81,7 +81,7 @@ statreg_id statreg_timeline_entity(statreg_timeline *timeline)
     do
         id = add_entity(&change);
     while (!srg_change_end(&change));
-    return result_of(&change, id);
+    return result_of_change(&change, id);
 }
 
 static void check_link(struct srg_change *change, enum statreg_link_type type, statreg_id head,
@@ -115,7 +115,7 @@ statreg_id statreg_timeline_link(statreg_timeline *timeline, enum statreg_link_t
         check_link(&change, type, head, tail, attribute);
         id = add_link(&change, type, head, tail, attribute);
     } while (!srg_change_end(&change));
-    return result_of(&change, id);
+    return result_of_change(&change, id);
 }
 
 statreg_id statreg_timeline_event(statreg_timeline *timeline, statreg_id entity,
@@ -133,7 +133,7 @@ statreg_id statreg_timeline_event(statreg_timeline *timeline, statreg_id entity,
     } while (!srg_change_end(&change));
     if (!change.error && timeline->trace)
         statreg_trace_instant(event_class);
-    return result_of(&change, id);
+    return result_of_change(&change, id);
 }
 
 static statreg_id record_named(statreg_timeline *timeline, const statreg_id *parent,
@@ -151,7 +151,7 @@ static statreg_id record_named(statreg_timeline *timeline, const statreg_id *par
         if (parent)
             add_retention(&change, *parent, entity, timeline->known.child);
     } while (!srg_change_end(&change));
-    return result_of(&change, entity);
+    return result_of_change(&change, entity);
 }
 
 statreg_id statreg_timeline_named(statreg_timeline *timeline, const char *name, const char *type)
@@ -178,7 +178,7 @@ statreg_id statreg_timeline_mark(statreg_timeline *timeline, statreg_id entity,
         srg_change_need_id(&change, entity);
         id = add_mark(&change, entity, srg_change_label(&change, attribute), text);
     } while (!srg_change_end(&change));
-    return result_of(&change, id);
+    return result_of_change(&change, id);
 }
 
 statreg_id statreg_timeline_connect(statreg_timeline *timeline, statreg_id from, statreg_id to)
@@ -192,12 +192,12 @@ statreg_id statreg_timeline_connect(statreg_timeline *timeline, statreg_id from,
         srg_change_need_id(&change, to);
         id = add_retention(&change, from, to, timeline->known.connection);
     } while (!srg_change_end(&change));
-    return result_of(&change, id);
+    return result_of_change(&change, id);
 }
 
 /* `inference` is NULL if this execution is one itself. */
-static statreg_execution begin(statreg_timeline *timeline, statreg_id of,
-                               const statreg_id *inference)
+static statreg_execution begin_execution(statreg_timeline *timeline, statreg_id of,
+                                         const statreg_id *inference)
 {
     if (!timeline)
         return (statreg_execution){0};
@@ -215,7 +215,7 @@ static statreg_execution begin(statreg_timeline *timeline, statreg_id of,
         add_retention(&change, of, entity, known->execution_of);
         add_event(&change, entity, known->start_of_life, now_ns);
     } while (!srg_change_end(&change));
-    return (statreg_execution){.id = result_of(&change, entity),
+    return (statreg_execution){.id = result_of_change(&change, entity),
                                .of_ = of,
                                .inference_ = inference ? *inference : entity,
                                .start_ = now_ns};
@@ -223,13 +223,13 @@ static statreg_execution begin(statreg_timeline *timeline, statreg_id of,
 
 statreg_execution statreg_timeline_begin_inference(statreg_timeline *timeline, statreg_id network)
 {
-    return begin(timeline, network, NULL);
+    return begin_execution(timeline, network, NULL);
 }
 
 statreg_execution statreg_timeline_begin_workload(statreg_timeline *timeline, statreg_id workload,
                                                   statreg_id inference)
 {
-    return begin(timeline, workload, &inference);
+    return begin_execution(timeline, workload, &inference);
 }
 
 int statreg_timeline_end(statreg_timeline *timeline, statreg_execution execution)

@@ -32,7 +32,7 @@ struct declaration {
 /* Under the timelines' lock, but for lookups and the reading of a name. */
 static struct srg_index declarations;
 
-static struct declaration *find(statreg_id id)
+static struct declaration *find_declaration(statreg_id id)
 {
     return srg_index_find(&declarations, id);
 }
@@ -53,7 +53,7 @@ static bool declare(statreg_id id, const char *name)
 /* False if it could not be kept. Equal texts have one address. */
 static bool keep_mark(statreg_id id, const char *attribute, const char *text)
 {
-    struct declaration *entity = find(id);
+    struct declaration *entity = find_declaration(id);
     bool is_name = strcmp(attribute, "name") == 0;
     if (!entity)
         return !is_name || declare(id, text);
@@ -86,7 +86,7 @@ void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_re
         const struct statreg_record_link *link = &record->link;
         struct declaration *child;
         if (record->link_type == STATREG_LINK_LABEL &&
-            (link->attribute == timeline->known.name || find(link->head))) {
+            (link->attribute == timeline->known.name || find_declaration(link->head))) {
             srg_lock_timelines();
             bool kept = keep_mark(link->head, text_of(timeline, link->attribute),
                                   text_of(timeline, link->tail));
@@ -94,7 +94,8 @@ void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_re
             if (!kept)
                 srg_drop(statreg_global(), SRG_DROP_DECLARATION, 1);
         } else if (record->link_type == STATREG_LINK_RETENTION &&
-                   link->attribute == timeline->known.child && (child = find(link->tail))) {
+                   link->attribute == timeline->known.child &&
+                   (child = find_declaration(link->tail))) {
             srg_lock_timelines();
             if (!child->parent)
                 child->parent = link->head;
@@ -106,13 +107,13 @@ void srg_spans_declare(const statreg_timeline *timeline, const struct statreg_re
 static struct declaration copy_of(statreg_id id)
 {
     srg_lock_timelines();
-    const struct declaration *found = find(id);
+    const struct declaration *found = find_declaration(id);
     struct declaration copy = found ? *found : (struct declaration){.id = id};
     srg_unlock_timelines();
     return copy;
 }
 
-static void put_members(struct srg_output *out, const struct declaration *entity)
+static void put_entity_members(struct srg_output *out, const struct declaration *entity)
 {
     srg_put(out, "\"id\":\"");
     srg_put_uint(out, entity->id);
@@ -132,15 +133,15 @@ static void put_members(struct srg_output *out, const struct declaration *entity
     srg_put_char(out, '}');
 }
 
-static void describe(struct srg_output *out, uint64_t id)
+static void describe_span(struct srg_output *out, uint64_t id)
 {
     struct declaration entity = copy_of(id);
-    put_members(out, &entity);
+    put_entity_members(out, &entity);
     size_t depth = 0;
     for (; entity.parent && depth < MOST_ANCESTORS; depth++) {
         entity = copy_of(entity.parent);
         srg_put(out, ",\"parent\":{");
-        put_members(out, &entity);
+        put_entity_members(out, &entity);
     }
     while (depth-- > 0)
         srg_put_char(out, '}');
@@ -152,8 +153,8 @@ void srg_spans_record(statreg_execution execution, uint64_t end_ns)
         return;
     /* Release: pairs with the load in the writer of traces. */
     if (!__atomic_load_n(&srg_describe_entity, __ATOMIC_RELAXED))
-        __atomic_store_n(&srg_describe_entity, describe, __ATOMIC_RELEASE);
-    const struct declaration *entity = find(execution.of_);
+        __atomic_store_n(&srg_describe_entity, describe_span, __ATOMIC_RELEASE);
+    const struct declaration *entity = find_declaration(execution.of_);
     /* Acquire: pairs with the store in keep_mark. */
     const char *name = entity ? __atomic_load_n(&entity->name, __ATOMIC_ACQUIRE) : NULL;
     if (!name)

@@ -17,7 +17,7 @@ enum {
     MOST_SINKS = 64,
 };
 
-static int check_options(const struct statreg_timeline_options *options)
+static int check_timeline_options(const struct statreg_timeline_options *options)
 {
     if (!options || (options->sink_count && !options->sinks))
         return srg_fail(-EFAULT, "the timeline's options or sinks are NULL");
@@ -68,7 +68,7 @@ static bool grow_outgoing(statreg_timeline *timeline, size_t count)
                     sizeof *outgoing->items);
 }
 
-static void destroy(statreg_timeline *timeline)
+static void destroy_timeline(statreg_timeline *timeline)
 {
     srg_index_free(&timeline->labels);
     srg_queues_free(&timeline->queues);
@@ -78,7 +78,7 @@ static void destroy(statreg_timeline *timeline)
 
 statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *options)
 {
-    if (check_options(options) != 0)
+    if (check_timeline_options(options) != 0)
         return NULL;
     statreg_timeline *timeline =
         calloc(1, sizeof *timeline + options->sink_count * sizeof *options->sinks);
@@ -99,7 +99,7 @@ statreg_timeline *statreg_timeline_new(const struct statreg_timeline_options *op
         srg_no_memory();
     else if (declare_well_known(timeline))
         return timeline;
-    destroy(timeline);
+    destroy_timeline(timeline);
     return NULL;
 }
 
@@ -109,7 +109,7 @@ int statreg_timeline_free(statreg_timeline *timeline)
         return 0;
     timeline->closing = timeline->sink_count;
     int error = statreg_timeline_commit(timeline);
-    destroy(timeline);
+    destroy_timeline(timeline);
     return error;
 }
 

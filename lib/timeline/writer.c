@@ -8,8 +8,8 @@
 
 #include "os/fork.h"
 
-static struct srg_writer *newest;
-static pthread_key_t key;
+static struct srg_writer *newest_writer;
+static pthread_key_t writer_key;
 static bool has_key;
 
 static void give_up(void *writer)
@@ -20,14 +20,14 @@ static void give_up(void *writer)
 
 static void make_key(void)
 {
-    has_key = pthread_key_create(&key, give_up) == 0;
+    has_key = pthread_key_create(&writer_key, give_up) == 0;
 }
 
 static struct srg_writer *take_writer(void)
 {
     static unsigned count;
     /* Acquire: pairs with the push below, and with give_up. */
-    struct srg_writer *writer = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+    struct srg_writer *writer = __atomic_load_n(&newest_writer, __ATOMIC_ACQUIRE);
     for (; writer; writer = writer->older)
         if (!__atomic_load_n(&writer->taken, __ATOMIC_RELAXED) &&
             !__atomic_exchange_n(&writer->taken, true, __ATOMIC_ACQUIRE))
@@ -37,8 +37,8 @@ static struct srg_writer *take_writer(void)
     *writer = (struct srg_writer){.number = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED),
                                   .taken = true};
     /* Release: pairs with the load above. */
-    while (!__atomic_compare_exchange_n(&newest, &writer->older, writer, true, __ATOMIC_RELEASE,
-                                        __ATOMIC_RELAXED))
+    while (!__atomic_compare_exchange_n(&newest_writer, &writer->older, writer, true,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
     return writer;
 }
@@ -47,11 +47,11 @@ struct srg_writer *srg_this_writer(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_key);
-    struct srg_writer *writer = has_key ? pthread_getspecific(key) : NULL;
+    struct srg_writer *writer = has_key ? pthread_getspecific(writer_key) : NULL;
     if (writer || !has_key || !(writer = take_writer()))
         return writer;
     writer->thread = 0;
-    if (pthread_setspecific(key, writer) == 0)
+    if (pthread_setspecific(writer_key, writer) == 0)
         return writer;
     give_up(writer);
     return NULL;

@@ -27,7 +27,7 @@ void statreg_capture_free(statreg_capture *capture)
 }
 
 /* Settles where this take ends in each ring, and makes room for that much beyond `most`. */
-static bool prepare(statreg_capture *capture, const struct srg_ring *newest, size_t most)
+static bool prepare_capture(statreg_capture *capture, const struct srg_ring *newest, size_t most)
 {
     if (!srg_grow(&capture->cursors, &capture->cursor_room, newest ? newest->number + 1 : 0,
                   sizeof *capture->cursors))
@@ -40,10 +40,10 @@ static bool prepare(statreg_capture *capture, const struct srg_ring *newest, siz
     return srg_grow(&capture->events, &capture->room, most, sizeof *capture->events);
 }
 
-static int take(statreg_capture *capture, bool keep)
+static int take_capture(statreg_capture *capture, bool keep)
 {
     const struct srg_ring *newest = srg_newest_ring();
-    if (!prepare(capture, newest, keep ? capture->count : 0))
+    if (!prepare_capture(capture, newest, keep ? capture->count : 0))
         return srg_no_memory();
 
     if (!keep) {
@@ -71,12 +71,12 @@ static int take(statreg_capture *capture, bool keep)
 
 int statreg_capture_take(statreg_capture *capture)
 {
-    return capture ? take(capture, false) : srg_fail(-EFAULT, "the capture is NULL");
+    return capture ? take_capture(capture, false) : srg_fail(-EFAULT, "the capture is NULL");
 }
 
 int srg_capture_extend(statreg_capture *capture)
 {
-    return take(capture, true);
+    return take_capture(capture, true);
 }
 
 size_t statreg_capture_count(const statreg_capture *capture)

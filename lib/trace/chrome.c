@@ -20,7 +20,7 @@ enum {
 
 void (*srg_describe_entity)(struct srg_output *out, uint64_t id);
 
-struct item {
+struct chrome_item {
     uint64_t track; /* 0 for counters, a thread's id, or the address of a device's name */
     const struct statreg_event *event;
 };
@@ -31,7 +31,7 @@ struct flow_end {
     bool in_slice;
 };
 
-struct writer {
+struct chrome_writer {
     const struct srg_foreign_process *foreign;
     struct srg_output out;
     uint32_t pid, tid, devices;
@@ -45,7 +45,7 @@ struct writer {
     size_t flow_count;
 };
 
-static uint64_t end_of(const struct statreg_event *span)
+static uint64_t end_of_span(const struct statreg_event *span)
 {
     return span->time_ns + span->duration_ns;
 }
@@ -69,7 +69,7 @@ static void put_microseconds(struct srg_output *out, uint64_t ns)
 
 /* Leaves the object open. Inlined, so that the length of `members` is a constant. */
 static inline __attribute__((always_inline)) void
-begin_event(struct writer *writer, const char *members, const char *name, uint64_t time_ns)
+begin_event(struct chrome_writer *writer, const char *members, const char *name, uint64_t time_ns)
 {
     struct srg_output *out = &writer->out;
     srg_put(out, ",\n{");
@@ -84,13 +84,13 @@ begin_event(struct writer *writer, const char *members, const char *name, uint64
     put_microseconds(out, time_ns - writer->origin_ns);
 }
 
-static void put_last_id(struct writer *writer)
+static void put_last_id(struct chrome_writer *writer)
 {
     srg_put(&writer->out, ",\"id\":");
     srg_put_uint(&writer->out, writer->last_id);
 }
 
-static void put_name(struct writer *writer, const char *of_what, const char *name)
+static void put_chrome_name(struct chrome_writer *writer, const char *of_what, const char *name)
 {
     begin_event(writer, "\"ph\":\"M\"", of_what, writer->origin_ns);
     srg_put(&writer->out, ",\"args\":{\"name\":");
@@ -98,7 +98,7 @@ static void put_name(struct writer *writer, const char *of_what, const char *nam
     srg_put(&writer->out, "}}");
 }
 
-static void put_slice(struct writer *writer, const char *name, uint64_t time_ns, uint64_t ns)
+static void put_slice(struct chrome_writer *writer, const char *name, uint64_t time_ns, uint64_t ns)
 {
     begin_event(writer, "\"ph\":\"X\",\"cat\":\"span\"", name, time_ns);
     srg_put(&writer->out, ",\"dur\":");
@@ -106,7 +106,7 @@ static void put_slice(struct writer *writer, const char *name, uint64_t time_ns,
     srg_put_char(&writer->out, '}');
 }
 
-static void put_async_span(struct writer *writer, const struct statreg_event *span)
+static void put_async_span(struct chrome_writer *writer, const struct statreg_event *span)
 {
     /* Acquire: pairs with the timeline's store. */
     void (*describe)(struct srg_output *, uint64_t) =
@@ -123,12 +123,12 @@ static void put_async_span(struct writer *writer, const struct statreg_event *sp
         srg_put_char(&writer->out, '}');
     }
     srg_put(&writer->out, category);
-    begin_event(writer, "\"ph\":\"e\"", span->name, end_of(span));
+    begin_event(writer, "\"ph\":\"e\"", span->name, end_of_span(span));
     put_last_id(writer);
     srg_put(&writer->out, category);
 }
 
-static void put_counter(struct writer *writer, const struct statreg_event *event)
+static void put_counter(struct chrome_writer *writer, const struct statreg_event *event)
 {
     if (!isfinite(event->value))
         return;
@@ -140,22 +140,22 @@ static void put_counter(struct writer *writer, const struct statreg_event *event
 }
 
 /* Closes the slices that are over at `time_ns`, and gives the innermost of the rest. */
-static const struct statreg_event *advance(struct writer *writer, uint64_t time_ns)
+static const struct statreg_event *advance(struct chrome_writer *writer, uint64_t time_ns)
 {
     for (; writer->depth; writer->depth--) {
         const struct statreg_event *top = writer->open[writer->depth - 1];
-        if (end_of(top) > time_ns)
+        if (end_of_span(top) > time_ns)
             return top;
-        if (!writer->closed || end_of(writer->closed) != end_of(top))
+        if (!writer->closed || end_of_span(writer->closed) != end_of_span(top))
             writer->closed = top;
     }
     return NULL;
 }
 
-static void put_span(struct writer *writer, const struct statreg_event *span)
+static void put_span(struct chrome_writer *writer, const struct statreg_event *span)
 {
     const struct statreg_event *parent = advance(writer, span->time_ns);
-    if (parent && end_of(span) > end_of(parent)) {
+    if (parent && end_of_span(span) > end_of_span(parent)) {
         put_async_span(writer, span);
         return;
     }
@@ -168,19 +168,19 @@ static void put_span(struct writer *writer, const struct statreg_event *span)
  * Where two slices touch, an arrow leaves the first and enters the second. It is kept a nanosecond
  * inside, since viewers differ on whom an edge belongs to, and add ts and dur with rounding.
  */
-static void place_flow_end(struct writer *writer, const struct statreg_event *event)
+static void place_flow_end(struct chrome_writer *writer, const struct statreg_event *event)
 {
     uint64_t time_ns = event->time_ns;
     const struct statreg_event *slice = advance(writer, time_ns);
-    if (writer->closed && end_of(writer->closed) == time_ns &&
+    if (writer->closed && end_of_span(writer->closed) == time_ns &&
         (!slice || event->type == STATREG_EVENT_FLOW_BEGIN))
         slice = writer->closed;
     if (slice)
-        time_ns = MIN(MAX(time_ns, slice->time_ns + 1), end_of(slice) - 1);
+        time_ns = MIN(MAX(time_ns, slice->time_ns + 1), end_of_span(slice) - 1);
     writer->flows[writer->flow_count++] = (struct flow_end){event, time_ns, slice != NULL};
 }
 
-static void put_event(struct writer *writer, const struct statreg_event *event)
+static void put_event(struct chrome_writer *writer, const struct statreg_event *event)
 {
     switch (event->type) {
     case STATREG_EVENT_SPAN:
@@ -207,8 +207,9 @@ static void put_event(struct writer *writer, const struct statreg_event *event)
 }
 
 /* Writes the track of the first item, and returns the item after its last. */
-static const struct item *put_track(struct writer *writer, const struct item *first,
-                                    const struct item *end)
+static const struct chrome_item *put_track(struct chrome_writer *writer,
+                                           const struct chrome_item *first,
+                                           const struct chrome_item *end)
 {
     bool device = first->event->type == STATREG_EVENT_DEVICE_SPAN;
     writer->tid = device ? FIRST_DEVICE_TID + writer->devices++ : first->event->thread;
@@ -216,19 +217,19 @@ static const struct item *put_track(struct writer *writer, const struct item *fi
     writer->closed = NULL;
 
     const struct statreg_event *last_named = NULL;
-    const struct item *item = first;
+    const struct chrome_item *item = first;
     for (; item < end && item->track == first->track && !writer->out.error; item++) {
         put_event(writer, item->event);
         if (item->event->track && (!last_named || item->event > last_named))
             last_named = item->event;
     }
     if (last_named && first->track)
-        put_name(writer, "thread_name", last_named->track);
+        put_chrome_name(writer, "thread_name", last_named->track);
     return item;
 }
 
 /* An end whose span is missing, still open or absent gets an empty slice to hold on to. */
-static void put_flow_end(struct writer *writer, struct flow_end *end, const char *members,
+static void put_flow_end(struct chrome_writer *writer, struct flow_end *end, const char *members,
                          const char *name)
 {
     writer->tid = end->event->thread;
@@ -250,7 +251,7 @@ static int compare_flow_ends(const void *left, const void *right)
 }
 
 /* Leaves out a flow that lacks an end or runs backwards. */
-static void put_flows(struct writer *writer)
+static void put_flows(struct chrome_writer *writer)
 {
     qsort(writer->flows, writer->flow_count, sizeof *writer->flows, compare_flow_ends);
     struct flow_end *begin = NULL;
@@ -269,7 +270,7 @@ static void put_flows(struct writer *writer)
 /* Of the events at one time, slices come first, from the outermost, which was recorded last. */
 static int compare_items(const void *left, const void *right)
 {
-    const struct item *first = left, *second = right;
+    const struct chrome_item *first = left, *second = right;
     if (first->track != second->track)
         return ORDER(first->track, second->track);
     const struct statreg_event *a = first->event, *b = second->event;
@@ -289,7 +290,8 @@ static uint64_t track_of(const struct statreg_event *event)
     return event->type == STATREG_EVENT_COUNTER ? 0 : event->thread;
 }
 
-static void put_trace(struct writer *writer, const struct item *items, size_t count, uint64_t lost)
+static void put_trace(struct chrome_writer *writer, const struct chrome_item *items, size_t count,
+                      uint64_t lost)
 {
     struct srg_output *out = &writer->out;
     srg_put(out, "{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_labels\",\"pid\":");
@@ -297,10 +299,10 @@ static void put_trace(struct writer *writer, const struct item *items, size_t co
     srg_put(out, ",\"args\":{\"labels\":\"");
     srg_put_uint(out, lost);
     srg_put(out, " events lost\"}}");
-    put_name(writer, "process_name",
-             writer->foreign ? writer->foreign->texts : program_invocation_short_name);
+    put_chrome_name(writer, "process_name",
+                    writer->foreign ? writer->foreign->texts : program_invocation_short_name);
 
-    for (const struct item *item = items; item < items + count && !out->error;)
+    for (const struct chrome_item *item = items; item < items + count && !out->error;)
         item = put_track(writer, item, items + count);
     put_flows(writer);
 
@@ -316,16 +318,16 @@ int statreg_capture_write(const statreg_capture *capture, FILE *stream)
     if (!capture || !stream)
         return srg_fail(-EFAULT, "the capture or the stream is NULL");
     size_t count = capture->count, slices = 0, flows = 0;
-    struct item *items = malloc((count + 1) * sizeof *items);
+    struct chrome_item *items = malloc((count + 1) * sizeof *items);
     if (!items)
         return srg_no_memory();
 
-    struct writer writer = {.origin_ns = count ? UINT64_MAX : 0};
+    struct chrome_writer writer = {.origin_ns = count ? UINT64_MAX : 0};
     writer.foreign = capture->foreign;
     writer.pid = writer.tid = writer.foreign ? writer.foreign->pid : (uint32_t)getpid();
     for (size_t i = 0; i < count; i++) {
         const struct statreg_event *event = &capture->events[i];
-        items[i] = (struct item){track_of(event), event};
+        items[i] = (struct chrome_item){track_of(event), event};
         writer.origin_ns = MIN(writer.origin_ns, event->time_ns);
         slices += is_slice(event);
         flows += is_flow(event);

@@ -3,11 +3,8 @@
 #include <sys/param.h>
 
 #include "base/error.h"
+#include "base/time_units.h"
 #include "trace/recorder.h"
-
-enum {
-    NS_PER_SECOND = 1000000000
-};
 
 struct pair {
     uint64_t ticks, ns;
@@ -65,7 +62,7 @@ int statreg_device_calibrate(statreg_device *device, uint64_t ticks, uint64_t no
 }
 
 /* Follows the line through `from` that rises by `slope`. False if that leaves our clock's range. */
-static bool follow(struct pair from, struct pair slope, uint64_t ticks, uint64_t *ns)
+static bool follow_slope(struct pair from, struct pair slope, uint64_t ticks, uint64_t *ns)
 {
     uint64_t distance = MAX(ticks, from.ticks) - MIN(ticks, from.ticks);
     __uint128_t change = ((__uint128_t)distance * slope.ns + slope.ticks / 2) / slope.ticks;
@@ -78,12 +75,13 @@ static bool place(const statreg_device *device, uint64_t ticks, uint64_t *ns)
 {
     const struct pair *pairs = device->pairs;
     if (device->count == 1)
-        return follow(*pairs, (struct pair){device->ticks_per_second, NS_PER_SECOND}, ticks, ns);
+        return follow_slope(*pairs, (struct pair){device->ticks_per_second, NS_PER_SECOND}, ticks,
+                            ns);
     const struct pair *from = &pairs[device->count - 2];
     while (from > pairs && from->ticks > ticks)
         from--;
-    return follow(*from, (struct pair){from[1].ticks - from->ticks, from[1].ns - from->ns}, ticks,
-                  ns);
+    return follow_slope(*from, (struct pair){from[1].ticks - from->ticks, from[1].ns - from->ns},
+                        ticks, ns);
 }
 
 int statreg_device_span(statreg_device *device, const char *name, uint64_t start_ticks,

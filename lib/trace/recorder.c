@@ -15,7 +15,7 @@ enum {
 };
 
 /* Under the keys lock. */
-static bool started;
+static bool trace_started;
 static size_t ring_size;
 
 static void switch_types(unsigned types)
@@ -44,7 +44,7 @@ int statreg_trace_start(size_t ring_events)
     if (error)
         return error;
     srg_lock_keys();
-    started = true;
+    trace_started = true;
     switch_types(STATREG_ALL_EVENTS);
     srg_unlock_keys();
     return 0;
@@ -53,7 +53,7 @@ int statreg_trace_start(size_t ring_events)
 void statreg_trace_stop(void)
 {
     srg_lock_keys();
-    started = false;
+    trace_started = false;
     switch_types(0);
     srg_unlock_keys();
 }
@@ -61,7 +61,7 @@ void statreg_trace_stop(void)
 void statreg_trace_set_types(unsigned types)
 {
     srg_lock_keys();
-    switch_types(started ? types : 0);
+    switch_types(trace_started ? types : 0);
     srg_unlock_keys();
 }
 

@@ -7,28 +7,28 @@
 #include "live/file.h"
 #include "os/fork.h"
 
-static struct srg_ring *newest;
+static struct srg_ring *newest_ring;
 static size_t ring_count, lost_rings;
 
 /* Rings in the live file are the parent's. Their numbers are not used again. */
-static void after_fork_in_child(void)
+static void rings_in_child(void)
 {
     if (srg_live) {
         lost_rings = __atomic_load_n(&ring_count, __ATOMIC_RELAXED);
-        newest = NULL;
+        newest_ring = NULL;
     }
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
+__attribute__((constructor(101))) static void watch_forks_for_rings(void)
 {
-    static const struct srg_fork_hooks hooks = {.in_child = after_fork_in_child};
+    static const struct srg_fork_hooks hooks = {.in_child = rings_in_child};
     srg_on_fork(SRG_FORK_RINGS, &hooks);
 }
 
 struct srg_ring *srg_newest_ring(void)
 {
     /* Acquire: pairs with the push in srg_ring_new. */
-    return __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&newest_ring, __ATOMIC_ACQUIRE);
 }
 
 struct srg_ring *srg_ring_new(size_t size)
@@ -46,7 +46,7 @@ struct srg_ring *srg_ring_new(size_t size)
     do {
         ring->older = older = srg_newest_ring();
         ring->number = older ? older->number + 1 : lost_rings;
-    } while (!__atomic_compare_exchange_n(&newest, &older, ring, true, __ATOMIC_RELEASE,
+    } while (!__atomic_compare_exchange_n(&newest_ring, &older, ring, true, __ATOMIC_RELEASE,
                                           __ATOMIC_RELAXED));
     return ring;
 }
@@ -63,8 +63,9 @@ size_t srg_ring_copy(const struct srg_ring *ring, uint64_t size, uint64_t first,
     first = MAX(first, oldest_after(size, end));
     for (uint64_t n = first; n < end; n++) {
         const struct statreg_event *from = &ring->events[n & (size - 1)];
-#define LOAD(member) out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
-        SRG_EVENT_MEMBERS(LOAD)
+#define LOAD_EVENT_MEMBER(member) \
+    out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
+        SRG_EVENT_MEMBERS(LOAD_EVENT_MEMBER)
     }
     uint64_t whole = oldest_after(size, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
     whole = MIN(MAX(whole, first), end);

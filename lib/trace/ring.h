@@ -39,9 +39,9 @@ static inline void srg_ring_put(struct srg_ring *ring, const struct statreg_even
     uint64_t n = __atomic_load_n(&ring->finished, __ATOMIC_RELAXED);
     struct statreg_event *to = &ring->events[n & (ring->size - 1)];
     __atomic_store_n(&ring->begun, n + 1, __ATOMIC_RELAXED);
-#define STORE(member) __atomic_store_n(&to->member, event->member, __ATOMIC_RELEASE);
-    SRG_EVENT_MEMBERS(STORE)
-#undef STORE
+#define STORE_EVENT_MEMBER(member) __atomic_store_n(&to->member, event->member, __ATOMIC_RELEASE);
+    SRG_EVENT_MEMBERS(STORE_EVENT_MEMBER)
+#undef STORE_EVENT_MEMBER
     /* Release: pairs with C1. */
     __atomic_store_n(&ring->finished, n + 1, __ATOMIC_RELEASE);
 }
