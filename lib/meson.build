@@ -43,6 +43,15 @@ unity = get_option('unity')
 is_one_file = unity == 'on' or (unity == 'subprojects' and meson.is_subproject())
 one_file = is_one_file ? ['-include', meson.current_source_dir() / 'base/one_file.h'] : []
 
+# both_libraries() gives its two the same sources, so this reaches the shared one as a link argument.
+shared_only = static_library(
+  'shared-only',
+  'lane/shared/offset.c',
+  include_directories: public_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
 core_libs = both_libraries(
   'statreg',
   core_sources,
@@ -50,8 +59,12 @@ core_libs = both_libraries(
   dependencies: core_deps,
   c_args: ['-DSTATREG_VERSION="@0@"'.format(meson.project_version()), frame_limit, one_file],
   override_options: ['unity_size=9999'],
-  link_args: [stay_loaded, '-Wl,--version-script=' + symbol_map],
-  link_depends: symbol_map,
+  link_args: [
+    stay_loaded,
+    '-Wl,--version-script=' + symbol_map,
+    ['-Wl,--whole-archive', shared_only.full_path(), '-Wl,--no-whole-archive'],
+  ],
+  link_depends: [symbol_map, shared_only],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

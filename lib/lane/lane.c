@@ -22,12 +22,8 @@ static uint64_t no_limit;
     }
 
 /* Inlined updates name this in assembly, where link-time optimisation does not see the use. */
-#ifdef __GLIBC__
-STATREG_API __attribute__((used, tls_model("initial-exec")))
-#else
 STATREG_API
-#endif
-__thread struct srg_thread statreg_thread_ = {.view.arrays = NO_ARRAYS};
+    __attribute__((used)) __thread struct srg_thread statreg_thread_ = {.view.arrays = NO_ARRAYS};
 
 static struct srg_lane *all_lanes;
 static SRG_STACK(spare_lanes);
@@ -87,7 +83,7 @@ void srg_lane_mirror(intptr_t offset)
 {
 #if defined(__GLIBC__) && defined(__x86_64__)
     struct srg_thread *thread = srg_this_thread();
-    thread->mirror = (struct statreg_arrays_ *)((char *)thread - statreg_view_offset_() + offset);
+    thread->mirror = (struct statreg_arrays_ *)(statreg_thread_pointer_() + offset);
     show_lane(thread->lane);
 #else
     (void)offset;

@@ -9,6 +9,7 @@ core_sources += files(
   'epoch.c',
   'lane.c',
   'ledger.c',
+  'offset.c',
   'packed.c',
   'pool.c',
   'positions.c',

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "os/fork.h"
 
-static __thread struct srg_bus_guard *own_guard __attribute__((tls_model("initial-exec")));
+static __thread struct srg_bus_guard *own_guard;
 
 /* The handler is there only while some thread has a guard. */
 static pthread_mutex_t bus_lock = PTHREAD_MUTEX_INITIALIZER;

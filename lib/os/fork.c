@@ -6,7 +6,7 @@ static const struct srg_fork_hooks *hooks_by_rank[SRG_FORK_RANKS];
 static uint64_t fork_depth;
 
 /* A bit for each rank whose `before` this thread's fork has run, and which it must undo. */
-static __thread unsigned prepared_ranks __attribute__((tls_model("initial-exec")));
+static __thread unsigned prepared_ranks;
 
 static const struct srg_fork_hooks *hooks_of(int rank)
 {

@@ -26,7 +26,7 @@ static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
  */
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
 static bool gate_closed;
-static __thread bool holds_publish_lock __attribute__((tls_model("initial-exec")));
+static __thread bool holds_publish_lock;
 
 static bool fork_waits(void)
 {

@@ -93,29 +93,81 @@ struct statreg_lane_view_ {
  */
 STATREG_API struct statreg_lane_view_ *statreg_find_lane_view_(void);
 
-#if defined(__GLIBC__) && defined(__x86_64__)
+/* The view's offset from the thread pointer; 0 unless it is known to be the same in all threads. */
+STATREG_API extern intptr_t statreg_fixed_offset_;
 
-STATREG_INLINE_ intptr_t statreg_view_offset_(void)
+/* musl cannot dlopen initial-exec TLS. */
+#if defined(__GLIBC__)
+#define STATREG_INLINE_TLS_
+
+STATREG_INLINE_ char *statreg_thread_pointer_(void)
+{
+    char *thread;
+#if defined(__x86_64__)
+    __asm__ __volatile__("movq %%fs:0, %0" : "=r"(thread));
+#else
+    __asm__ __volatile__("mrs %0, tpidr_el0" : "=r"(thread));
+#endif
+    return thread;
+}
+
+/* A module that uses this puts all thread-locals of the view's module in scarce static TLS. */
+STATREG_INLINE_ intptr_t statreg_linked_offset_(void)
 {
     intptr_t offset;
+#if defined(__x86_64__)
     __asm__("movq statreg_thread_@gottpoff(%%rip), %0" : "=r"(offset));
+#else
+    __asm__("adrp %0, :gottprel:statreg_thread_\n\tldr %0, [%0, :gottprel_lo12:statreg_thread_]"
+            : "=r"(offset));
+#endif
     return offset;
 }
 
-STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
+/* In asm, so that a loop may keep it: a stale 0 only costs a call. */
+STATREG_INLINE_ intptr_t statreg_known_offset_(void)
 {
-    char *thread;
-    __asm__ __volatile__("movq %%fs:0, %0" : "=r"(thread));
-    return (struct statreg_lane_view_ *)(thread + statreg_view_offset_());
+    intptr_t offset;
+#if defined(__x86_64__)
+    __asm__("movq (%1), %0" : "=r"(offset) : "r"(&statreg_fixed_offset_));
+#else
+    __asm__("ldr %0, [%1]" : "=r"(offset) : "r"(&statreg_fixed_offset_));
+#endif
+    return offset;
 }
 
-#if defined(__PIC__) && !defined(__PIE__)
+#endif
 
-#define STATREG_LOAD_ARRAY_(result, array)              \
-    __asm__ __volatile__("movq %%fs:%c2(%1), %0"        \
-                         : "=r"(result)                 \
-                         : "r"(statreg_view_offset_()), \
-                           "i"(offsetof(struct statreg_arrays_, array)))
+STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
+{
+#if !defined(STATREG_INLINE_TLS_)
+    return statreg_find_lane_view_();
+#elif defined(__PIC__) && !defined(__PIE__)
+    intptr_t offset = statreg_known_offset_();
+    if (STATREG_UNLIKELY_(!offset))
+        return statreg_find_lane_view_();
+    return (struct statreg_lane_view_ *)(statreg_thread_pointer_() + offset);
+#else
+    return (struct statreg_lane_view_ *)(statreg_thread_pointer_() + statreg_linked_offset_());
+#endif
+}
+
+#if !defined(STATREG_INLINE_TLS_) || !defined(__x86_64__)
+
+#define STATREG_LOAD_ARRAY_(result, array) ((result) = statreg_view_address_()->arrays.array)
+
+#elif defined(__PIC__) && !defined(__PIE__)
+
+#define STATREG_LOAD_ARRAY_(result, array)                                                      \
+    do {                                                                                        \
+        intptr_t offset_ = statreg_known_offset_();                                             \
+        if (STATREG_UNLIKELY_(!offset_))                                                        \
+            (result) = statreg_find_lane_view_()->arrays.array;                                 \
+        else                                                                                    \
+            __asm__ __volatile__("movq %%fs:%c2(%1), %0"                                        \
+                                 : "=r"(result)                                                 \
+                                 : "r"(offset_), "i"(offsetof(struct statreg_arrays_, array))); \
+    } while (0)
 
 #else
 
@@ -133,26 +185,6 @@ STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
                                     "movq %%fs:statreg_mirror_@tpoff+%c1, %0" \
                                     : "=r"(result)                            \
                                     : "i"(offsetof(struct statreg_arrays_, array)))
-
-#endif
-
-#else
-
-STATREG_INLINE_ struct statreg_lane_view_ *statreg_view_address_(void)
-{
-#if defined(__GLIBC__)
-    char *thread;
-    intptr_t offset;
-    __asm__("adrp %0, :gottprel:statreg_thread_\n\tldr %0, [%0, :gottprel_lo12:statreg_thread_]"
-            : "=r"(offset));
-    __asm__ __volatile__("mrs %0, tpidr_el0" : "=r"(thread));
-    return (struct statreg_lane_view_ *)(thread + offset);
-#else
-    return statreg_find_lane_view_(); /* musl cannot dlopen initial-exec TLS */
-#endif
-}
-
-#define STATREG_LOAD_ARRAY_(result, array) ((result) = statreg_view_address_()->arrays.array)
 
 #endif
 
