@@ -12,15 +12,21 @@
  * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
  *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
  *   reaches each run of 64 buckets. The manual's guarantees have the rarer exceptions.
+ * - With STATREG_DISABLE defined as 2, every function is an inline one that does nothing, and the
+ *   program needs no library. Calls succeed, and all that they give is empty.
  * - Members named `reserved` must be zero. Names that end in an underscore are private, and so is
  *   all else that only the headers in private/ name.
  */
 #ifndef STATREG_BASE_H
 #define STATREG_BASE_H
 
+#include <statreg/private/compiler.h>
+
+#ifndef STATREG_NO_LIBRARY_
 #if !defined(__linux__) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || \
     !(defined(__x86_64__) || defined(__aarch64__))
 #error "statreg supports 64-bit little-endian Linux on x86-64 and AArch64"
+#endif
 #endif
 
 #include <errno.h>
@@ -32,7 +38,11 @@
 #define STATREG_VERSION_MAJOR 1
 #define STATREG_VERSION_MINOR 1
 
+#ifdef STATREG_NO_LIBRARY_
+#define STATREG_API STATREG_FUNCTION_
+#else
 #define STATREG_API __attribute__((visibility("default")))
+#endif
 
 #ifdef __cplusplus
 #define STATREG_BEGIN_ extern "C" {
@@ -68,5 +78,9 @@ STATREG_API int statreg_last_error_code(void);
 STATREG_API int statreg_fail(int error, const char *reason);
 
 STATREG_END_
+
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/base.h>
+#endif
 
 #endif

@@ -21,6 +21,10 @@ STATREG_API int statreg_set_clock(uint64_t (*now_ns)(void *context), void *conte
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/clock.h>
+#else
 #include <statreg/private/clock.h>
+#endif
 
 #endif

@@ -85,4 +85,8 @@ STATREG_API int statreg_timer_key_append(char key[STATREG_MAX_KEY + 1], const ch
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/combine.h>
+#endif
+
 #endif

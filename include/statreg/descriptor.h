@@ -31,4 +31,8 @@ STATREG_API int statreg_descriptor_get(const statreg_descriptor *descriptor);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/descriptor.h>
+#endif
+
 #endif

@@ -51,4 +51,8 @@ STATREG_API const struct statreg_exemplar *statreg_stat_exemplar(const struct st
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/exemplar.h>
+#endif
+
 #endif

@@ -34,4 +34,8 @@ STATREG_API int statreg_stat_rebin(const struct statreg_stat *stat, int scale, d
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/exponential.h>
+#endif
+
 #endif

@@ -84,6 +84,11 @@ STATREG_API const statreg_region *statreg_region_in(statreg_family *family,
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/family.h>
+#endif
+#if !defined(STATREG_NO_LIBRARY_) || defined(__cplusplus)
 #include <statreg/private/family.h>
+#endif
 
 #endif

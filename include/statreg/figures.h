@@ -75,4 +75,8 @@ STATREG_API long double statreg_stat_figure(const struct statreg_stat *stat,
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/figures.h>
+#endif
+
 #endif

@@ -75,4 +75,8 @@ STATREG_API int statreg_write_row(struct statreg_column layout[], const char *co
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/format.h>
+#endif
+
 #endif

@@ -12,8 +12,8 @@
  *     worker_stats_release(&stats);
  *
  * Define STATREG_DISABLE to compile all of these macros away. Their arguments are then checked but
- * not evaluated, and they need nothing from the library. Define STATREG_NO_PROBES to leave out
- * only the USDT probes.
+ * not evaluated, and they need nothing from the library. Defined as 2, it removes calls of
+ * functions too. Define STATREG_NO_PROBES to leave out only the USDT probes.
  */
 #ifndef STATREG_GROUP_H
 #define STATREG_GROUP_H

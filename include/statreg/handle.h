@@ -144,6 +144,10 @@ STATREG_API void statreg_real_gauge_add(const statreg_real_gauge *gauge, double 
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/handle.h>
+#else
 #include <statreg/private/update.h>
+#endif
 
 #endif

@@ -83,4 +83,8 @@ STATREG_API void statreg_http_stop(statreg_http *server);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/http.h>
+#endif
+
 #endif

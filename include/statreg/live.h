@@ -22,7 +22,11 @@ STATREG_BEGIN_
  * `from_environment` is STATREG_LIVE, or NULL if that is unset or the program is set-user-ID. It is
  * called once, before main and before any constructor opens a stat, and must not call statreg.
  */
+#ifndef STATREG_NO_LIBRARY_
 STATREG_API const char *statreg_choose_live_directory(const char *from_environment);
+#else
+const char *statreg_choose_live_directory(const char *from_environment);
+#endif
 
 /*
  * 1 if this process has a live file that lacks nothing, and 0 if none was asked for. Otherwise the
@@ -92,5 +96,9 @@ STATREG_API int statreg_live_each_scope(statreg_live *live, statreg_scope_visito
                                         void *context);
 
 STATREG_END_
+
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/live.h>
+#endif
 
 #endif

@@ -102,4 +102,8 @@ STATREG_API const char *statreg_log_warning(const statreg_log *log);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/load.h>
+#endif
+
 #endif

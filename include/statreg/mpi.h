@@ -77,4 +77,8 @@ STATREG_API int statreg_mpi_report_write(const statreg_mpi_report *report,
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/mpi.h>
+#endif
+
 #endif

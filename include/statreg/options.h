@@ -19,10 +19,15 @@
 #define STATREG_ROUND_BOUNDS \
     .bounds = statreg_round_bounds_, .bound_count = STATREG_ROUND_BOUND_COUNT_
 
+#ifdef STATREG_NO_LIBRARY_
+#define STATREG_ROUND_BOUND_COUNT_ 1
+static const int64_t statreg_round_bounds_[1] STATREG_MAYBE_UNUSED_ = {0};
+#else
 #define STATREG_ROUND_BOUND_COUNT_ 2021
 STATREG_BEGIN_
 STATREG_API extern const int64_t statreg_round_bounds_[STATREG_ROUND_BOUND_COUNT_];
 STATREG_END_
+#endif
 
 /* The name matches [a-zA-Z_][a-zA-Z0-9_]*. The value is UTF-8; an empty one means no label. */
 struct statreg_label {

@@ -93,4 +93,8 @@ STATREG_API int statreg_otlp_stop(statreg_otlp *otlp);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/otlp.h>
+#endif
+
 #endif

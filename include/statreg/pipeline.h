@@ -162,4 +162,8 @@ STATREG_API int statreg_pipeline_report_write(const statreg_pipeline_report *rep
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/pipeline.h>
+#endif
+
 #endif

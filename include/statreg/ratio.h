@@ -46,4 +46,8 @@ STATREG_API const struct statreg_ratio *statreg_ratios_at(const statreg_ratios *
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/ratio.h>
+#endif
+
 #endif

@@ -49,4 +49,8 @@ STATREG_API int statreg_reader_publish(statreg_reader *reader, statreg_snapshot 
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/reader.h>
+#endif
+
 #endif

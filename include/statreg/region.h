@@ -39,4 +39,8 @@ STATREG_END_
 
 #include <statreg/private/region.h>
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/region.h>
+#endif
+
 #endif

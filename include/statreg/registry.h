@@ -71,4 +71,8 @@ STATREG_API int statreg_restart(statreg_registry *registry);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/registry.h>
+#endif
+
 #endif

@@ -90,4 +90,8 @@ STATREG_API int statreg_reporter_stop(statreg_reporter *reporter);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/reporter.h>
+#endif
+
 #endif

@@ -50,4 +50,8 @@ STATREG_END_
 
 #include <statreg/private/scope.h>
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/scope.h>
+#endif
+
 #endif

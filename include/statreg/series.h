@@ -67,4 +67,8 @@ STATREG_API int statreg_snapshot_each_series(const statreg_snapshot *snapshot, u
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/series.h>
+#endif
+
 #endif

@@ -85,9 +85,9 @@ struct statreg_stat {
     bool parallel;
     uint64_t warmups, work; /* region. Work saturates, and then counts in statreg/dropped/work. */
 
-    __extension__ union {
+    STATREG_EXTENSION_ union {
         uint64_t reserved[8]; /* but for the bytes of these members */
-        __extension__ struct {
+        STATREG_EXTENSION_ struct {
             struct statreg_unknown unknown;
             const struct statreg_exemplar *exemplars; /* histogram: by value. See exemplar.h. */
             size_t exemplar_count;
@@ -179,5 +179,9 @@ STATREG_API int statreg_update_interval(statreg_registry *registry,
 STATREG_API int statreg_update_stat(statreg_registry *registry, const struct statreg_stat *stat);
 
 STATREG_END_
+
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/snapshot.h>
+#endif
 
 #endif

@@ -75,4 +75,8 @@ STATREG_API int statreg_sum_finish(statreg_sum *sum, statreg_snapshot *out);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/sum.h>
+#endif
+
 #endif

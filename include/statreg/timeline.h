@@ -56,7 +56,7 @@ struct statreg_record {
     enum statreg_record_type type;
     enum statreg_link_type link_type;
     statreg_id id;
-    __extension__ union {
+    STATREG_EXTENSION_ union {
         const char *text; /* of a label; it lasts as long as the timeline */
         statreg_id name;  /* of an event class: a label */
         struct statreg_record_event event;
@@ -189,5 +189,9 @@ STATREG_API struct statreg_timeline_sink statreg_graph_sink(statreg_graph *graph
 STATREG_API int statreg_graph_write(const statreg_graph *graph, FILE *stream);
 
 STATREG_END_
+
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/timeline.h>
+#endif
 
 #endif

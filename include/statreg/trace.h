@@ -34,7 +34,7 @@ struct statreg_event {
     enum statreg_event_type type;
     uint32_t thread;  /* as gettid(2) gives it */
     uint64_t time_ns; /* by statreg_now; of a span, its start */
-    __extension__ union {
+    STATREG_EXTENSION_ union {
         uint64_t duration_ns; /* spans */
         double value;         /* counters */
     };
@@ -133,5 +133,9 @@ STATREG_API const struct statreg_event *statreg_capture_at(const statreg_capture
 STATREG_API int statreg_capture_write(const statreg_capture *capture, FILE *stream);
 
 STATREG_END_
+
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/trace.h>
+#endif
 
 #endif

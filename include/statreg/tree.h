@@ -47,4 +47,8 @@ STATREG_API const struct statreg_tree_node *statreg_tree_at(const statreg_tree *
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/tree.h>
+#endif
+
 #endif

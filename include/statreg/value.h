@@ -32,4 +32,8 @@ STATREG_API int statreg_read(const struct statreg_handle *handle, statreg_snapsh
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/value.h>
+#endif
+
 #endif

@@ -60,4 +60,8 @@ STATREG_API void statreg_watch_free(statreg_watch *watch);
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/watch.h>
+#endif
+
 #endif

@@ -73,4 +73,8 @@ STATREG_API int statreg_window_read(statreg_window *window, uint64_t last_ms,
 
 STATREG_END_
 
+#ifdef STATREG_NO_LIBRARY_
+#include <statreg/private/disabled/window.h>
+#endif
+
 #endif

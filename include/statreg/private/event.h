@@ -2,12 +2,15 @@
 #ifndef STATREG_PRIVATE_EVENT_H
 #define STATREG_PRIVATE_EVENT_H
 
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
 #include <statreg/clock.h>
 #include <statreg/private/group.h>
+
+#ifndef STATREG_NO_LIBRARY_
+
 #include <statreg/private/probe.h>
 
 STATREG_BEGIN_
@@ -236,6 +239,8 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
             __builtin_classify_type(value) == STATREG_REAL_TYPE_CLASS_,                    \
         (struct statreg_fraction_ *)0, (struct statreg_whole_ *)0)) statreg_check_ = NULL; \
     const int64_t statreg_word_ = __extension__ STATREG_VALUE_(field, value)
+
+#endif
 
 #endif
 

@@ -2,7 +2,7 @@
 #ifndef STATREG_PRIVATE_FAMILY_H
 #define STATREG_PRIVATE_FAMILY_H
 
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
@@ -13,9 +13,11 @@ STATREG_BEGIN_
 
 struct statreg_family;
 
+#ifndef STATREG_NO_LIBRARY_
 /* `room` is the length of `values`, or SIZE_MAX if that is unknown. */
 STATREG_API const void *statreg_member_(struct statreg_family *family, enum statreg_kind kind,
                                         const char *const values[], size_t room);
+#endif
 
 STATREG_END_
 

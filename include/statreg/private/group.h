@@ -33,6 +33,7 @@ struct statreg_field_ {
 /* Describes field `index` in `field`, whose options are zero, and calls its `open`. */
 typedef void statreg_describe_(size_t index, struct statreg_field_ *field);
 
+#ifndef STATREG_NO_LIBRARY_
 STATREG_API int statreg_group_open_(struct statreg_group_ *group, size_t field_count,
                                     statreg_describe_ *describe, statreg_registry *registry,
                                     const char *instance, const struct statreg_label *labels,
@@ -42,6 +43,7 @@ STATREG_API int statreg_describe_family_(struct statreg_field_ *field,
                                          const char *const label_names[], size_t label_count,
                                          uint64_t idle_ms);
 STATREG_API void statreg_group_release_(struct statreg_group_ *group, size_t field_count);
+#endif
 
 STATREG_END_
 
@@ -76,7 +78,7 @@ STATREG_END_
         tag (*statreg_shape_)[STATREG_TEXT_COUNT_(__VA_ARGS__)]; \
     }
 #define STATREG_TEXT_COUNT_(...) \
-    (__extension__ sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
+    (STATREG_EXTENSION_ sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
 #define STATREG_MEMBER_(tag, ...) \
     STATREG_IF_LIST_(STATREG_FAMILY_TYPE_, , tag) tag STATREG_FIRST_(__VA_ARGS__);
 
@@ -108,7 +110,6 @@ STATREG_END_
     statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__)); \
     STATREG_REST_(STATREG_OPTION_, __VA_ARGS__)
 
-#define STATREG_FUNCTION_ static __inline__ __attribute__((unused))
 #define STATREG_FIELD_COUNT_(type) \
     ((sizeof(struct type) - sizeof(struct statreg_group_)) / sizeof(struct statreg_handle))
 
@@ -127,7 +128,7 @@ STATREG_END_
         struct type *statreg_self_, statreg_registry *statreg_in_, const char *statreg_name_,     \
         const struct statreg_label *statreg_labels_, size_t statreg_count_)                       \
     {                                                                                             \
-        __builtin_memset(statreg_self_, 0, sizeof *statreg_self_);                                \
+        STATREG_CLEAR_(statreg_self_);                                                            \
         return STATREG_IF_ENABLED_(statreg_group_open_(                                           \
             &statreg_self_->statreg_header_, STATREG_FIELD_COUNT_(type), type##_describe_,        \
             statreg_in_, statreg_name_, statreg_labels_, statreg_count_));                        \
@@ -144,6 +145,10 @@ STATREG_END_
     }                                                                                             \
     struct type
 
+#ifndef STATREG_NO_LIBRARY_
+#define STATREG_CLEAR_(object) __builtin_memset(object, 0, sizeof *(object))
+#endif
+
 #ifndef STATREG_DISABLE
 
 #define STATREG_IF_ENABLED_(call) (call)
@@ -159,15 +164,22 @@ STATREG_END_
 #else
 
 /* A call, so that neither using the result nor ignoring it draws a warning. */
-STATREG_INLINE_ int statreg_disabled_(int zero)
+STATREG_FUNCTION_ int statreg_disabled_(int zero)
 {
     return zero;
 }
 
+#ifdef STATREG_NO_LIBRARY_
+#define statreg_group_open_(group, count, describe, registry, instance, labels, label_count) \
+    ((void)(describe), (void)(registry), (void)(instance), (void)(labels), (void)(label_count), 0)
+#define statreg_describe_family_(field, names, count, idle_ms) ((void)(names), (void)(idle_ms), 0)
+#define statreg_group_release_(group, count) (void)(group)
+#endif
+
 /* A dead branch, since clang warns of a static that only sizeof names. */
 #define STATREG_IF_ENABLED_(call) statreg_disabled_(0 ? (call) : 0)
 #define STATREG_DEFAULT_REGISTRY_ NULL
-#define STATREG_GLOBAL_(type, variable, instance) struct type variable __attribute__((unused))
+#define STATREG_GLOBAL_(type, variable, instance) struct type variable STATREG_MAYBE_UNUSED_
 #define statreg_set_details(...) STATREG_IF_ENABLED_(statreg_set_details(__VA_ARGS__))
 
 #endif

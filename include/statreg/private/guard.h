@@ -2,7 +2,7 @@
 #ifndef STATREG_PRIVATE_GUARD_H
 #define STATREG_PRIVATE_GUARD_H
 
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
@@ -14,7 +14,7 @@
 #define STATREG_ONLY_GAUGE_(gauge) (gauge)
 #else
 #define STATREG_ONLY_GAUGE_(gauge) \
-    (__extension__ _Generic((gauge), statreg_gauge * : (gauge), const statreg_gauge * : (gauge)))
+    (STATREG_EXTENSION_ _Generic((gauge), statreg_gauge * : (gauge), const statreg_gauge * : (gauge)))
 #endif
 
 #ifndef STATREG_DISABLE

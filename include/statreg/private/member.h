@@ -2,11 +2,13 @@
 #ifndef STATREG_PRIVATE_MEMBER_H
 #define STATREG_PRIVATE_MEMBER_H
 
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
 #include <statreg/private/event.h>
+
+#ifndef STATREG_NO_LIBRARY_
 
 STATREG_BEGIN_
 
@@ -51,6 +53,8 @@ STATREG_INLINE_ void statreg_member_duration_end_(struct statreg_member_duration
 
 STATREG_END_
 
+#endif
+
 /* The values must be used in the expression that makes them: they may point into temporaries. */
 #ifdef __cplusplus
 extern "C++" {
@@ -58,7 +62,7 @@ template <size_t count> struct statreg_values_ {
     const char *each[count];
 };
 template <size_t count, typename... Values>
-inline __attribute__((always_inline)) statreg_values_<count> statreg_values_of_(Values... values)
+inline STATREG_ALWAYS_INLINE_ statreg_values_<count> statreg_values_of_(Values... values)
 {
     static_assert(sizeof...(values) == count, "STAT_IN needs one value for each label");
     return {{values...}};
@@ -66,13 +70,16 @@ inline __attribute__((always_inline)) statreg_values_<count> statreg_values_of_(
 }
 #define STATREG_VALUES_(family, ...) \
     statreg_values_of_<STATREG_LABELS_OF_(family)>(__VA_ARGS__).each
-#else
+#elif defined(__GNUC__)
 #define STATREG_VALUES_(family, ...)                                                    \
     (__extension__({                                                                    \
          _Static_assert(STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(family), \
                         "STAT_IN needs one value for each label");                      \
      }),                                                                                \
      (const char *const[]){__VA_ARGS__})
+#else
+#define STATREG_VALUES_(family, ...) \
+    sizeof(char[STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(family) ? 1 : -1])
 #endif
 
 #define STATREG_LABELS_OF_(family) \

@@ -3,7 +3,7 @@
 #define STATREG_PRIVATE_PREPROCESSOR_H
 
 /* A program's choice of warnings is for its own code. The project's build checks these headers. */
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 

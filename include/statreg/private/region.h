@@ -2,9 +2,11 @@
 #ifndef STATREG_PRIVATE_REGION_H
 #define STATREG_PRIVATE_REGION_H
 
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
+
+#ifndef STATREG_NO_LIBRARY_
 
 STATREG_BEGIN_
 
@@ -23,6 +25,8 @@ STATREG_INLINE_ struct statreg_visit_ statreg_region_enter_(const statreg_region
 }
 
 STATREG_END_
+
+#endif
 
 #ifndef STATREG_DISABLE
 #define STATREG_REGION_(region) \

@@ -2,11 +2,13 @@
 #ifndef STATREG_PRIVATE_SCOPE_H
 #define STATREG_PRIVATE_SCOPE_H
 
-#ifndef STATREG_CHECK_HEADERS_
+#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
 #include <statreg/private/event.h>
+
+#ifndef STATREG_NO_LIBRARY_
 
 STATREG_BEGIN_
 
@@ -190,6 +192,8 @@ STATREG_PUBLIC_SCOPE_ void statreg_scope_end(const char *name)
 }
 
 STATREG_END_
+
+#endif
 
 #ifndef STATREG_DISABLE
 #define STATREG_SCOPE_(name) STATREG_SCOPE_AS_(STATREG_PASTE_(statreg_scope_, __COUNTER__), name)

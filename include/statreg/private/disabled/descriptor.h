@@ -1,0 +1,22 @@
+/* Private: what the functions of descriptor.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API statreg_descriptor *statreg_descriptor_new(void)
+{
+    return STATREG_DUMMY_(statreg_descriptor);
+}
+
+STATREG_API void statreg_descriptor_free(statreg_descriptor *descriptor)
+{
+}
+
+STATREG_API void statreg_descriptor_set(statreg_descriptor *descriptor, int fd)
+{
+}
+
+STATREG_API int statreg_descriptor_get(const statreg_descriptor *descriptor)
+{
+    return -EBADF;
+}

@@ -1,0 +1,24 @@
+/* Private: what the functions of exemplar.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API int statreg_histogram_record_exemplar(const statreg_histogram *histogram,
+                                                  int64_t sample, const char *trace_id,
+                                                  const char *span_id)
+{
+    return 0;
+}
+
+STATREG_API int statreg_real_histogram_record_exemplar(const statreg_real_histogram *histogram,
+                                                       double sample, const char *trace_id,
+                                                       const char *span_id)
+{
+    return 0;
+}
+
+STATREG_API const struct statreg_exemplar *statreg_stat_exemplar(const struct statreg_stat *stat,
+                                                                 int64_t above, int64_t up_to)
+{
+    return NULL;
+}

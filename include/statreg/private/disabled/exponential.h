@@ -1,0 +1,12 @@
+/* Private: what the functions of exponential.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API int statreg_stat_rebin(const struct statreg_stat *stat, int scale, double factor,
+                                   struct statreg_exponential *layout, uint64_t *counts,
+                                   size_t room)
+{
+    STATREG_CLEAR_(layout);
+    return 0;
+}

@@ -1,0 +1,40 @@
+/* Private: what the functions of format.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API int statreg_snapshot_write(const statreg_snapshot *snapshot, enum statreg_format format,
+                                       FILE *stream)
+{
+    return 0;
+}
+
+STATREG_API int statreg_snapshot_write_table(const statreg_snapshot *snapshot, const size_t *order,
+                                             size_t count, FILE *stream)
+{
+    return 0;
+}
+
+STATREG_API char *statreg_format_figure(char text[STATREG_FIGURE_SIZE], double value,
+                                        const char *unit)
+{
+    snprintf(text, STATREG_FIGURE_SIZE, "%g", value);
+    return text;
+}
+
+STATREG_API char *statreg_format_exact(char text[STATREG_FIGURE_SIZE], double value)
+{
+    snprintf(text, STATREG_FIGURE_SIZE, "%.17g", value);
+    return text;
+}
+
+STATREG_API size_t statreg_write_text(const char *text, FILE *stream)
+{
+    return 0;
+}
+
+STATREG_API int statreg_write_row(struct statreg_column layout[], const char *const cells[],
+                                  size_t count, enum statreg_format format, FILE *stream)
+{
+    return 0;
+}

@@ -1,0 +1,21 @@
+/* Private: what the functions of otlp.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API int statreg_otlp_start(statreg_otlp **otlp, statreg_registry *registry,
+                                   const struct statreg_otlp_options *options)
+{
+    *otlp = STATREG_DUMMY_(statreg_otlp);
+    return 0;
+}
+
+STATREG_API int statreg_otlp_flush(statreg_otlp *otlp)
+{
+    return 0;
+}
+
+STATREG_API int statreg_otlp_stop(statreg_otlp *otlp)
+{
+    return 0;
+}

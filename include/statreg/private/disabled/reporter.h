@@ -1,0 +1,28 @@
+/* Private: what the functions of reporter.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *registry,
+                                       const struct statreg_reporter_options *options)
+{
+    *reporter = STATREG_DUMMY_(statreg_reporter);
+    return 0;
+}
+
+STATREG_API int statreg_reporter_start_from_env(statreg_reporter **reporter,
+                                                statreg_registry *registry)
+{
+    *reporter = NULL;
+    return 0;
+}
+
+STATREG_API int statreg_reporter_flush(statreg_reporter *reporter)
+{
+    return 0;
+}
+
+STATREG_API int statreg_reporter_stop(statreg_reporter *reporter)
+{
+    return 0;
+}

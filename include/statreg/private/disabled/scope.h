@@ -1,0 +1,30 @@
+/* Private: what the functions of scope.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API void statreg_scope_begin(const char *name)
+{
+}
+
+STATREG_API void statreg_scope_end(const char *name)
+{
+}
+
+STATREG_API void statreg_profile_pause(void)
+{
+}
+
+STATREG_API void statreg_profile_resume(void)
+{
+}
+
+STATREG_API int statreg_profile_reset(statreg_registry *registry)
+{
+    return 0;
+}
+
+STATREG_API int statreg_set_metadata(const char *name, const char *value)
+{
+    return 0;
+}

@@ -1,0 +1,15 @@
+/* Private: what the functions of series.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API uint64_t statreg_snapshot_series_edition(const statreg_snapshot *snapshot)
+{
+    return 0;
+}
+
+STATREG_API int statreg_snapshot_each_series(const statreg_snapshot *snapshot, uint64_t known,
+                                             statreg_series_visitor *visit, void *context)
+{
+    return 0;
+}

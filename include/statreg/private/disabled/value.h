@@ -1,0 +1,36 @@
+/* Private: what the functions of value.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API int64_t statreg_counter_value(const statreg_counter *counter)
+{
+    return 0;
+}
+
+STATREG_API double statreg_real_counter_value(const statreg_real_counter *counter)
+{
+    return 0;
+}
+
+STATREG_API int64_t statreg_gauge_value(const statreg_gauge *gauge)
+{
+    return 0;
+}
+
+STATREG_API double statreg_real_gauge_value(const statreg_real_gauge *gauge)
+{
+    return 0;
+}
+
+STATREG_API int statreg_read(const struct statreg_handle *handle, statreg_snapshot *storage,
+                             struct statreg_stat *stat)
+{
+    static const struct statreg_options none = STATREG_ZERO_;
+    if (stat) {
+        STATREG_CLEAR_(stat);
+        stat->key = stat->name = "";
+        stat->options = &none;
+    }
+    return 0;
+}

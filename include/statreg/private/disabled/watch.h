@@ -1,0 +1,43 @@
+/* Private: what the functions of watch.h do in a program without the library. */
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
+
+STATREG_API statreg_watch *statreg_watch_new(statreg_registry *registry, const char *name,
+                                             const struct statreg_options *options,
+                                             int64_t (*read)(void *context), void *context)
+{
+    return STATREG_DUMMY_(statreg_watch);
+}
+
+STATREG_API statreg_watch *statreg_watch_new_real(statreg_registry *registry, const char *name,
+                                                  const struct statreg_options *options,
+                                                  double (*read)(void *context), void *context)
+{
+    return STATREG_DUMMY_(statreg_watch);
+}
+
+STATREG_API statreg_watch *statreg_watch_new_counter(statreg_registry *registry, const char *name,
+                                                     const struct statreg_options *options,
+                                                     int64_t (*read)(void *context), void *context)
+{
+    return STATREG_DUMMY_(statreg_watch);
+}
+
+STATREG_API statreg_watch *statreg_watch_new_real_counter(statreg_registry *registry,
+                                                          const char *name,
+                                                          const struct statreg_options *options,
+                                                          double (*read)(void *context),
+                                                          void *context)
+{
+    return STATREG_DUMMY_(statreg_watch);
+}
+
+STATREG_API int statreg_watch_process(statreg_registry *registry)
+{
+    return 0;
+}
+
+STATREG_API void statreg_watch_free(statreg_watch *watch)
+{
+}
