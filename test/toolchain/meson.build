@@ -1,7 +1,7 @@
 # Unlike test_headers.py, this also runs in sanitizer and cross builds.
 test('every-macro', executable('every-macro', 'every_macro.c', dependencies: statreg_dep))
 
-foreach name : ['families', 'flags', 'headers', 'linkers', 'mistakes', 'plugins', 'probes', 'sanitizer', 'targets', 'valgrind']
+foreach name : ['disabled', 'families', 'flags', 'headers', 'linkers', 'mistakes', 'plugins', 'probes', 'sanitizer', 'targets', 'valgrind']
   test(
     name,
     find_program('python3'),

@@ -74,7 +74,7 @@ class Disabled(ScratchTest):
                     self.small_libc(), switch, "-c", *SOURCES, cwd=self.scratch)
 
     def test_other_compilers_see_only_standard_c(self):
-        text = run(*strict("clang"), "-U__GNUC__", "-ffreestanding", "-nostdlibinc",
+        text = run(*strict("clang"), "-U__GNUC__", "-U__clang__", "-ffreestanding", "-nostdlibinc",
                    self.small_libc(), "-DSTATREG_DISABLE", "-E", *SOURCES)
         ours = "".join(part for part in re.split(r'^# \d+ "', text, flags=re.M)
                        if part.startswith(str(INCLUDE.parent)))

@@ -2,19 +2,30 @@
 #ifndef STATREG_PRIVATE_COMPILER_H
 #define STATREG_PRIVATE_COMPILER_H
 
-/* STATREG_DISABLE may be defined as nothing or as a word, which must not draw -Wundef. */
-#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
+#if defined(__GNUC__) || defined(__clang__)
+#define STATREG_GNU_
+#endif
+
+#if defined(STATREG_GNU_) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
+/* STATREG_DISABLE may be defined as nothing, or as a word such as ON. */
+#ifdef STATREG_GNU_
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wundef"
+#endif
 /* Where there can be no library, there are no other files' stats for a call to reach. */
 #ifdef STATREG_DISABLE
-#if !defined(__GNUC__) || !defined(__LP64__) || defined(_WIN32) || STATREG_DISABLE + 0 == 2
+#if !defined(STATREG_GNU_) || !defined(__LP64__) || defined(_WIN32) || STATREG_DISABLE + 0 == 2
 #define STATREG_NO_LIBRARY_
 #endif
 #endif
+#ifdef STATREG_GNU_
+#pragma GCC diagnostic pop
+#endif
 
-#ifdef __GNUC__
+#ifdef STATREG_GNU_
 #define STATREG_EXTENSION_ __extension__
 #define STATREG_MAYBE_UNUSED_ __attribute__((unused))
 #define STATREG_ALWAYS_INLINE_ __attribute__((always_inline))

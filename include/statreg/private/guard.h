@@ -2,7 +2,9 @@
 #ifndef STATREG_PRIVATE_GUARD_H
 #define STATREG_PRIVATE_GUARD_H
 
-#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
+#include <statreg/private/compiler.h>
+
+#if defined(STATREG_GNU_) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 

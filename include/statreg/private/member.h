@@ -2,7 +2,9 @@
 #ifndef STATREG_PRIVATE_MEMBER_H
 #define STATREG_PRIVATE_MEMBER_H
 
-#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
+#include <statreg/private/compiler.h>
+
+#if defined(STATREG_GNU_) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
@@ -70,7 +72,7 @@ inline STATREG_ALWAYS_INLINE_ statreg_values_<count> statreg_values_of_(Values..
 }
 #define STATREG_VALUES_(family, ...) \
     statreg_values_of_<STATREG_LABELS_OF_(family)>(__VA_ARGS__).each
-#elif defined(__GNUC__)
+#elif defined(STATREG_GNU_)
 #define STATREG_VALUES_(family, ...)                                                    \
     (__extension__({                                                                    \
          _Static_assert(STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(family), \

@@ -2,8 +2,10 @@
 #ifndef STATREG_PRIVATE_PREPROCESSOR_H
 #define STATREG_PRIVATE_PREPROCESSOR_H
 
+#include <statreg/private/compiler.h>
+
 /* A program's choice of warnings is for its own code. The project's build checks these headers. */
-#if defined(__GNUC__) && !defined(STATREG_CHECK_HEADERS_)
+#if defined(STATREG_GNU_) && !defined(STATREG_CHECK_HEADERS_)
 #pragma GCC system_header
 #endif
 
@@ -18,7 +20,7 @@
 /* `yes` if the first of the rest begins with a parenthesis, and else `no`. */
 #define STATREG_IF_LIST_(yes, no, ...) STATREG_IF_LIST_NOW_(yes, no, __VA_ARGS__, )
 #define STATREG_IF_LIST_NOW_(yes, no, first, ...) STATREG_THIRD_(STATREG_COMMA_ first, yes, no, )
-#define STATREG_COMMA_(...) ,
+#define STATREG_COMMA_(...) ~, /* with a comma alone, clang for Windows splits no argument */
 
 /* Assembly that defines a hidden symbol once in a module, however many files hold it. */
 #define STATREG_ONCE_(symbol, section, flags, body)                                              \

@@ -1,5 +1,5 @@
 /* Private: what the functions of reporter.h do in a program without the library. */
-#ifdef __GNUC__
+#ifdef STATREG_GNU_
 #pragma GCC system_header
 #endif
 
