@@ -9,9 +9,9 @@
 #include <sys/param.h>
 
 #include "lane/pool.h"
-#include "lane/stack.h"
 #include "lane/words.h"
 #include "live/file.h"
+#include "os/stack.h"
 
 enum {
     GROWING = 1,

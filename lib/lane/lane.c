@@ -6,11 +6,11 @@
 
 #include "base/error.h"
 #include "lane/pool.h"
-#include "lane/stack.h"
 #include "lane/timer.h"
 #include "lane/words.h"
 #include "live/file.h"
 #include "os/clock.h"
+#include "os/stack.h"
 
 _Static_assert(sizeof(struct srg_lane) <= 64 * sizeof(uint64_t), "it is a piece of the pool");
 

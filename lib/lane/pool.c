@@ -2,9 +2,9 @@
 
 #include <sys/param.h>
 
-#include "lane/stack.h"
 #include "lane/words.h"
 #include "live/file.h"
+#include "os/stack.h"
 
 /* A chunk is an eighth of all before it, within these sizes. */
 enum {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lane/stack.h"
+#include "os/stack.h"
 
 enum {
     ALIGNMENT = 64, /* the name starts within this many bytes, after the struct */
