@@ -13,13 +13,15 @@ project(
 
 cc = meson.get_compiler('c')
 
-if (host_machine.system() != 'linux' or host_machine.endian() != 'little'
-    or host_machine.cpu_family() not in ['x86_64', 'aarch64'] or cc.sizeof('void *') != 8)
-  error('statreg needs 64-bit little-endian Linux on x86-64 or AArch64, since its inlined update',
-        'uses their thread pointers and publish uses membarrier(2). This target is',
-        '@0@-bit @1@-endian'.format(8 * cc.sizeof('void *'), host_machine.endian()),
+if host_machine.system() == 'windows' or cc.sizeof('void *') != 8
+  error('statreg needs a 64-bit POSIX system, since an update is one store of a 64-bit word.',
+        'This target is @0@-bit'.format(8 * cc.sizeof('void *')),
         host_machine.system(), 'on', host_machine.cpu_family())
 endif
+
+# Without this, statreg/private/target.h chooses the mode.
+mode_args = get_option('portable') ? ['-DSTATREG_PORTABLE'] : []
+add_project_arguments(mode_args, language: ['c', 'cpp'])
 
 add_project_arguments(
   '-D_GNU_SOURCE',

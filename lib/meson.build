@@ -72,11 +72,13 @@ core_libs = both_libraries(
 
 statreg_dep = declare_dependency(
   link_with: core_libs.get_shared_lib(),
+  compile_args: mode_args,
   include_directories: public_include,
   dependencies: threads_dep,
 )
 statreg_static_dep = declare_dependency(
   link_with: core_libs.get_static_lib(),
+  compile_args: mode_args,
   link_args: stay_loaded,
   include_directories: public_include,
   dependencies: core_deps,
@@ -87,6 +89,7 @@ meson.override_dependency('statreg', statreg_static_dep, static: true)
 pkgconfig.generate(
   core_libs.get_shared_lib(),
   description: 'Lock-free counters and statistics',
+  extra_cflags: mode_args,
   libraries_private: stay_loaded,
 )
 

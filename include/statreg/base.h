@@ -22,11 +22,8 @@
 
 #include <statreg/private/compiler.h>
 
-#ifndef STATREG_NO_LIBRARY_
-#if !defined(__linux__) || !defined(__LP64__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || \
-    !(defined(__x86_64__) || defined(__aarch64__))
-#error "statreg supports 64-bit little-endian Linux on x86-64 and AArch64"
-#endif
+#if !defined(STATREG_NO_LIBRARY_) && (!defined(__LP64__) || defined(_WIN32))
+#error "statreg needs a 64-bit POSIX system"
 #endif
 
 #include <errno.h>

@@ -271,9 +271,11 @@ static int encode(void *context, const struct statreg_series *series)
 
     if (!series->metric) {
         const size_t *offsets = (void *)kept->offsets.start;
-        /* The wire is little-endian, as every supported machine is. */
-        memcpy(kept->steady.start + offsets[encoder->values_done++], &series->value,
-               sizeof(double));
+        uint64_t bits;
+        memcpy(&bits, &series->value, sizeof bits);
+        if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) /* the wire is little-endian */
+            bits = __builtin_bswap64(bits);
+        memcpy(kept->steady.start + offsets[encoder->values_done++], &bits, sizeof bits);
         return 0;
     }
     int error = series->is_first ? begin_family(encoder, series->metric) : 0;

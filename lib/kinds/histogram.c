@@ -1,7 +1,7 @@
 #include "kinds/kinds.h"
 #include "snapshot/buckets.h"
 
-#if defined(__x86_64__)
+#ifdef STATREG_X86_64_
 #include <cpuid.h>
 
 /* Asked once, at start-up: a hypervisor takes microseconds to answer. */

@@ -19,7 +19,8 @@
  *
  * With a fence on each side, W4 sees P1 or P3 sees W2. So either the writer knows that the cell is
  * wanted, or the publisher knows that the writer is in it. W3 restrains only the compiler: P2 is
- * membarrier(2), which runs a real fence on the writer's processor, once for a batch of cells.
+ * membarrier(2), which runs a real fence on the writer's processor, once for a batch of cells. In
+ * the portable mode W3 is a real fence, and P2 one of the publisher alone.
  *
  * From then on the cell changes only at R4, after the state has changed, so a publisher whose P5
  * works has read it whole. If P5 comes before R1 or R3, that swap fails, and the writer goes to R4.
@@ -56,8 +57,8 @@ enum {
     BATCH_PAGES = 512,
 };
 
-/* Once the system has refused P2, cells are no longer FAST, and W3 is a real fence. */
-static bool writers_fence;
+/* Once the system has refused P2, W3 is a real fence, and so tuned cells are no longer FAST. */
+static bool writers_fence = !STATREG_TUNED_;
 
 static struct cut_item {
     struct statreg_cell_ *cell;
@@ -120,7 +121,7 @@ uint64_t *srg_cell_enter(struct statreg_cell_ *cell, bool inlined)
         hand_over(cell, state);
     srg_cell_empty(cell, state & SRG_BINNED);
     statreg_mark_(words, (uint64_t)cell);
-    bool fast = inlined && !__atomic_load_n(&writers_fence, __ATOMIC_RELAXED);
+    bool fast = inlined && !(STATREG_TUNED_ && __atomic_load_n(&writers_fence, __ATOMIC_RELAXED));
     /* A publisher that sees LIVE sees the mark, so this needs no W4. For credit_open_time, a fence.
      */
     __atomic_fetch_or(&cell->state, SRG_LIVE | (fast ? STATREG_FAST_ : 0), __ATOMIC_SEQ_CST);
@@ -260,7 +261,7 @@ static void want(struct srg_cut *cut, struct cut_item *item, uint64_t state)
                      __ATOMIC_RELEASE);
     item->spare = NULL;
     cut->pages += pages;
-    cut->was_inlined |= state & STATREG_FAST_;
+    cut->was_inlined |= STATREG_TUNED_ && state & STATREG_FAST_;
 }
 
 struct srg_cut srg_cut_begin(uint64_t now)

@@ -34,9 +34,8 @@ CK_STACK_CONTAINER(struct srg_lane, spare, lane_of)
 
 __attribute__((noinline)) struct statreg_lane_view_ *statreg_find_lane_view_(void)
 {
-    struct statreg_lane_view_ *view = &statreg_thread_.view;
-    __asm__ __volatile__("" : "+r"(view)); /* so that no compiler infers a const function */
-    return view;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* so that no compiler infers a const function */
+    return &statreg_thread_.view;
 }
 
 struct srg_lane *srg_first_lane(void)
@@ -81,7 +80,7 @@ static void show_lane(struct srg_lane *lane)
 
 void srg_lane_mirror(intptr_t offset)
 {
-#if defined(__GLIBC__) && defined(__x86_64__)
+#ifdef STATREG_INLINE_TLS_
     struct srg_thread *thread = srg_this_thread();
     thread->mirror = (struct statreg_arrays_ *)(statreg_thread_pointer_() + offset);
     show_lane(thread->lane);

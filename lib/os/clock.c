@@ -17,10 +17,18 @@
 #include <time.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
+#ifdef STATREG_X86_64_
 #define CYCLE_SOURCE "tsc\n"
 #else
 #define CYCLE_SOURCE "arch_sys_counter\n"
+#endif
+
+/* Without these there is no tuned mode, which alone depends on how they differ. */
+#ifndef CLOCK_MONOTONIC_RAW
+#define CLOCK_MONOTONIC_RAW CLOCK_MONOTONIC
+#endif
+#ifndef CLOCK_BOOTTIME
+#define CLOCK_BOOTTIME CLOCK_MONOTONIC
 #endif
 
 enum {
@@ -121,7 +129,7 @@ static void begin_calibration(void)
 
 void srg_clock_start(void)
 {
-    if (!kernel_uses_cycles())
+    if (!STATREG_TUNED_ || !kernel_uses_cycles())
         return;
     uint64_t raw_ns = read_ns(CLOCK_MONOTONIC_RAW);
     raw_offset = (int64_t)(read_ns(CLOCK_MONOTONIC) - raw_ns);
@@ -149,8 +157,8 @@ void srg_clock_show_terms(uint64_t *scale, uint64_t *offset, uint64_t *raw_lead)
 
 uint64_t srg_clock_by_terms(uint64_t scale, uint64_t offset, uint64_t raw_lead)
 {
-    return scale ? statreg_scale_cycles_(ordered_cycles(), scale) + offset
-                 : read_ns(CLOCK_MONOTONIC_RAW) + raw_lead;
+    return STATREG_TUNED_ && scale ? statreg_scale_cycles_(ordered_cycles(), scale) + offset
+                                   : read_ns(CLOCK_MONOTONIC_RAW) + raw_lead;
 }
 
 static void note_agreement(struct clock_reading now, uint64_t scale, int64_t lead)
@@ -229,7 +237,7 @@ uint64_t statreg_now_slowly_(void)
 {
     if (user_clock)
         return user_clock(user_context);
-    if (!uses_raw_clock)
+    if (!STATREG_TUNED_ || !uses_raw_clock)
         return read_ns(CLOCK_MONOTONIC);
     if (take_flag(&calibrating))
         calibrate();

@@ -12,7 +12,7 @@ struct srg_instant {
 void srg_clock_start(void);
 /* Keeps there what another process needs to read this clock: see srg_clock_by_terms. */
 void srg_clock_show_terms(uint64_t *scale, uint64_t *offset, uint64_t *raw_lead);
-/* By the cycle counter unless `scale` is 0, and else by the raw clock. */
+/* By the cycle counter unless `scale` is 0 or the mode is portable, and else by the raw clock. */
 uint64_t srg_clock_by_terms(uint64_t scale, uint64_t offset, uint64_t raw_lead);
 
 /* Also checks the cycle counter. May run the user's clock, so call it outside the locks. */

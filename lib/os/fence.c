@@ -1,10 +1,14 @@
 #include "os/fence.h"
 
-#include <sys/syscall.h>
+#include <statreg/private/target.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
+
+#if STATREG_TUNED_
+
+#include <sys/syscall.h>
 
 /* From linux/membarrier.h, which musl's headers lack. */
 enum {
@@ -39,3 +43,22 @@ void srg_await_stores(void)
     while (syscall(SYS_nanosleep, &left, &left) != 0 && errno == EINTR)
         continue;
 }
+
+#else
+
+bool srg_fence_register(void)
+{
+    return false;
+}
+
+bool srg_fence_all_threads(void)
+{
+    return false;
+}
+
+/* Every writer has had a fence of its own from the start. */
+void srg_await_stores(void)
+{
+}
+
+#endif

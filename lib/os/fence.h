@@ -1,4 +1,5 @@
-/* A fence that one thread runs on behalf of all: membarrier(2). A sandbox may refuse it. */
+/* A fence that one thread runs on behalf of all: membarrier(2). A sandbox may refuse it, and the
+ * portable mode always does. */
 #ifndef SRG_FENCE_H
 #define SRG_FENCE_H
 

@@ -1,13 +1,17 @@
 #include "os/proc.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <statreg/private/target.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#if STATREG_TUNED_
 
 #include "base/time_units.h"
 
@@ -130,3 +134,77 @@ bool srg_proc_writes_mapping(int pid, uint64_t address, uint64_t inode)
     (void)fclose(maps);
     return found;
 }
+
+/* The path in a line of the maps, if that is where the process writes a file with that suffix. */
+static char *written_path_in(char *line, const char *suffix)
+{
+    char *path = strchr(line, '/'), *dot = strrchr(line, '.');
+    line[strcspn(line, "\n")] = '\0';
+    if (!path || !dot || dot < path || !memmem(line, (size_t)(path - line), " rw-s ", 6) ||
+        strncmp(dot, suffix, strlen(suffix)) != 0)
+        return NULL;
+    char *end = dot + strlen(suffix);
+    if (*end && strcmp(end, " (deleted)") != 0)
+        return NULL;
+    *end = '\0';
+    return path;
+}
+
+/* The process may see other mounts, or its file may have been removed. */
+static char *way_to_mapped(int pid, const char *line, const char *name)
+{
+    char *path;
+    if (asprintf(&path, "/proc/%d/map_files/%.*s", pid, (int)strcspn(line, " "), line) < 0)
+        return NULL;
+    if (access(path, R_OK) == 0)
+        return path;
+    free(path);
+    if (asprintf(&path, "/proc/%d/root%s", pid, name) < 0)
+        return NULL;
+    if (access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+int srg_proc_find_mapping(int pid, const char *suffix, char **name, char **path)
+{
+    *name = *path = NULL;
+    if (pid <= 0)
+        return -ESRCH;
+    FILE *maps = fopen(path_of(pid, "maps").text, "re");
+    if (!maps)
+        return errno == ENOENT ? -ESRCH : -errno;
+    char *line = NULL, *found = NULL;
+    for (size_t room = 0; !found && getline(&line, &room, maps) > 0;)
+        found = written_path_in(line, suffix);
+    if (found && (*name = strdup(found)))
+        *path = way_to_mapped(pid, line, found);
+    free(line);
+    (void)fclose(maps);
+    return found && !*name ? -ENOMEM : 0;
+}
+
+#else
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+bool srg_proc_usage(int pid, enum srg_usage usage, uint64_t *amount)
+{
+    (void)pid, (void)usage, (void)amount;
+    return false;
+}
+
+bool srg_proc_writes_mapping(int pid, uint64_t address, uint64_t inode)
+{
+    (void)pid, (void)address, (void)inode;
+    return false;
+}
+
+int srg_proc_find_mapping(int pid, const char *suffix, char **name, char **path)
+{
+    (void)pid, (void)suffix;
+    *name = *path = NULL;
+    return -ENOTSUP;
+}
+
+#endif

@@ -13,6 +13,7 @@
 #include "live/card.h"
 #include "os/growing_file.h"
 #include "os/memory.h"
+#include "os/proc.h"
 
 enum {
     LEAST_LANE_SIZE = 4096
@@ -239,59 +240,23 @@ statreg_live *statreg_live_open(const char *path)
     return path ? open_as(path, path) : NULL;
 }
 
-/* The path in a line of /proc/PID/maps, if that is where a process writes a live file. */
-static char *live_path_in(char *line)
-{
-    static const char deleted[] = " (deleted)";
-    char *path = strchr(line, '/'), *suffix = strrchr(line, '.');
-    line[strcspn(line, "\n")] = '\0';
-    if (!path || !suffix || suffix < path || !memmem(line, (size_t)(path - line), " rw-s ", 6) ||
-        strncmp(suffix, STATREG_LIVE_SUFFIX, sizeof STATREG_LIVE_SUFFIX - 1) != 0)
-        return NULL;
-    char *end = suffix + sizeof STATREG_LIVE_SUFFIX - 1;
-    if (*end && strcmp(end, deleted) != 0)
-        return NULL;
-    *end = '\0';
-    return path;
-}
-
-/* The process may see other mounts, or its file may have been removed. */
-static statreg_live *open_mapped(int pid, const char *line, const char *path)
-{
-    char *rooted, *mapped;
-    if (asprintf(&rooted, "/proc/%d/root%s", pid, path) < 0)
-        rooted = NULL;
-    if (asprintf(&mapped, "/proc/%d/map_files/%.*s", pid, (int)strcspn(line, " "), line) < 0)
-        mapped = NULL;
-    const char *found = mapped && access(mapped, R_OK) == 0   ? mapped
-                        : rooted && access(rooted, F_OK) == 0 ? rooted
-                                                              : path;
-    statreg_live *live = open_as(found, path);
-    free(rooted);
-    free(mapped);
-    return live;
-}
-
 statreg_live *statreg_live_open_process(int pid)
 {
-    char name[32], *line = NULL, *path = NULL;
-    (void)snprintf(name, sizeof name, "/proc/%d/maps", pid);
-    FILE *maps = fopen(name, "re");
-    if (!maps) {
-        int error = errno == ENOENT ? ESRCH : errno;
-        srg_explain_with(-error, "process %d: %s", pid, strerror(error));
-        return NULL;
-    }
-    for (size_t room = 0; !path && getline(&line, &room, maps) > 0;)
-        path = live_path_in(line);
-    statreg_live *live = path ? open_mapped(pid, line, path) : NULL;
-    if (live)
-        live->asked_pid = pid;
-    if (!path)
+    char *name, *path;
+    int error = srg_proc_find_mapping(pid, STATREG_LIVE_SUFFIX, &name, &path);
+    if (error == -ENOTSUP)
+        srg_explain_with(error, "process %d: the portable mode opens a live file only by its path",
+                         pid);
+    else if (error)
+        srg_explain_with(error, "process %d: %s", pid, strerror(-error));
+    else if (!name)
         srg_explain_with(-ENOENT, "process %d has no live file; STATREG_LIVE=DIR gives it one",
                          pid);
-    free(line);
-    (void)fclose(maps);
+    statreg_live *live = name ? open_as(path ? path : name, name) : NULL;
+    if (live)
+        live->asked_pid = pid;
+    free(name);
+    free(path);
     return live;
 }
 

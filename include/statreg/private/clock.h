@@ -31,30 +31,9 @@ STATREG_INLINE_ uint64_t statreg_switches_(void)
     return __atomic_load_n(&statreg_clock_.switches, __ATOMIC_RELAXED);
 }
 
-STATREG_INLINE_ uint64_t statreg_cycles_(void)
-{
-#if defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#else
-    uint64_t cycles;
-    __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(cycles));
-    return cycles;
-#endif
-}
-
 STATREG_INLINE_ uint64_t statreg_scale_cycles_(uint64_t cycles, uint64_t scale)
 {
     return (uint64_t)((__uint128_t)cycles * scale >> 32);
-}
-
-/* Keeps the next reading of the counter from running ahead of earlier loads. */
-STATREG_INLINE_ void statreg_await_loads_(void)
-{
-#if defined(__x86_64__)
-    __asm__ __volatile__("lfence" : : : "memory");
-#else
-    __asm__ __volatile__("dsb ishld\n\tisb" : : : "memory");
-#endif
 }
 
 STATREG_INLINE_ uint64_t statreg_read_clock_(bool ordered, bool notices_reset)
@@ -62,7 +41,7 @@ STATREG_INLINE_ uint64_t statreg_read_clock_(bool ordered, bool notices_reset)
     /* Acquire: pairs with the store that ends calibration, which follows those of the others. */
     uint64_t scale = __atomic_load_n(&statreg_clock_.scale, __ATOMIC_ACQUIRE);
     uint64_t least, offset, cycles;
-    if (STATREG_UNLIKELY_(!scale))
+    if (!STATREG_TUNED_ || STATREG_UNLIKELY_(!scale))
         return statreg_now_slowly_();
     /* Acquire: pairs with calibrate, so that a lowered floor comes with its offset. */
     least = notices_reset ? __atomic_load_n(&statreg_clock_.floor, __ATOMIC_ACQUIRE) : 0;

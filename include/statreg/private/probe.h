@@ -8,9 +8,9 @@
 #ifndef STATREG_PRIVATE_PROBE_H
 #define STATREG_PRIVATE_PROBE_H
 
-#include <statreg/private/preprocessor.h>
+#include <statreg/private/target.h>
 
-#if !defined(STATREG_NO_PROBES) && __has_include(<sys/sdt.h>)
+#if STATREG_TUNED_ && !defined(STATREG_NO_PROBES) && __has_include(<sys/sdt.h>)
 
 #include <sys/sdt.h>
 
@@ -32,14 +32,6 @@
 #endif
 
 /* Only assembly names these symbols: in an anonymous namespace C++ could not declare them. */
-#if defined(__x86_64__)
-#define STATREG_ADDRESS_OF_(symbol) "leaq " symbol "(%%rip), %0"
-#define STATREG_CONTENTS_OF_(symbol) "movq " symbol "(%%rip), %0"
-#else
-#define STATREG_ADDRESS_OF_(symbol) "adrp %0, " symbol "\nadd %0, %0, :lo12:" symbol
-#define STATREG_CONTENTS_OF_(symbol) "adrp %0, " symbol "\nldr %0, [%0, :lo12:" symbol "]"
-#endif
-
 #define STATREG_SYMBOL_(type, get, symbol, section, flags, body)                                \
     __extension__({                                                                             \
         type statreg_got_;                                                                      \
@@ -96,25 +88,6 @@
         STATREG_SITE_(#name, STATREG_PASTE_(STATREG_OPERANDS_, STATREG_MORE_(~, __VA_ARGS__))) \
         :                                                                                      \
         : "r"(STATREG_FIRST_(__VA_ARGS__))STATREG_REST_(STATREG_NEXT_OPERAND_, __VA_ARGS__))
-
-/* Where the calling convention puts a function's arguments. */
-#if defined(__x86_64__)
-#define STATREG_LANDING_ "endbr64\n"
-#define STATREG_PLACES_0 "-8@%%rdi -8@%%rsi -8@%%rdx"
-#define STATREG_PLACES_1 STATREG_PLACES_0 " -8@%%rcx"
-#define STATREG_PLACES_2 STATREG_PLACES_1 " -8@%%r8"
-#define STATREG_PLACES_3 STATREG_PLACES_2 " -8@%%r9"
-#define STATREG_PLACES_4 STATREG_PLACES_3 " -8@8(%%rsp)"
-#define STATREG_PLACES_5 STATREG_PLACES_4 " -8@16(%%rsp)"
-#else
-#define STATREG_LANDING_ "hint 34\n"
-#define STATREG_PLACES_0 "-8@x0 -8@x1 -8@x2"
-#define STATREG_PLACES_1 STATREG_PLACES_0 " -8@x3"
-#define STATREG_PLACES_2 STATREG_PLACES_1 " -8@x4"
-#define STATREG_PLACES_3 STATREG_PLACES_2 " -8@x5"
-#define STATREG_PLACES_4 STATREG_PLACES_3 " -8@x6"
-#define STATREG_PLACES_5 STATREG_PLACES_4 " -8@x7"
-#endif
 
 /*
  * A probe that fires when a block is left needs a function, and C cannot define one inside a

@@ -127,8 +127,8 @@ STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
     uint64_t start = opened - 1 - __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
     uint64_t *words = view->arrays.words, packed;
     int64_t ns;
-    if (STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) || !statreg_is_fast_(cell) ||
-        !statreg_enter_(words, cell))
+    if (!STATREG_TUNED_ || STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) ||
+        !statreg_is_fast_(cell) || !statreg_enter_(words, cell))
         return -1;
     ns = (int64_t)(statreg_scale_cycles_(statreg_cycles_(), scale) - start);
     packed = cell->packed + (uint64_t)ns + STATREG_ONE_ + STATREG_BIAS_;

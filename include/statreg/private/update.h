@@ -51,24 +51,8 @@ STATREG_INLINE_ void statreg_cell_square_(uint64_t *words, struct statreg_cell_ 
                                           int64_t value)
 {
     __uint128_t square = (__uint128_t)((__int128_t)value * value);
-    const statreg_squares_ more = {(uint64_t)square,
-                                   (uint64_t)(square >> STATREG_SQUARE_SHIFT_) + STATREG_ONE_};
-    const statreg_squares_ old = *(statreg_squares_ *)cell->squares;
-    *(volatile statreg_squares_ *)&words[STATREG_OLD_SQUARES_] = old;
-    statreg_order_stores_();
-    *(volatile statreg_squares_ *)cell->squares = old + more;
-    statreg_order_stores_();
-}
-
-/* On a processor without lzcnt no histogram's cell is STATREG_FAST_, so this is not reached. */
-STATREG_INLINE_ uint64_t statreg_leading_zeros_(uint64_t word)
-{
-#if defined(__x86_64__)
-    __asm__ __volatile__("lzcntq %0, %0" : "+r"(word) : : "cc");
-    return word;
-#else
-    return (uint64_t)__builtin_clzll(word);
-#endif
+    statreg_add_pair_(cell->squares, &words[STATREG_OLD_SQUARES_], (uint64_t)square,
+                      (uint64_t)(square >> STATREG_SQUARE_SHIFT_) + STATREG_ONE_);
 }
 
 STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, uint64_t gate,
