@@ -50,7 +50,10 @@ STATREG_API int statreg_live_status(void);
 typedef struct statreg_live statreg_live;
 
 STATREG_API statreg_live *statreg_live_open(const char *path);
-/* The file of a running process. -ESRCH if there is no such process, and -ENOENT if it has none. */
+/*
+ * The file of a running process. -ESRCH if there is no such process, and -ENOENT if it has none.
+ * The portable mode looks only in the caller's own live directory.
+ */
 STATREG_API statreg_live *statreg_live_open_process(int pid);
 STATREG_API void statreg_live_free(statreg_live *live);
 

@@ -125,6 +125,11 @@ void srg_live_start(void)
     sign();
 }
 
+const char *srg_live_directory(void)
+{
+    return *live_directory ? live_directory : NULL;
+}
+
 int srg_live_state(void)
 {
     int error = __atomic_load_n(&live_failure, __ATOMIC_RELAXED);

@@ -10,6 +10,8 @@ extern struct srg_live_header *srg_live;
 void srg_live_start(void);
 /* 1, 0 or -errno, as statreg_live_status. */
 int srg_live_state(void);
+/* Where this process makes its file, or NULL. */
+const char *srg_live_directory(void);
 /* Sets `bits` to the random part of the file's name, if there is a file. It wakes a child. */
 void srg_live_get_random(uint64_t *bits);
 

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <signal.h>
 #include <statreg/private/target.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +12,8 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "os/growing_file.h"
 
 #if STATREG_TUNED_
 
@@ -167,8 +171,9 @@ static char *way_to_mapped(int pid, const char *line, const char *name)
     return NULL;
 }
 
-int srg_proc_find_mapping(int pid, const char *suffix, char **name, char **path)
+int srg_proc_find_mapping(int pid, const char *hint, const char *suffix, char **name, char **path)
 {
+    (void)hint;
     *name = *path = NULL;
     if (pid <= 0)
         return -ESRCH;
@@ -200,11 +205,39 @@ bool srg_proc_writes_mapping(int pid, uint64_t address, uint64_t inode)
     return false;
 }
 
-int srg_proc_find_mapping(int pid, const char *suffix, char **name, char **path)
+static bool is_held(const char *path)
 {
-    (void)pid, (void)suffix;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    bool held = fd >= 0 && srg_growing_file_is_held(fd);
+    if (fd >= 0)
+        close(fd);
+    return held;
+}
+
+int srg_proc_find_mapping(int pid, const char *hint, const char *suffix, char **name, char **path)
+{
     *name = *path = NULL;
-    return -ENOTSUP;
+    if (pid <= 0 || (kill(pid, 0) != 0 && errno == ESRCH))
+        return -ESRCH;
+    DIR *directory = hint ? opendir(hint) : NULL;
+    if (!directory)
+        return 0;
+    char pattern[64];
+    int error = 0;
+    (void)snprintf(pattern, sizeof pattern, "%d-*%s", pid, suffix);
+    for (const struct dirent *entry; !*name && !error && (entry = readdir(directory));) {
+        char *found;
+        if (fnmatch(pattern, entry->d_name, 0) != 0)
+            continue;
+        if (asprintf(&found, "%s/%s", hint, entry->d_name) < 0)
+            error = -ENOMEM;
+        else if (is_held(found))
+            *name = found;
+        else
+            free(found);
+    }
+    closedir(directory);
+    return error;
 }
 
 #endif

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "live/card.h"
+#include "live/file.h"
 #include "os/growing_file.h"
 #include "os/memory.h"
 #include "os/proc.h"
@@ -243,15 +244,15 @@ statreg_live *statreg_live_open(const char *path)
 statreg_live *statreg_live_open_process(int pid)
 {
     char *name, *path;
-    int error = srg_proc_find_mapping(pid, STATREG_LIVE_SUFFIX, &name, &path);
-    if (error == -ENOTSUP)
-        srg_explain_with(error, "process %d: the portable mode opens a live file only by its path",
-                         pid);
-    else if (error)
+    const char *hint = srg_live_directory();
+    int error = srg_proc_find_mapping(pid, hint ? hint : secure_getenv("STATREG_LIVE"),
+                                      STATREG_LIVE_SUFFIX, &name, &path);
+    if (error)
         srg_explain_with(error, "process %d: %s", pid, strerror(-error));
     else if (!name)
-        srg_explain_with(-ENOENT, "process %d has no live file; STATREG_LIVE=DIR gives it one",
-                         pid);
+        srg_explain_with(-ENOENT, "process %d has no live file%s", pid,
+                         STATREG_TUNED_ ? "; STATREG_LIVE=DIR gives it one"
+                                        : " in the directory that STATREG_LIVE names here");
     statreg_live *live = name ? open_as(path ? path : name, name) : NULL;
     if (live)
         live->asked_pid = pid;

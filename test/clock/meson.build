@@ -1,7 +1,7 @@
 test('clock-order', executable('clock-order', 'order.c', dependencies: test_deps), suite: 'core')
 
 # Only x86-64 lets a process trap its own readings of the counter.
-if host_machine.cpu_family() == 'x86_64'
+if host_machine.cpu_family() == 'x86_64' and not get_option('portable')
   simulated = executable(
     'clock-simulated',
     'simulated.c',

@@ -140,6 +140,10 @@ static void *wait_twice(void *barrier)
     return NULL;
 }
 
+enum {
+    SERIES = STATREG_TUNED_ ? 8 : 3 /* the others need /proc */
+};
+
 TEST(the_series_follow_the_process_whatever_its_name)
 {
     const size_t size = 32 << 20;
@@ -148,8 +152,10 @@ TEST(the_series_follow_the_process_whatever_its_name)
     assert_ok(statreg_watch_process(registry));
     int64_t cpu_before = cpu_us();
     publish(0);
-    assert_int_equal(statreg_snapshot_count(snapshot), 8);
+    assert_int_equal(statreg_snapshot_count(snapshot), SERIES);
     assert_in_range(stat_of("process_cpu_seconds_total").value, cpu_before, cpu_us());
+    if (!STATREG_TUNED_)
+        return;
     int64_t fds = flat_value("process_open_fds"), threads = flat_value("process_threads");
     int64_t resident = flat_value("process_resident_memory_bytes");
     int64_t reserved = flat_value("process_virtual_memory_bytes");
@@ -222,7 +228,7 @@ TEST(a_series_that_cannot_be_read_is_left_out_until_it_can)
     assert_flat("process_max_fds", limit.rlim_cur);
     assert_ok(statreg_watch_process(registry));
     publish(0);
-    assert_int_equal(statreg_snapshot_count(snapshot), 8);
+    assert_int_equal(statreg_snapshot_count(snapshot), SERIES);
 }
 
 TEST(a_name_that_is_taken_fails_alone)
@@ -231,7 +237,7 @@ TEST(a_name_that_is_taken_fails_alone)
     assert_int_equal(statreg_watch_process(registry), -EPROTOTYPE);
     publish(0);
     assert_flat("process_open_fds", -7);
-    assert_true(flat_value("process_threads") > 0);
+    assert_true(flat_value("process_max_fds") > 0);
     assert_int_equal(statreg_watch_process(NULL), -EFAULT);
 }
 

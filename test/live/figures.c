@@ -129,8 +129,10 @@ TEST(a_process_that_makes_no_call_has_its_series_while_it_lives)
 {
     start_writer(open_descriptors_in_steps);
     read_live();
-    assert_int_equal(statreg_snapshot_count(snapshot), 8);
+    assert_int_equal(statreg_snapshot_count(snapshot), STATREG_TUNED_ ? 8 : 1);
     assert_flat("process_threads", 77);
+    if (!STATREG_TUNED_)
+        return;
     int64_t fds = flat_value("process_open_fds"), cpu = stat_of("process_cpu_seconds_total").value;
     assert_true(cpu > 0 && flat_value("process_resident_memory_bytes") > 0);
     resume_writer();

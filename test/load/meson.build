@@ -32,6 +32,9 @@ test(
   timeout: 120,
 )
 
+# For exchange.py, which tools/cross runs.
+executable('load-sample', 'sample.c', dependencies: [any_stat_dep, statreg_dep], build_by_default: false)
+
 load_convert = executable('load-convert', 'convert.c', dependencies: statreg_load_dep)
 foreach name : ['resaved', 'endless']
   test(

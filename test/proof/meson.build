@@ -15,6 +15,11 @@ if meson.is_cross_build() or cc.get_define('__GLIBC__', prefix: '#include <featu
   subdir_done()
 endif
 
+# The portable mode never asks for membarrier.
+if get_option('portable')
+  subdir_done()
+endif
+
 seccomp_dep = dependency('libseccomp', required: get_option('seccomp'), disabler: true)
 
 foreach name, source : {'frozen': 'frozen.c', 'concurrency': '../core/concurrency.c'}

@@ -189,28 +189,6 @@ STATREG_INLINE_ void statreg_order_stores_(void)
 #endif
 }
 
-/* Copies two words to `old`, and then adds to them. The first never changes before the second. */
-STATREG_INLINE_ void statreg_add_pair_(uint64_t *pair, uint64_t *old, uint64_t first,
-                                       uint64_t second)
-{
-#if STATREG_TUNED_
-    typedef uint64_t both __attribute__((vector_size(16), may_alias));
-    const both more = {first, second}, before = *(both *)pair;
-    *(volatile both *)old = before;
-    statreg_order_stores_();
-    *(volatile both *)pair = before + more;
-#else
-    const uint64_t before[2] = {pair[0], pair[1]};
-    __atomic_store_n(&old[0], before[0], __ATOMIC_RELAXED);
-    __atomic_store_n(&old[1], before[1], __ATOMIC_RELAXED);
-    statreg_order_stores_();
-    __atomic_store_n(&pair[1], before[1] + second, __ATOMIC_RELAXED);
-    statreg_order_stores_();
-    __atomic_store_n(&pair[0], before[0] + first, __ATOMIC_RELAXED);
-#endif
-    statreg_order_stores_();
-}
-
 /* On a processor without lzcnt no histogram's cell is STATREG_FAST_, so this is not reached. */
 STATREG_INLINE_ uint64_t statreg_leading_zeros_(uint64_t word)
 {

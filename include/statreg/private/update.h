@@ -51,8 +51,24 @@ STATREG_INLINE_ void statreg_cell_square_(uint64_t *words, struct statreg_cell_ 
                                           int64_t value)
 {
     __uint128_t square = (__uint128_t)((__int128_t)value * value);
-    statreg_add_pair_(cell->squares, &words[STATREG_OLD_SQUARES_], (uint64_t)square,
-                      (uint64_t)(square >> STATREG_SQUARE_SHIFT_) + STATREG_ONE_);
+    const uint64_t low = (uint64_t)square;
+    const uint64_t packed = (uint64_t)(square >> STATREG_SQUARE_SHIFT_) + STATREG_ONE_;
+#if STATREG_TUNED_
+    typedef uint64_t both __attribute__((vector_size(16), may_alias));
+    const both more = {low, packed}, old = *(both *)cell->squares;
+    *(volatile both *)&words[STATREG_OLD_SQUARES_] = old;
+    statreg_order_stores_();
+    *(volatile both *)cell->squares = old + more;
+#else
+    __atomic_store_n(&words[STATREG_OLD_SQUARES_], cell->squares[0], __ATOMIC_RELAXED);
+    __atomic_store_n(&words[STATREG_OLD_SQUARES_ + 1], cell->squares[1], __ATOMIC_RELAXED);
+    statreg_order_stores_();
+    /* The packed one first, since its count sends a reader to the old squares. */
+    __atomic_store_n(&cell->squares[1], cell->squares[1] + packed, __ATOMIC_RELAXED);
+    statreg_order_stores_();
+    __atomic_store_n(&cell->squares[0], cell->squares[0] + low, __ATOMIC_RELAXED);
+#endif
+    statreg_order_stores_();
 }
 
 STATREG_INLINE_ bool statreg_try_counter_(const struct statreg_handle *handle, uint64_t gate,

@@ -11,4 +11,15 @@ __attribute__((constructor(101))) static void fix_offset_in_the_shared_library(v
     statreg_fixed_offset_ = statreg_linked_offset_();
 }
 
+#elif defined(__GLIBC__)
+
+extern __thread struct statreg_lane_view_ statreg_thread_
+    __attribute__((tls_model("initial-exec")));
+
+/* One such use is enough. */
+__attribute__((used)) static void *ask_for_static_tls(void)
+{
+    return &statreg_thread_;
+}
+
 #endif
