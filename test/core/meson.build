@@ -43,13 +43,22 @@ wrapped_allocator_dep = declare_dependency(
   dependencies: test_static_deps,
 )
 
+test('roster', executable('roster', 'roster.c', dependencies: test_static_deps), suite: 'core')
+
+if host_machine.cpu_family() in ['x86_64', 'aarch64']
+  test('other_mode', executable('other_mode', 'other_mode.c', dependencies: test_deps), suite: 'core')
+endif
+
+# Nor can it wrap a call within one file.
+if is_one_file
+  subdir_done()
+endif
+
 test(
   'allocation',
   executable('allocation', 'allocation.c', dependencies: wrapped_allocator_dep),
   suite: 'core',
 )
-
-test('roster', executable('roster', 'roster.c', dependencies: test_static_deps), suite: 'core')
 
 test(
   'colliding_hash',

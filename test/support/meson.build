@@ -6,6 +6,8 @@ support_dep = declare_dependency(
     support_sources,
     include_directories: public_include,
     dependencies: [cmocka_dep, threads_dep],
+    # A race's replay is most of the time of the tests that have one.
+    override_options: get_option('optimization') == '0' ? ['optimization=1'] : [],
   ),
   include_directories: support_include,
   dependencies: [cmocka_dep, math_dep, threads_dep],
