@@ -38,6 +38,14 @@ http_shared = shared_library(
   install: true,
 )
 
+static_library('statreg-http-notls', 'no_tls.c', pic: true, install: true)
+pkgconfig.generate(
+  name: 'statreg-http-notls',
+  description: 'Serves statreg snapshots over HTTP from a fully static program, without GnuTLS',
+  libraries: ['-L${libdir}', '-lstatreg-http', '-lmicrohttpd', '-lstatreg-http-notls'],
+  requires: [core_libs.get_shared_lib(), http_protobuf_dep, http_zlib_dep],
+)
+
 statreg_http_dep = declare_dependency(link_with: http_shared, dependencies: statreg_dep)
 statreg_http_static_dep = declare_dependency(
   link_with: http_static,
