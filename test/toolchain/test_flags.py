@@ -1,7 +1,7 @@
 """The headers under the flags that real projects set."""
 import unittest
 
-from toolchain import COMPILERS, HERE, INCLUDE, LINK, ScratchTest, run, strict
+from toolchain import COMPILERS, HERE, INCLUDE, LINK, ScratchTest, oldest, run, strict
 
 SOURCE = HERE / "careful.c"
 WARNINGS = """-pedantic -Wshadow -Wconversion -Wsign-conversion -Wcast-qual -Wcast-align -Wundef
@@ -44,6 +44,13 @@ class Flags(ScratchTest):
                           ["-DSTATREG_NO_PROBES", f"-isystem{INCLUDE}"]):
                 with self.subTest(compiler, flags=flags):
                     self.assertEqual(run(*careful(compiler), *flags, "-fsyntax-only", SOURCE), "")
+
+    def test_the_oldest_compilers_are_free_of_warnings_and_count(self):
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                run(oldest(compiler), *careful(compiler)[1:], "-O2", SOURCE, "-o", self.program,
+                    *LINK)
+                run(self.program)
 
     def test_each_build_is_free_of_warnings_and_counts(self):
         for compiler in COMPILERS:

@@ -1,5 +1,6 @@
 """Builds and runs programs as a user of the library would."""
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -12,9 +13,16 @@ LINK = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-lstatreg"]
 COMPILERS = {
     "gcc": ["-xc", "-std=c11"],
     "clang": ["-xc", "-std=c11"],
-    "g++": ["-xc++", "-std=c++20"],
-    "clang++": ["-xc++", "-std=c++20"],
+    "g++": ["-xc++", "-std=c++17"],
+    "clang++": ["-xc++", "-std=c++17"],
 }
+
+
+def oldest(compiler):
+    """The command of the oldest version that the README promises, such as g++-11 for g++."""
+    maker = "clang" if compiler.startswith("clang") else "gcc"
+    version = re.search(rf"\b{maker}\s+(\d+)", (INCLUDE.parent / "README.md").read_text("utf-8"))
+    return f"{compiler}-{version[1]}"
 
 
 def attempt(*command, **options):
