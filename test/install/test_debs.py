@@ -4,7 +4,7 @@ import re
 import unittest
 
 from toolchain import attempt, run
-from user import ADD_ONS, MAJOR, PARTS, SOURCE, VERSION, UserTest, library
+from user import ADD_ONS, MAJOR, PARTS, QUICKLY, SOURCE, VERSION, UserTest, library
 
 SCRIPT = SOURCE / "tools/debs"
 
@@ -13,8 +13,9 @@ class Debs(UserTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        run(SCRIPT, "debs", cwd=cls.top, umask=0o077,
-            env=dict(os.environ, DEB_BUILD_OPTIONS="noopt", DEBFULLNAME="Install test",
+        run(SCRIPT, "debs", *QUICKLY, cwd=cls.top, umask=0o077,
+            env=dict(os.environ, DEB_BUILD_OPTIONS="noopt", DEB_CFLAGS_APPEND="-g1",
+                     DPKG_DEB_COMPRESSOR_TYPE="none", DEBFULLNAME="Install test",
                      DEBEMAIL="test@example.invalid"))
         cls.debs = {path.name.split("_")[0]: path for path in (cls.top / "debs").iterdir()}
 
@@ -71,6 +72,9 @@ class Debs(UserTest):
         for name in ADD_ONS:
             with self.subTest(name):
                 self.check_pkg_config(self.unpack(f"libstatreg-{name}-dev"), name, "shared")
+
+    def test_a_fully_static_program_serves_metrics(self):
+        self.check_fully_static_server(self.unpack("libstatreg-http-dev"))
 
     def test_cmake_finds_it_through_the_link_from_lib_to_usr_lib(self):
         root = self.unpack("libstatreg-dev").parent

@@ -1,11 +1,12 @@
 """The release tarball, and what `meson install` makes of it for pkg-config and CMake."""
+import os
 import re
 import shutil
 import unittest
 
-from toolchain import INCLUDE, attempt, run
-from user import (ADD_ONS, LINKAGES, MAJOR, PARTS, SOURCE, VERSION, UserTest, commit_sources,
-                  library, pkg_config)
+from toolchain import INCLUDE, attempt, oldest, run
+from user import (ADD_ONS, LINKAGES, MAJOR, PARTS, QUICKLY, SOURCE, VERSION, UserTest,
+                  commit_sources, library, pkg_config)
 
 
 def headers_in(folder):
@@ -13,7 +14,8 @@ def headers_in(folder):
 
 
 def install(source, build, prefix, *options):
-    run("meson", "setup", build, source, "--buildtype=plain", f"--prefix={prefix}", *options)
+    run("meson", "setup", build, source, "--buildtype=plain", f"--prefix={prefix}", "--werror",
+        *QUICKLY, *options, env=dict(os.environ, CC=oldest("gcc")))
     run("meson", "install", "-C", build)
     shutil.rmtree(build)
 
@@ -24,8 +26,8 @@ class FromTheTarball(UserTest):
         super().setUpClass()
         repository = commit_sources(cls.top / "repository")
         run("meson", "setup", "build", "-Dauto_features=disabled", cwd=repository)
-        run("meson", "dist", "-C", "build", "--no-tests", cwd=repository)
-        run("tar", "-xf", repository / f"build/meson-dist/statreg-{VERSION}.tar.xz", cwd=cls.top)
+        run("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=repository)
+        run("tar", "-xf", repository / f"build/meson-dist/statreg-{VERSION}.tar.gz", cwd=cls.top)
         shutil.rmtree(repository)
 
         unpacked = cls.top / f"statreg-{VERSION}"
@@ -62,6 +64,17 @@ class FromTheTarball(UserTest):
             for linkage in LINKAGES:
                 with self.subTest(part=part, linkage=linkage):
                     self.check_pkg_config(self.prefix, part, linkage)
+
+    def test_a_fully_static_program_serves_metrics(self):
+        self.check_fully_static_server(self.prefix)
+
+    def test_the_stand_in_for_gnutls_refuses_tls(self):
+        program = self.project / "tls"
+        run("cc", "-static", self.project / "tls.c", "-o", program,
+            *pkg_config(self.prefix, "--static", "--libs", "statreg-http-notls"))
+        result = attempt(program, cwd=self.project)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("cannot use TLS", result.stdout)
 
     def test_cmake(self):
         self.check_cmake(self.prefix, ADD_ONS)

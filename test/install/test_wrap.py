@@ -1,9 +1,10 @@
 """A Meson project that fetches statreg from a git URL."""
 import json
+import os
 import unittest
 
-from toolchain import run
-from user import ADD_ONS, PARTS, UserTest, commit_sources, library
+from toolchain import oldest, run
+from user import ADD_ONS, PARTS, QUICKLY, UserTest, commit_sources, library
 
 
 class Wrap(UserTest):
@@ -20,8 +21,8 @@ class Wrap(UserTest):
             f"[provide]\ndependency_names = {', '.join(map(library, PARTS))}\n")
 
         run("meson", "setup", self.build, self.project, "--force-fallback-for=statreg", "--werror",
-            "--fatal-meson-warnings")
-        self.assertEqual(self.wrapped_targets(), {"statreg"})
+            "--fatal-meson-warnings", *QUICKLY, env=dict(os.environ, CC=oldest("clang")))
+        self.assertEqual(self.wrapped_targets(), {"statreg", "shared-only"})
         run("meson", "compile", "-C", self.build)
         self.check_built_programs(["statreg"], self.build)
 
@@ -29,7 +30,8 @@ class Wrap(UserTest):
         run("meson", "configure", self.build, f"-Dadd_ons={','.join(ADD_ONS)}",
             *(f"-Dstatreg:{name}=enabled" for name in ADD_ONS))
         run("meson", "compile", "-C", self.build)
-        self.assertEqual(self.wrapped_targets(), set(map(library, PARTS)))
+        self.assertEqual(self.wrapped_targets(),
+                         {*map(library, PARTS), "shared-only", "statreg-http-notls"})
         self.check_built_programs(ADD_ONS, self.build)
 
 

@@ -14,6 +14,8 @@ VERSION = os.environ["STATREG_VERSION"]
 MAJOR = VERSION.split(".")[0]
 ADD_ONS = ["http", "load", "mpi", "otlp"]
 PARTS = ["statreg", *ADD_ONS]
+# Each library is then compiled as one file, which is several times quicker.
+QUICKLY = ["-Dunity=on", "-Dunity_size=9999"]
 LINKAGES = ["shared", "static"]
 
 # The caller's git, as under a hook or with signed commits, must not reach the scratch repositories.
@@ -89,6 +91,13 @@ class UserTest(unittest.TestCase):
             "-o", program, *flags)
         libdir, = pkg_config(prefix, "--variable=libdir", "statreg")
         self.check_program(program, part, linkage, prefix, dict(os.environ, LD_LIBRARY_PATH=libdir))
+
+    def check_fully_static_server(self, prefix):
+        program = self.project / "fully-static"
+        run("cc", "-static", "-DWITH_http", self.project / "program.c", "-o", program,
+            *pkg_config(prefix, "--static", "--cflags", "--libs", "statreg-http-notls"))
+        self.assertIn("There is no dynamic section", run("readelf", "--dynamic", program))
+        self.check_program(program, "http", "static", prefix)
 
     def cmake(self, prefix, add_ons=(), wanted="", language="C"):
         """The command that configures the project."""

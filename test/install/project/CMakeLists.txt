@@ -6,7 +6,7 @@ find_package(statreg ${WANTED} REQUIRED COMPONENTS ${ADD_ONS} OPTIONAL_COMPONENT
 find_package(statreg REQUIRED COMPONENTS ${ADD_ONS})
 message(STATUS "statreg ${statreg_VERSION}, absent: ${statreg_absent_FOUND}")
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 17)
 set_source_files_properties(program.c PROPERTIES LANGUAGE ${LANGUAGE})
 
 foreach(part statreg ${ADD_ONS})
