@@ -24,11 +24,16 @@ struct Goal {
     double bound;
 };
 
-constexpr Label caffe2{"caffe2-style"}, prometheus{"prometheus-cpp"},
+[[maybe_unused]] constexpr Label caffe2{"caffe2-style"}, prometheus{"prometheus-cpp"},
     opentelemetry{"opentelemetry"}, mutex{"mutex"};
 
 /* A line has the first goal that matches it. */
 constexpr Goal goals[] = {
+#ifdef STATREG_PORTABLE
+    {"*/hot*", 0, beats, caffe2, 1},
+    {"*/many*", 0, beats, caffe2, 1},
+    {"by-name/*", 0, beats, caffe2, 1},
+#else
     {"avg/hot", 0, beats, {release}, 1.6},
     {"detailed/hot", 0, beats, {release}, 1.6},
     {"stddev/hot", 0, beats, {release}, 1.3},
@@ -101,6 +106,7 @@ constexpr Goal goals[] = {
     /* With one writer, the publisher has a processor of its own on any machine that has two. */
     {"*/many*", 1, slows_to, {subject, "live"}, 1.1},
     {"*", 1, slows_to, {subject, "live"}, 1.03},
+#endif
 };
 
 const Goal *goal_of(const RowResult &result, const Label &line)

@@ -31,6 +31,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Errors that the library gives and that not every system names. */
+#ifndef EMEDIUMTYPE
+#define EMEDIUMTYPE ENOEXEC
+#endif
+#ifndef ENODATA
+#define ENODATA 9919 /* as libc++ has it there */
+#endif
+
 /* The version of these headers. A minor version only adds. */
 #define STATREG_VERSION_MAJOR 1
 #define STATREG_VERSION_MINOR 1

@@ -1,8 +1,6 @@
 #include "lane/lane.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "lane/pool.h"
@@ -11,6 +9,7 @@
 #include "live/file.h"
 #include "os/clock.h"
 #include "os/stack.h"
+#include "os/system.h"
 
 _Static_assert(sizeof(struct srg_lane) <= 64 * sizeof(uint64_t), "it is a piece of the pool");
 
@@ -23,7 +22,7 @@ static uint64_t no_limit;
 
 /* Inlined updates name this in assembly, where link-time optimisation does not see the use. */
 STATREG_API
-    __attribute__((used)) __thread struct srg_thread statreg_thread_ = {.view.arrays = NO_ARRAYS};
+__attribute__((used)) __thread struct srg_thread statreg_thread_ = {.view.arrays = NO_ARRAYS};
 
 static struct srg_lane *all_lanes;
 static SRG_STACK(spare_lanes);
@@ -113,7 +112,7 @@ struct srg_lane *srg_lane_acquire(void)
     show_lane(lane);
     struct srg_thread *thread = srg_this_thread();
     if (srg_live) {
-        lane->thread_id = (uint64_t)syscall(SYS_gettid);
+        lane->thread_id = srg_system_thread_id();
         lane->thread_name = thread->name;
     }
     if (thread->inherited_root) {

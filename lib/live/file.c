@@ -23,6 +23,7 @@
 #include "os/clock.h"
 #include "os/growing_file.h"
 #include "os/memory.h"
+#include "os/system.h"
 
 #pragma weak statreg_choose_live_directory
 
@@ -102,7 +103,7 @@ static void sign(void)
 void srg_live_start(void)
 {
     SRG_KEEP_ERRORS;
-    const char *chosen = secure_getenv("STATREG_LIVE");
+    const char *chosen = srg_trusted_getenv("STATREG_LIVE");
     if (statreg_choose_live_directory)
         chosen = statreg_choose_live_directory(chosen && *chosen ? chosen : NULL);
     if (!chosen || !*chosen)
@@ -119,7 +120,7 @@ void srg_live_start(void)
     srg_live->version = SRG_LIVE_VERSION;
     srg_live->base = (uintptr_t)srg_live;
     srg_live->start_ns = srg_wall_ns();
-    strncpy(srg_live->command, program_invocation_short_name, sizeof srg_live->command - 1);
+    strncpy(srg_live->command, srg_program_name(), sizeof srg_live->command - 1);
     srg_clock_show_terms(&srg_live->clock.scale, &srg_live->clock.offset,
                          &srg_live->clock.raw_lead);
     sign();
@@ -160,8 +161,7 @@ static void move_to_file(void)
     if (mapped) {
         copy_inherited(copied, srg_live);
         copy_inherited(mapped, copied);
-        if (mremap(mapped, live_span, live_span, MREMAP_MAYMOVE | MREMAP_FIXED, srg_live) !=
-            MAP_FAILED) {
+        if (srg_growing_file_move(&live_file, mapped, live_span, srg_live)) {
             if (has_second_view)
                 add_latecomers((const uint64_t *)childs_copy, copied);
             sign();
@@ -241,7 +241,7 @@ void srg_live_unmap(void *memory, size_t size)
 {
     SRG_KEEP_ERRNO;
     if (srg_live_holds(memory))
-        madvise(memory, in_pages(size), MADV_REMOVE);
+        srg_remove_pages(memory, in_pages(size));
     else
         srg_unmap(memory, size);
 }
@@ -325,8 +325,7 @@ void srg_live_in_child(void)
     srg_growing_file_forget(&live_file);
     if (childs_copy) {
         (void)mmap(srg_live, live_span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-        has_second_view = mremap(childs_copy, 0, childs_size, MREMAP_MAYMOVE | MREMAP_FIXED,
-                                 srg_live) != MAP_FAILED;
+        has_second_view = srg_map_again(childs_copy, childs_size, srg_live);
         if (!has_second_view) { /* as under Valgrind or an emulator */
             mprotect(srg_live, childs_size, PROT_READ | PROT_WRITE);
             copy_inherited(srg_live, childs_copy);

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "os/fork.h"
+#include "os/memory.h"
 
 static __thread struct srg_bus_guard *own_guard;
 

@@ -1,7 +1,7 @@
 /*
  * The inode alone does not tell our descriptor from the host's: the host may open the same file,
  * and all epoll instances share one inode. So each is also marked, in the open file itself, with a
- * signal number that has no effect without O_ASYNC.
+ * signal number that has no effect without O_ASYNC. Only Linux has such a mark.
  */
 #include "os/descriptor.h"
 
@@ -13,6 +13,14 @@
 
 #include "base/error.h"
 #include "os/fork.h"
+
+#ifdef __linux__
+#define SET_MARK(fd) fcntl(fd, F_SETSIG, SIGRTMAX - 1)
+#define MARK_OF(fd) fcntl(fd, F_GETSIG)
+#else
+#define SET_MARK(fd) (void)(fd)
+#define MARK_OF(fd) 0
+#endif
 
 /* Held across a fork, and never across I/O. */
 static pthread_mutex_t descriptors_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -28,7 +36,7 @@ int srg_descriptor_stat(const statreg_descriptor *file, struct stat *status)
     if (!__atomic_load_n(&file->open, __ATOMIC_ACQUIRE))
         return -EBADF;
     int fd = LOAD_RELAXED(file->fd);
-    bool ours = fcntl(fd, F_GETSIG) == LOAD_RELAXED(file->mark) && fstat(fd, status) == 0 &&
+    bool ours = MARK_OF(fd) == LOAD_RELAXED(file->mark) && fstat(fd, status) == 0 &&
                 status->st_dev == LOAD_RELAXED(file->device) &&
                 status->st_ino == LOAD_RELAXED(file->inode);
     return ours ? fd : -EBADF;
@@ -119,9 +127,9 @@ void statreg_descriptor_set(statreg_descriptor *descriptor, int fd)
     for (statreg_descriptor *other = descriptors; other; other = other->next)
         if (other->fd == fd)
             forget_descriptor(other);
-    fcntl(fd, F_SETSIG, SIGRTMAX - 1);
+    SET_MARK(fd);
     STORE_RELAXED(descriptor->fd, fd);
-    STORE_RELAXED(descriptor->mark, fcntl(fd, F_GETSIG));
+    STORE_RELAXED(descriptor->mark, MARK_OF(fd));
     STORE_RELAXED(descriptor->device, status.st_dev);
     STORE_RELAXED(descriptor->inode, status.st_ino);
     /* Release: pairs with srg_descriptor_stat. */

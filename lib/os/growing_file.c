@@ -1,4 +1,4 @@
-/* Updates grow the file, so that makes bare system calls, which are no cancellation points. */
+/* Updates grow the file, so that must pass no cancellation point. */
 #include "os/growing_file.h"
 
 #include <fcntl.h>
@@ -6,26 +6,129 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/random.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "os/clock.h"
+#include "os/memory.h"
+#include "os/system.h"
 
 enum {
     /* The file is this much longer than what is reserved. That part is a hole, and takes no space.
      */
     HEADROOM = 8 << 20,
-    POPULATE_WRITE = 23, /* of madvise, from Linux 5.14 */
 };
+
+#ifdef __linux__
+
+#include <sys/syscall.h>
+
+static int lock_whole(int fd)
+{
+    return fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+}
+
+bool srg_growing_file_is_held(int fd)
+{
+    struct flock whole = {.l_type = F_RDLCK};
+    return fcntl(fd, F_OFD_GETLK, &whole) != 0 || whole.l_type != F_UNLCK;
+}
+
+static int open_bare(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags);
+}
+
+static void close_bare(int fd)
+{
+    syscall(SYS_close, fd);
+}
+
+static int allocate(int fd, size_t offset, size_t size)
+{
+    long result;
+    while ((result = syscall(SYS_fallocate, fd, 0, offset, size)) != 0 && errno == EINTR)
+        continue;
+    return result == 0 ? 0 : -errno;
+}
+
+static bool populate(void *mapped, size_t size)
+{
+    const int populate_write = 23; /* from Linux 5.14 */
+    return madvise(mapped, size, populate_write) == 0;
+}
+
+bool srg_growing_file_move(const struct srg_growing_file *file, void *mapped, size_t span, void *to)
+{
+    (void)file;
+    return mremap(mapped, span, span, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+}
+
+#else
+
+#include <pthread.h>
+#include <sys/file.h>
+
+#define UNCANCELLED(statement)                                         \
+    do {                                                               \
+        int cancel_state;                                              \
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state); \
+        statement;                                                     \
+        pthread_setcancelstate(cancel_state, NULL);                    \
+    } while (0)
+
+/* It waits, since a reader takes the lock for a moment to test it. */
+static int lock_whole(int fd)
+{
+    return flock(fd, LOCK_EX);
+}
+
+bool srg_growing_file_is_held(int fd)
+{
+    return flock(fd, LOCK_SH | LOCK_NB) != 0 || flock(fd, LOCK_UN) != 0;
+}
+
+static int open_bare(const char *path, int flags)
+{
+    int fd;
+    UNCANCELLED(fd = open(path, flags));
+    return fd;
+}
+
+static void close_bare(int fd)
+{
+    UNCANCELLED(close(fd));
+}
+
+static int allocate(int fd, size_t offset, size_t size)
+{
+    int error;
+    do
+        UNCANCELLED(error = posix_fallocate(fd, (off_t)offset, (off_t)size));
+    while (error == EINTR);
+    return -error;
+}
+
+static bool populate(void *mapped, size_t size)
+{
+    (void)mapped, (void)size;
+    return false;
+}
+
+bool srg_growing_file_move(const struct srg_growing_file *file, void *mapped, size_t span, void *to)
+{
+    return mmap(to, span, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                statreg_descriptor_get(&file->descriptor), 0) != MAP_FAILED &&
+           munmap(mapped, span) == 0;
+}
+
+#endif
 
 /* Going past this would raise SIGXFSZ. */
 static size_t byte_limit(void)
 {
     struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? (size_t)limit.rlim_cur : SIZE_MAX;
 }
 
 /* In whole pages, since a mapping takes stores to the rest of a page that the file ends in. */
@@ -37,9 +140,7 @@ static size_t size_limit(void)
 int srg_growing_file_create(struct srg_growing_file *file, const char *directory,
                             const char *suffix, size_t size)
 {
-    uint64_t name = (uint64_t)srg_wall_ns();
-    (void)!getrandom(&name, sizeof name, GRND_NONBLOCK);
-    file->random = name;
+    uint64_t name = file->random = srg_unique_bits();
     if (snprintf(file->path, sizeof file->path, "%s/%d-%016" PRIx64 "%s", directory, getpid(), name,
                  suffix) >= (int)sizeof file->path)
         return -ENAMETOOLONG;
@@ -48,31 +149,16 @@ int srg_growing_file_create(struct srg_growing_file *file, const char *directory
     if ((fd = srg_descriptor_keep(&file->descriptor, fd)) < 0)
         return fd;
     file->size = MIN(size + HEADROOM, size_limit());
-    struct flock whole = {.l_type = F_WRLCK};
-    return fcntl(fd, F_OFD_SETLK, &whole) || fchmod(fd, 0600) || fstat(fd, &file->identity) ||
+    return lock_whole(fd) || fchmod(fd, 0600) || fstat(fd, &file->identity) ||
                    ftruncate(fd, (off_t)file->size)
                ? -errno
                : 0;
-}
-
-bool srg_growing_file_is_held(int fd)
-{
-    struct flock whole = {.l_type = F_RDLCK};
-    return fcntl(fd, F_OFD_GETLK, &whole) != 0 || whole.l_type != F_UNLCK;
 }
 
 void *srg_growing_file_map(const struct srg_growing_file *file, size_t span)
 {
     return mmap(NULL, span, PROT_READ | PROT_WRITE, MAP_SHARED,
                 statreg_descriptor_get(&file->descriptor), 0);
-}
-
-static int allocate(int fd, size_t offset, size_t size)
-{
-    long result;
-    while ((result = syscall(SYS_fallocate, fd, 0, offset, size)) != 0 && errno == EINTR)
-        continue;
-    return result == 0 ? 0 : -errno;
 }
 
 static int allocate_with_headroom(struct srg_growing_file *file, int fd, size_t offset, size_t size)
@@ -89,15 +175,14 @@ static int allocate_with_headroom(struct srg_growing_file *file, int fd, size_t 
 
 static int allocate_by_path(struct srg_growing_file *file, size_t offset, size_t size)
 {
-    int fd = (int)syscall(SYS_openat, AT_FDCWD, file->path,
-                          O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int fd = open_bare(file->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return -errno;
     struct stat found;
     int error = fstat(fd, &found) == 0 && srg_same_file(&found, &file->identity)
                     ? allocate_with_headroom(file, fd, offset, size)
                     : -ESTALE;
-    syscall(SYS_close, fd);
+    close_bare(fd);
     return error;
 }
 
@@ -110,9 +195,7 @@ int srg_growing_file_reserve(struct srg_growing_file *file, void *mapped, size_t
                         : allocate_by_path(file, offset, size);
     bool is_within = mapped && offset + size <= __atomic_load_n(&file->size, __ATOMIC_RELAXED);
     /* This needs no descriptor, and fails where a store would raise SIGBUS. */
-    return error && error != -ENOSPC && is_within && madvise(mapped, size, POPULATE_WRITE) == 0
-               ? 0
-               : error;
+    return error && error != -ENOSPC && is_within && populate(mapped, size) ? 0 : error;
 }
 
 void srg_growing_file_leave_stub(struct srg_growing_file *file)
@@ -122,7 +205,7 @@ void srg_growing_file_leave_stub(struct srg_growing_file *file)
                        ? srg_growing_file_map(file, 1)
                        : MAP_FAILED;
     if (mapped != MAP_FAILED) {
-        madvise(mapped, 1, MADV_DONTFORK);
+        srg_keep_from_children(mapped, 1);
         file->exists = false;
     }
     srg_growing_file_remove(file);

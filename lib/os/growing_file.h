@@ -26,6 +26,9 @@ int srg_growing_file_create(struct srg_growing_file *file, const char *directory
                             const char *suffix, size_t size);
 /* Shared and writable, or MAP_FAILED. */
 void *srg_growing_file_map(const struct srg_growing_file *file, size_t span);
+/* Moves such a mapping over the one at `to`. False, with errno set, if it cannot. */
+bool srg_growing_file_move(const struct srg_growing_file *file, void *mapped, size_t span,
+                           void *to);
 /* Makes sure that a store to those bytes, which may be `mapped`, cannot fail. Lock-free. */
 int srg_growing_file_reserve(struct srg_growing_file *file, void *mapped, size_t offset,
                              size_t size);

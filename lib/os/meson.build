@@ -7,5 +7,6 @@ core_sources += files(
   'growing_file.c',
   'memory.c',
   'proc.c',
+  'system.c',
   'usage.c',
 )

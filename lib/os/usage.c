@@ -19,9 +19,13 @@ static bool cpu_ns(int pid, uint64_t *ns)
 static bool soft_limit(int pid, unsigned resource, uint64_t *most)
 {
     struct rlimit limit;
+#ifdef __linux__
     if (pid ? prlimit(pid, resource, NULL, &limit) : getrlimit(resource, &limit))
+#else
+    if (pid || getrlimit((int)resource, &limit))
+#endif
         return false;
-    *most = limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX : limit.rlim_cur;
+    *most = limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX : (uint64_t)limit.rlim_cur;
     return true;
 }
 

@@ -15,6 +15,7 @@
 #include "os/growing_file.h"
 #include "os/memory.h"
 #include "os/proc.h"
+#include "os/system.h"
 
 enum {
     LEAST_LANE_SIZE = 4096
@@ -245,7 +246,7 @@ statreg_live *statreg_live_open_process(int pid)
 {
     char *name, *path;
     const char *hint = srg_live_directory();
-    int error = srg_proc_find_mapping(pid, hint ? hint : secure_getenv("STATREG_LIVE"),
+    int error = srg_proc_find_mapping(pid, hint ? hint : srg_trusted_getenv("STATREG_LIVE"),
                                       STATREG_LIVE_SUFFIX, &name, &path);
     if (error)
         srg_explain_with(error, "process %d: %s", pid, strerror(-error));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "os/system.h"
 #include "reporter/exit.h"
 #include "reporter/sink.h"
 #include "trace/recorder.h"
@@ -30,7 +31,7 @@ enum {
 
 static const char *variable(const char *name)
 {
-    const char *value = secure_getenv(name);
+    const char *value = srg_trusted_getenv(name);
     return value && *value ? value : NULL;
 }
 

@@ -3,30 +3,19 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "live/file.h"
+#include "os/system.h"
 #include "reporter/replace.h"
 #include "reporter/sink.h"
 #include "reporter/textfile.h"
 
-/* Early in a boot the kernel may have none to give, and waiting would hold up the program. */
-static uint64_t unique_bits(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t bits;
-    if (getrandom(&bits, sizeof bits, GRND_NONBLOCK) == sizeof bits)
-        return bits;
-    return ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) ^ (uint64_t)getpid() << 42;
-}
-
 static char *temporary_name(const struct srg_sink *sink)
 {
-    return srg_format_path("%s.%016" PRIx64 ".tmp", sink->path, unique_bits());
+    return srg_format_path("%s.%016" PRIx64 ".tmp", sink->path, srg_unique_bits());
 }
 
 static int replace_file(struct srg_sink *sink, const char *text, size_t size)
@@ -128,7 +117,7 @@ static int write_to_directory(struct srg_sink *sink, const char *text, size_t si
 /* Half of them tell readers which live file, if any, has the same figures. */
 static uint64_t worker_bits(const struct srg_sink *sink)
 {
-    uint64_t own = unique_bits(), live = own;
+    uint64_t own = srg_unique_bits(), live = own;
     if (sink->is_global)
         srg_live_get_random(&live);
     return (live >> 32 << 32) | (uint32_t)own;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/memory.h"
 #include "reporter/wait.h"
 
 void srg_lock_file_release(struct srg_lock_file *lock)
@@ -39,7 +40,7 @@ static int open_unshared(struct srg_lock_file *lock)
             return fd;
         void *mapping = mmap(NULL, 1, PROT_NONE, MAP_SHARED, fd, 0);
         if (mapping != MAP_FAILED)
-            madvise(lock->mapping = mapping, 1, MADV_DONTFORK);
+            srg_keep_from_children(lock->mapping = mapping, 1);
         if (forks == srg_forks_so_far())
             return srg_descriptor_stat(&lock->file, &lock->status);
     }

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "os/system.h"
 
 static int write_range(const statreg_descriptor *file, const char *text, size_t from, size_t to)
 {
@@ -24,16 +24,6 @@ static int write_range(const statreg_descriptor *file, const char *text, size_t 
     return 0;
 }
 
-static void copy_acl(int fd, const char *path)
-{
-    static const char name[] = "system.posix_acl_access";
-    ssize_t size = lgetxattr(path, name, NULL, 0);
-    void *acl = size > 0 ? malloc((size_t)size) : NULL;
-    if (acl && (size = lgetxattr(path, name, acl, (size_t)size)) > 0)
-        fsetxattr(fd, name, acl, (size_t)size, 0);
-    free(acl);
-}
-
 /*
  * A mode is kept only with its group, or the file's readers could lose it. Nothing is changed that
  * is right already, since a sandbox may kill for a chown.
@@ -46,7 +36,7 @@ static bool copy_access(int fd, const char *path)
         return false;
     if (made.st_mode != old.st_mode)
         fchmod(fd, old.st_mode & 0777);
-    copy_acl(fd, path);
+    srg_copy_acl(fd, path);
     return made.st_uid == old.st_uid || (geteuid() == 0 && fchown(fd, old.st_uid, (gid_t)-1) == 0);
 }
 

@@ -13,6 +13,7 @@
 #include "base/reserved.h"
 #include "base/text.h"
 #include "os/fork.h"
+#include "os/system.h"
 #include "reporter/wait.h"
 
 enum {
@@ -102,7 +103,7 @@ static void *run(void *argument)
 {
     struct srg_worker *worker = argument;
     statreg_reporter *reporter = worker->reporter;
-    pthread_setname_np(pthread_self(), "statreg-report");
+    srg_name_this_thread("statreg-report");
     struct srg_outcome opened = outcome_of(worker->sink.type->open(&worker->sink, worker->options));
 
     pthread_mutex_lock(&reporter->lock);

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "os/fork.h"
+#include "os/system.h"
 #include "reporter/wait.h"
 
 enum {
@@ -102,7 +103,7 @@ bool srg_stream_has_room(const struct srg_stream *stream)
  */
 static size_t pipe_portion(int fd, size_t size, bool may_wait)
 {
-    int capacity = fcntl(fd, F_GETPIPE_SZ), queued = 0;
+    int capacity = srg_pipe_capacity(fd), queued = 0;
     if (size <= PIPE_BUF || capacity < 0 || ioctl(fd, FIONREAD, &queued) != 0)
         return MIN(size, PIPE_BUF);
     /* The first and the last page in use may be nearly empty. */

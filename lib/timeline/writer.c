@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "os/fork.h"
+#include "os/system.h"
 
 static struct srg_writer *newest_writer;
 static pthread_key_t writer_key;
@@ -60,10 +60,10 @@ struct srg_writer *srg_this_writer(void)
 uint32_t srg_thread_id(struct srg_writer *writer)
 {
     if (!writer)
-        return (uint32_t)syscall(SYS_gettid);
+        return srg_system_thread_id();
     uint64_t depth = srg_fork_depth();
     if (!writer->thread || writer->fork_depth != depth) {
-        writer->thread = (uint32_t)syscall(SYS_gettid);
+        writer->thread = srg_system_thread_id();
         writer->fork_depth = depth;
     }
     return writer->thread;

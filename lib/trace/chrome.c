@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "export/text.h"
+#include "os/system.h"
 #include "trace/capture.h"
 #include "trace/recorder.h"
 
@@ -300,7 +301,7 @@ static void put_trace(struct chrome_writer *writer, const struct chrome_item *it
     srg_put_uint(out, lost);
     srg_put(out, " events lost\"}}");
     put_chrome_name(writer, "process_name",
-                    writer->foreign ? writer->foreign->texts : program_invocation_short_name);
+                    writer->foreign ? writer->foreign->texts : srg_program_name());
 
     for (const struct chrome_item *item = items; item < items + count && !out->error;)
         item = put_track(writer, item, items + count);

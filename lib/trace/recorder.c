@@ -1,11 +1,11 @@
 #include "trace/recorder.h"
 
 #include <statreg/scope.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "lane/lane.h"
+#include "os/system.h"
 #include "registry/registry.h"
 #include "trace/ring.h"
 
@@ -76,7 +76,7 @@ __attribute__((cold)) static struct srg_ring *find_ring(void)
         lane->ring = size ? srg_ring_new(size) : NULL;
     }
     struct srg_thread *thread = srg_this_thread();
-    thread->id = (uint32_t)syscall(SYS_gettid);
+    thread->id = srg_system_thread_id();
     return thread->ring = lane ? lane->ring : NULL;
 }
 
