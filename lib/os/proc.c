@@ -205,7 +205,7 @@ bool srg_proc_writes_mapping(int pid, uint64_t address, uint64_t inode)
     return false;
 }
 
-static bool is_held(const char *path)
+static bool has_a_writer(const char *path)
 {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     bool held = fd >= 0 && srg_growing_file_is_held(fd);
@@ -231,7 +231,7 @@ int srg_proc_find_mapping(int pid, const char *hint, const char *suffix, char **
             continue;
         if (asprintf(&found, "%s/%s", hint, entry->d_name) < 0)
             error = -ENOMEM;
-        else if (is_held(found))
+        else if (has_a_writer(found))
             *name = found;
         else
             free(found);

@@ -11,6 +11,7 @@
 
 #include <netinet/in.h>
 #include <pthread.h>
+#include <sys/socket.h>
 
 #include <statreg/reader.h>
 #include <statreg/registry.h>
