@@ -49,7 +49,7 @@ struct detail {
     int64_t from, to;
 };
 
-static int by_name(const void *a, const void *b)
+static int changes_by_name(const void *a, const void *b)
 {
     return strcmp(((const struct detail *)a)->name, ((const struct detail *)b)->name);
 }
@@ -68,12 +68,12 @@ static void compare_details(const struct comparison *comparison, struct change *
     for (size_t i = 0; i < after->detail_count; i++)
         details[count++] =
             (struct detail){after->details[i], .to = (int64_t)statreg_stat_bin(change->after, i)};
-    qsort(details, count, sizeof *details, by_name);
+    qsort(details, count, sizeof *details, changes_by_name);
 
     change->figure = STATREG_FIGURE_VALUE;
     for (size_t i = 0; i < count; i++) {
         struct detail both = details[i];
-        if (i + 1 < count && by_name(&both, &details[i + 1]) == 0) {
+        if (i + 1 < count && changes_by_name(&both, &details[i + 1]) == 0) {
             both.from += details[++i].from;
             both.to += details[i].to;
         }

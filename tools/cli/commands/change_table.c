@@ -9,26 +9,26 @@
 #include "common/message.h"
 
 #define RED "\033[31m"
-#define PLAIN "\033[m"
+#define NO_COLOUR "\033[m"
 
 enum {
     CELLS = 5 /* key, figure, before, after, change */
 };
 
-struct table {
+struct change_table {
     bool brief, colour, printing;
     struct statreg_column layout[CELLS];
     size_t changes, failures;
 };
 
-static void add_row(struct table *table, bool fails, const char *const cells[CELLS])
+static void add_change_row(struct change_table *table, bool fails, const char *const cells[CELLS])
 {
     bool red = fails && table->colour;
     if (table->printing)
         fputs(red ? RED "! " : fails ? "! " : "  ", stdout);
     statreg_write_row(table->layout, cells, CELLS, STATREG_TABLE, table->printing ? stdout : NULL);
     if (table->printing)
-        puts(red ? PLAIN : "");
+        puts(red ? NO_COLOUR : "");
 }
 
 static const char *spell_real_total(char text[STATREG_FIGURE_SIZE], const struct statreg_stat *stat)
@@ -87,18 +87,18 @@ static const char *spell_percent(char text[STATREG_FIGURE_SIZE], const struct ch
     return text;
 }
 
-static void add_figure(struct table *table, const struct change *change)
+static void add_figure(struct change_table *table, const struct change *change)
 {
     char from[STATREG_FIGURE_SIZE], to[STATREG_FIGURE_SIZE], percent[STATREG_FIGURE_SIZE];
     char *flat_key = change->detail ? text_of("%s/%s", change->after->key, change->detail) : NULL;
-    add_row(table, change->fails,
-            (const char *[]){
-                flat_key ? flat_key : change->after->key,
-                statreg_figure_get_info(change->figure)->name,
-                spell_figure(from, change, change->before, change->from),
-                spell_figure(to, change, change->after, change->to),
-                spell_percent(percent, change),
-            });
+    add_change_row(table, change->fails,
+                   (const char *[]){
+                       flat_key ? flat_key : change->after->key,
+                       statreg_figure_get_info(change->figure)->name,
+                       spell_figure(from, change, change->before, change->from),
+                       spell_figure(to, change, change->after, change->to),
+                       spell_percent(percent, change),
+                   });
     free(flat_key);
 }
 
@@ -115,7 +115,7 @@ static void add_change(void *context, const struct change *change)
                                          [KEY_REMOVED] = "removed",
                                          [KIND_CHANGED] = "changed",
                                          [UNIT_CHANGED] = "changed"};
-    struct table *table = context;
+    struct change_table *table = context;
     table->changes += !table->printing;
     table->failures += !table->printing && change->fails;
     if (table->brief && !change->fails)
@@ -123,30 +123,30 @@ static void add_change(void *context, const struct change *change)
     if (change->type == FIGURE_CHANGED)
         add_figure(table, change);
     else
-        add_row(table, change->fails,
-                (const char *[]){
-                    (change->before ? change->before : change->after)->key,
-                    change->type == UNIT_CHANGED ? "unit" : "kind",
-                    describe(change, change->before),
-                    describe(change, change->after),
-                    events[change->type],
-                });
+        add_change_row(table, change->fails,
+                       (const char *[]){
+                           (change->before ? change->before : change->after)->key,
+                           change->type == UNIT_CHANGED ? "unit" : "kind",
+                           describe(change, change->before),
+                           describe(change, change->after),
+                           events[change->type],
+                       });
 }
 
 bool print_changes(const statreg_snapshot *before, const statreg_snapshot *after,
                    const struct criteria *criteria, bool brief)
 {
     static const char *const headings[] = {"key", "figure", "before", "after", "change"};
-    struct table table = {brief, output_has_colour(),
-                          .layout = {{.is_text = true}, {.is_text = true}}};
+    struct change_table table = {brief, output_has_colour(),
+                                 .layout = {{.is_text = true}, {.is_text = true}}};
 
-    add_row(&table, false, headings);
+    add_change_row(&table, false, headings);
     visit_changes(before, after, criteria, add_change, &table);
     if ((brief ? table.failures : table.changes) == 0)
         return false;
 
     table.printing = true;
-    add_row(&table, false, headings);
+    add_change_row(&table, false, headings);
     visit_changes(before, after, criteria, add_change, &table);
     printf("%zu %s, %zu failing\n", table.changes, table.changes == 1 ? "change" : "changes",
            table.failures);

@@ -8,7 +8,7 @@
 #include "common/message.h"
 
 /* clang-format off */
-static const char help[] =
+static const char diff_help[] =
     "Usage: statreg diff [OPTION]... BEFORE AFTER\n"
     "List what changed between two runs, and mark with ! the changes that fail.\n"
     "The exit status is 0 if none does, 1 if any does, and 2 for trouble.\n"
@@ -33,14 +33,14 @@ enum {
     ALLOW_REMOVED,
 };
 
-struct request {
+struct diff_request {
     struct criteria criteria;
     struct filter filter;
     uint64_t named_figures;
     bool brief;
 };
 
-static void figures_argument(struct request *request, char *list)
+static void figures_argument(struct diff_request *request, char *list)
 {
     for (const char *name; (name = strsep(&list, ","));) {
         enum statreg_figure figure;
@@ -60,7 +60,7 @@ static double percent_argument(char *text)
     return real_argument("--threshold", text, 0, 1e30);
 }
 
-static void read_options(struct request *request, int argc, char **argv)
+static void read_diff_options(struct diff_request *request, int argc, char **argv)
 {
     static const char *const directions[] = {[EITHER_WAY] = "both", [UP] = "up", [DOWN] = "down"};
     static const struct option options[] = {
@@ -76,7 +76,8 @@ static void read_options(struct request *request, int argc, char **argv)
         {0},
     };
     struct criteria *criteria = &request->criteria;
-    for (int option; (option = next_option(argc, argv, ":t:T:d:f:k:qh", options, help)) != -1;) {
+    for (int option;
+         (option = next_option(argc, argv, ":t:T:d:f:k:qh", options, diff_help)) != -1;) {
         switch (option) {
         case 't':
             criteria->threshold = percent_argument(optarg);
@@ -129,7 +130,7 @@ static uint64_t figures_in(const statreg_snapshot *snapshot)
 
 /* A slip in a pattern or a figure is refused, as it would make a check that always passes. */
 static bool choose_stats(statreg_snapshot *before, statreg_snapshot *after,
-                         const struct request *request)
+                         const struct diff_request *request)
 {
     const struct filter *filter = &request->filter;
     for (size_t i = 0; i < filter->count; i++) {
@@ -150,8 +151,8 @@ static bool choose_stats(statreg_snapshot *before, statreg_snapshot *after,
 
 int diff_main(int argc, char **argv)
 {
-    static struct request request;
-    read_options(&request, argc, argv);
+    static struct diff_request request;
+    read_diff_options(&request, argc, argv);
 
     statreg_snapshot *before = read_input(argv[optind], NULL, NULL);
     statreg_snapshot *after = before ? read_input(argv[optind + 1], NULL, NULL) : NULL;

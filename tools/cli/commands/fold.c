@@ -6,7 +6,7 @@
 #include "common/message.h"
 #include "common/total.h"
 
-static const char help[] =
+static const char fold_help[] =
     "Usage: statreg fold DIRECTORY\n"
     "Move the figures of the workers that have ended into the directory's archive,\n"
     "and remove their files, as serve does. Counts and samples keep their totals.\n"
@@ -15,7 +15,7 @@ static const char help[] =
 
 int fold_main(int argc, char **argv)
 {
-    read_no_options(argc, argv, help);
+    read_no_options(argc, argv, fold_help);
     expect_operands(argc, argv, 1, 1, "directory");
 
     struct statreg_worker_counts counts;

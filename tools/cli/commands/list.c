@@ -13,21 +13,21 @@
 #include "common/live_files.h"
 #include "common/message.h"
 
-static const char help[] =
+static const char list_help[] =
     "Usage: statreg list [DIRECTORY]...\n"
     "List the processes that have live files in each DIRECTORY. Without one, list\n"
     "those in $STATREG_LIVE, and every running process whose file you may read.\n"
     "\n"
     "  -h, --help             print this\n";
 
-struct table {
+struct process_table {
     struct statreg_live_info *rows; /* with copies of their strings */
     size_t count;
 };
 
-static bool add_row(void *context, statreg_live *live, const struct statreg_live_info *info)
+static bool add_process_row(void *context, statreg_live *live, const struct statreg_live_info *info)
 {
-    struct table *table = context;
+    struct process_table *table = context;
     (void)live;
     if ((table->count & (table->count - 1)) == 0)
         table->rows =
@@ -40,7 +40,7 @@ static bool add_row(void *context, statreg_live *live, const struct statreg_live
 }
 
 /* Most processes have no file, or are another user's, and neither is worth a word. */
-static bool add_running(struct table *table)
+static bool add_running(struct process_table *table)
 {
     DIR *processes = opendir("/proc");
     if (!processes)
@@ -50,7 +50,7 @@ static bool add_running(struct table *table)
         statreg_live *live = pid > 0 ? statreg_live_open_process(pid) : NULL;
         struct statreg_live_info info;
         if (live && statreg_live_get_info(live, &info) == 0)
-            add_row(table, live, &info);
+            add_process_row(table, live, &info);
         statreg_live_free(live);
     }
     closedir(processes);
@@ -77,7 +77,7 @@ static void print_row(const struct statreg_live_info *info, size_t command_width
     puts(info->incomplete ? " (incomplete)" : "");
 }
 
-static void print_table(const struct table *table)
+static void print_table(const struct process_table *table)
 {
     enum {
         WIDEST_COMMAND = 40 /* a longer one pushes only its own path aside */
@@ -96,15 +96,15 @@ static void print_table(const struct table *table)
 
 int list_main(int argc, char **argv)
 {
-    read_no_options(argc, argv, help);
+    read_no_options(argc, argv, list_help);
     const char *usual = getenv("STATREG_LIVE");
-    struct table table = {0};
+    struct process_table table = {0};
     bool listed = optind < argc || add_running(&table);
 
     if (optind == argc && usual && *usual)
-        listed &= each_live_file_in(usual, add_row, &table);
+        listed &= each_live_file_in(usual, add_process_row, &table);
     for (int i = optind; i < argc; i++)
-        listed &= each_live_file_in(argv[i], add_row, &table);
+        listed &= each_live_file_in(argv[i], add_process_row, &table);
     if (table.count > 0)
         qsort(table.rows, table.count, sizeof *table.rows, compare_rows);
     if (table.count > 0 || listed)

@@ -11,7 +11,7 @@
 #include "common/total.h"
 
 /* clang-format off */
-static const char help[] =
+static const char merge_help[] =
     "Usage: statreg merge [OPTION]... FILE...\n"
     "Add snapshots up exactly, and write the result as JSON to standard output.\n"
     "\n"
@@ -20,12 +20,12 @@ static const char help[] =
     "  -h, --help             print this\n";
 /* clang-format on */
 
-struct request {
+struct merge_request {
     struct filter filter;
     struct gauge_rules gauges;
 };
 
-static void read_options(struct request *request, int argc, char **argv)
+static void read_merge_options(struct merge_request *request, int argc, char **argv)
 {
     static const struct option options[] = {
         {"key", required_argument, NULL, 'k'},
@@ -33,7 +33,7 @@ static void read_options(struct request *request, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, ":k:g:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":k:g:h", options, merge_help)) != -1;) {
         if (option == 'k')
             filter_add(&request->filter, optarg);
         else
@@ -57,8 +57,8 @@ static bool add_input(statreg_sum *total, const char *operand, const struct filt
 
 int merge_main(int argc, char **argv)
 {
-    static struct request request = {.gauges.usual = GAUGES_LAST};
-    read_options(&request, argc, argv);
+    static struct merge_request request = {.gauges.usual = GAUGES_LAST};
+    read_merge_options(&request, argc, argv);
 
     struct statreg_sum_options options = gauges_options(&request.gauges);
     statreg_sum *total = total_new(&options);

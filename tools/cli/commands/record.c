@@ -12,7 +12,7 @@
 #include "common/message.h"
 
 /* clang-format off */
-static const char help[] =
+static const char record_help[] =
     "Usage: statreg record [OPTION]... SOURCE\n"
     "Write the totals of a pid, a live file, a directory or a URL to standard\n"
     "output as JSON Lines, until the process ends or SIGINT or SIGTERM comes.\n"
@@ -34,7 +34,7 @@ struct recording {
     char *trouble; /* of the last reading */
 };
 
-static void read_options(struct recording *recording, int argc, char **argv)
+static void read_record_options(struct recording *recording, int argc, char **argv)
 {
     static const struct option options[] = {
         {"interval", required_argument, NULL, 'i'},
@@ -43,7 +43,7 @@ static void read_options(struct recording *recording, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, ":i:n:k:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":i:n:k:h", options, record_help)) != -1;) {
         if (option == 'i')
             recording->interval = real_argument("--interval", optarg, 0.01, 86400);
         else if (option == 'n')
@@ -100,7 +100,7 @@ static int record(struct recording *recording)
 int record_main(int argc, char **argv)
 {
     static struct recording recording = {.interval = 1, .count = LONG_MAX};
-    read_options(&recording, argc, argv);
+    read_record_options(&recording, argc, argv);
 
     int status = EXIT_TROUBLE;
     recording.snapshot = allocated(statreg_snapshot_new());

@@ -10,7 +10,7 @@
 #include "common/output.h"
 #include "html/page.h"
 
-static const char help[] =
+static const char report_help[] =
     "Usage: statreg report [OPTION]... FILE\n"
     "Write one self-contained HTML page: tables, histograms, a flame graph and,\n"
     "from a log, rates over time.\n"
@@ -19,7 +19,7 @@ static const char help[] =
     "  -t, --title=TEXT       the page's title; the default is the name of FILE\n" FILTER_HELP
     "  -h, --help             print this\n";
 
-struct request {
+struct report_request {
     const char *input, *output, *title;
     struct filter filter;
 };
@@ -31,7 +31,7 @@ struct replay {
     size_t snapshots;
 };
 
-static void read_options(struct request *request, int argc, char **argv)
+static void read_report_options(struct report_request *request, int argc, char **argv)
 {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
@@ -40,7 +40,7 @@ static void read_options(struct request *request, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, ":o:t:k:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":o:t:k:h", options, report_help)) != -1;) {
         if (option == 'o')
             request->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
         else if (option == 't')
@@ -79,7 +79,7 @@ static int put_page(const void *page, FILE *stream)
     return write_page(page, stream);
 }
 
-static int write_report(const struct request *request, const struct replay *replay,
+static int write_report(const struct report_request *request, const struct replay *replay,
                         const statreg_snapshot *total)
 {
     const struct page page = {
@@ -96,8 +96,8 @@ static int write_report(const struct request *request, const struct replay *repl
 
 int report_main(int argc, char **argv)
 {
-    static struct request request;
-    read_options(&request, argc, argv);
+    static struct report_request request;
+    read_report_options(&request, argc, argv);
 
     struct replay replay = {
         .filter = &request.filter,

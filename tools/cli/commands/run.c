@@ -15,7 +15,7 @@
 #include "common/total.h"
 
 /* clang-format off */
-static const char help[] =
+static const char run_help[] =
     "Usage: statreg run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
     "Run a program with a live file, and print its stats however it ends. The exit\n"
     "status is the program's, or 128 plus the number of the signal that ended it.\n"
@@ -33,14 +33,14 @@ enum {
     EXIT_SIGNALLED = 128,
 };
 
-struct request {
+struct run_request {
     enum statreg_format format;
     const char *output;
     struct filter filter;
     statreg_snapshot *total;
 };
 
-static void read_options(struct request *request, int argc, char **argv)
+static void read_run_options(struct run_request *request, int argc, char **argv)
 {
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
@@ -49,7 +49,7 @@ static void read_options(struct request *request, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, "+:f:o:k:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, "+:f:o:k:h", options, run_help)) != -1;) {
         if (option == 'f')
             request->format = format_argument(optarg);
         else if (option == 'o')
@@ -130,14 +130,14 @@ static int run_program(char **arguments, const char *directory)
 
 static int write_total(const void *context, FILE *stream)
 {
-    const struct request *request = context;
+    const struct run_request *request = context;
     return statreg_snapshot_write(request->total, request->format, stream);
 }
 
 int run_main(int argc, char **argv)
 {
-    static struct request request;
-    read_options(&request, argc, argv);
+    static struct run_request request;
+    read_run_options(&request, argc, argv);
     char *directory = make_directory();
     if (!directory)
         return EXIT_TROUBLE;

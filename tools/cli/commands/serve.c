@@ -20,7 +20,7 @@
 #include "common/total.h"
 
 /* clang-format off */
-static const char help[] =
+static const char serve_help[] =
     "Usage: statreg serve [OPTION]... DIRECTORY\n"
     "Serve the total of the live files and reports in DIRECTORY, at /metrics and\n"
     "/metrics.json, and fold the files of workers that have ended into one.\n"
@@ -55,7 +55,7 @@ struct service {
     struct cpu_time cpu;
 };
 
-static void read_options(struct service *service, int argc, char **argv)
+static void read_serve_options(struct service *service, int argc, char **argv)
 {
     static const struct option options[] = {
         {"address", required_argument, NULL, 'a'}, {"port", required_argument, NULL, 'p'},
@@ -63,7 +63,7 @@ static void read_options(struct service *service, int argc, char **argv)
         {"otlp", no_argument, NULL, 'O'},          {"no-listen", no_argument, NULL, 'N'},
         {"help", no_argument, NULL, 'h'},          {0},
     };
-    for (int option; (option = next_option(argc, argv, ":a:p:g:i:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":a:p:g:i:h", options, serve_help)) != -1;) {
         switch (option) {
         case 'a':
             service->address = optarg;
@@ -130,7 +130,7 @@ static void visit_worker(void *gauges, const char *name, bool alive, const statr
 }
 
 /* `out` may be NULL, to fold alone. A reader that is suspended must not hold up a scrape. */
-static bool add_up(struct service *service, statreg_snapshot *out)
+static bool add_up_service(struct service *service, statreg_snapshot *out)
 {
     struct statreg_sum_options options = gauges_options(&service->gauges);
     options.visit_worker = visit_worker;
@@ -143,14 +143,14 @@ static bool add_up(struct service *service, statreg_snapshot *out)
 }
 
 /* Says what has gone wrong only when that changes, and not at every scrape. */
-static int fill(void *context, statreg_snapshot *out)
+static int fill_reply(void *context, statreg_snapshot *out)
 {
     static _Thread_local char reason[1024];
     struct service *service = context;
 
     pthread_mutex_lock(&service->lock);
     hold_messages();
-    bool added = add_up(service, out);
+    bool added = add_up_service(service, out);
     char *complaints = release_messages();
     if (!service->complaints || strcmp(complaints, service->complaints) != 0)
         fputs(complaints, stderr);
@@ -169,7 +169,7 @@ static int fill(void *context, statreg_snapshot *out)
 static void fold_until_signalled(struct service *service, const sigset_t *signals)
 {
     do
-        fill(service, NULL);
+        fill_reply(service, NULL);
     while (rest_unless_signalled(service->interval, signals));
 }
 
@@ -201,7 +201,7 @@ static statreg_http *start_on_given_socket(const char *count, struct statreg_htt
 
 static statreg_http *start_server(struct service *service)
 {
-    struct statreg_http_options options = {.fill = fill, .context = service};
+    struct statreg_http_options options = {.fill = fill_reply, .context = service};
     const char *pid = getenv("LISTEN_PID"), *count = getenv("LISTEN_FDS");
     if (pid && count && strtol(pid, NULL, 10) == getpid() && strcmp(count, "0") != 0)
         return start_on_given_socket(count, &options);
@@ -227,7 +227,7 @@ static bool serve(struct service *service)
         return complain("cannot read %s: %s", service->directory, strerror(errno));
 
     sigset_t signals = hold_stop_signals();
-    if (service->pushes && !start_pushing(fill, service))
+    if (service->pushes && !start_pushing(fill_reply, service))
         return false;
     if (service->skips_listening) {
         fold_until_signalled(service, &signals);
@@ -252,7 +252,7 @@ int serve_main(int argc, char **argv)
                                      .port = 9464,
                                      .interval = DEFAULT_INTERVAL,
                                      .lock = PTHREAD_MUTEX_INITIALIZER};
-    read_options(&service, argc, argv);
+    read_serve_options(&service, argc, argv);
     bool served = serve(&service);
     return stop_pushing() && served ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

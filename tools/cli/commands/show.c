@@ -11,7 +11,7 @@
 #include "common/order.h"
 
 /* clang-format off */
-static const char help[] =
+static const char show_help[] =
     "Usage: statreg show [OPTION]... FILE\n"
     "Print a snapshot, a process's stats, or the total of a log or a directory.\n"
     "\n"
@@ -27,7 +27,7 @@ static const char help[] =
     "  -h, --help             print this\n";
 /* clang-format on */
 
-struct request {
+struct show_request {
     enum statreg_format format;
     struct filter filter;
     bool ordered;
@@ -35,7 +35,7 @@ struct request {
     size_t limit;
 };
 
-static void read_options(struct request *request, int argc, char **argv)
+static void read_show_options(struct show_request *request, int argc, char **argv)
 {
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
@@ -46,7 +46,7 @@ static void read_options(struct request *request, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, ":f:k:s:rn:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":f:k:s:rn:h", options, show_help)) != -1;) {
         switch (option) {
         case 'f':
             request->format = format_argument(optarg);
@@ -73,7 +73,7 @@ static void read_options(struct request *request, int argc, char **argv)
     expect_operands(argc, argv, 1, 1, "file");
 }
 
-static int show(statreg_snapshot *snapshot, const struct request *request)
+static int show(statreg_snapshot *snapshot, const struct show_request *request)
 {
     filter_snapshot(&request->filter, snapshot);
     if (!request->ordered)
@@ -86,8 +86,8 @@ static int show(statreg_snapshot *snapshot, const struct request *request)
 
 int show_main(int argc, char **argv)
 {
-    static struct request request = {.limit = SIZE_MAX};
-    read_options(&request, argc, argv);
+    static struct show_request request = {.limit = SIZE_MAX};
+    read_show_options(&request, argc, argv);
 
     statreg_snapshot *snapshot = read_input(argv[optind], NULL, NULL);
     int status = snapshot ? show(snapshot, &request) : EXIT_TROUBLE;

@@ -12,7 +12,7 @@
 #include "top/state.h"
 #include "top/terminal.h"
 
-static const char help[] =
+static const char top_help[] =
     "Usage: statreg top [OPTION]... FILE\n"
     "Follow a process, a directory, a URL or a reporter's file, in the terminal.\n"
     "Press ? for the keys, and q to quit.\n"
@@ -21,7 +21,7 @@ static const char help[] =
     "                         of the reporter's intervals\n"
     "  -h, --help             print this\n";
 
-static void read_options(struct state *state, struct filter *filter, int argc, char **argv)
+static void read_top_options(struct state *state, struct filter *filter, int argc, char **argv)
 {
     static const struct option options[] = {
         {"key", required_argument, NULL, 'k'},
@@ -29,7 +29,7 @@ static void read_options(struct state *state, struct filter *filter, int argc, c
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, ":k:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":k:h", options, top_help)) != -1;) {
         if (option == 'k')
             filter_add(filter, optarg);
         else
@@ -58,7 +58,7 @@ static void take_news(struct state *state)
     state->listing_is_old = true;
 }
 
-static void run(struct state *state, int news)
+static void run_screen(struct state *state, int news)
 {
     do {
         if (!state->paused)
@@ -79,7 +79,7 @@ int top_main(int argc, char **argv)
     struct state state = {
         .sorts = {[TIMER_TREE] = {.column = TOTAL}, [TIMER_NAMES] = {.column = SELF}}};
     static struct filter filter;
-    read_options(&state, &filter, argc, argv);
+    read_top_options(&state, &filter, argc, argv);
     state.name = operand_name(argv[optind]);
 
     if (!terminal_open())
@@ -87,7 +87,7 @@ int top_main(int argc, char **argv)
     int input_flags = fcntl(STDIN_FILENO, F_GETFL); /* which the next reader of a pipe inherits */
     int news = feed_start(argv[optind], filter);
     if (news >= 0)
-        run(&state, news);
+        run_screen(&state, news);
     fcntl(STDIN_FILENO, F_SETFL, input_flags);
     terminal_close();
     if (news < 0)

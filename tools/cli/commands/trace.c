@@ -8,7 +8,7 @@
 #include "common/message.h"
 #include "common/output.h"
 
-static const char help[] =
+static const char trace_help[] =
     "Usage: statreg trace [OPTION]... SOURCE\n"
     "Write the events in a process's flight recorder as a trace for Perfetto.\n"
     "SOURCE is a pid, a live file, or a directory where one process has events.\n"
@@ -50,7 +50,7 @@ int trace_main(int argc, char **argv)
         {0},
     };
     const char *output = NULL;
-    while (next_option(argc, argv, ":o:h", options, help) != -1)
+    while (next_option(argc, argv, ":o:h", options, trace_help) != -1)
         output = strcmp(optarg, "-") == 0 ? NULL : optarg;
     expect_operands(argc, argv, 1, 1, "source");
     expect_output(output, argv[optind]);

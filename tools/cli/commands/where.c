@@ -9,7 +9,7 @@
 #include "common/live_files.h"
 #include "common/message.h"
 
-static const char help[] =
+static const char where_help[] =
     "Usage: statreg where SOURCE\n"
     "Print the scopes that each thread is in, and how long they have been open.\n"
     "SOURCE is a pid, a live file or a directory of them.\n"
@@ -49,7 +49,7 @@ static bool print_process(void *unused, statreg_live *live, const struct statreg
 
 int where_main(int argc, char **argv)
 {
-    read_no_options(argc, argv, help);
+    read_no_options(argc, argv, where_help);
     expect_operands(argc, argv, 1, 1, "source");
     return each_live_file(argv[optind], print_process, NULL) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

@@ -7,14 +7,15 @@
 
 #include "common/message.h"
 
-struct worker {
+struct worker_cpu_time {
     int64_t used;
     char name[];
 };
 
-static int by_name(const void *a, const void *b)
+static int cpu_times_by_name(const void *a, const void *b)
 {
-    return strcmp(((const struct worker *)a)->name, ((const struct worker *)b)->name);
+    return strcmp(((const struct worker_cpu_time *)a)->name,
+                  ((const struct worker_cpu_time *)b)->name);
 }
 
 /* A program's own stat of that name may be of another kind, and is left as it is. */
@@ -32,14 +33,14 @@ static int64_t capped_sum(int64_t a, int64_t b)
 void cpu_time_visit(struct cpu_time *cpu, const char *name, const statreg_snapshot *snapshot)
 {
     size_t size = strlen(name) + 1;
-    struct worker *worker = allocated(malloc(sizeof *worker + size));
+    struct worker_cpu_time *worker = allocated(malloc(sizeof *worker + size));
     memcpy(worker->name, name, size);
-    struct worker **old = tfind(worker, &cpu->known, by_name);
+    struct worker_cpu_time **old = tfind(worker, &cpu->known, cpu_times_by_name);
     int64_t before = old ? (*old)->used : 0;
     struct statreg_stat stat;
     worker->used = find_time(snapshot, &stat) ? MAX(before, stat.value) : before;
     cpu->increase = capped_sum(cpu->increase, worker->used - before);
-    allocated(tsearch(worker, &cpu->seen, by_name));
+    allocated(tsearch(worker, &cpu->seen, cpu_times_by_name));
 }
 
 void cpu_time_end_reading(struct cpu_time *cpu, bool whole)

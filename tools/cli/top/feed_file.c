@@ -65,13 +65,13 @@ static bool is_replaced(const struct followed_file *file)
             now.st_dev != file->open.seen.st_dev);
 }
 
-enum change {
+enum file_change {
     UNCHANGED,
     GROWN,
     REWRITTEN
 };
 
-static enum change look_for_change(struct opening *open)
+static enum file_change look_for_change(struct opening *open)
 {
     struct stat before = open->seen, *now = &open->seen;
     char head[HEAD_SIZE];
@@ -106,7 +106,8 @@ static int merge_stat(statreg_builder *sum, struct statreg_stat stat,
 }
 
 /* Its stats take the units that they lack from `units`. */
-static void fill(statreg_builder *sum, const statreg_snapshot *from, const statreg_snapshot *units)
+static void fill_sum(statreg_builder *sum, const statreg_snapshot *from,
+                     const statreg_snapshot *units)
 {
     struct statreg_stat stat, other;
     for (size_t i = 0; statreg_snapshot_at(from, i, &stat) == 0; i++)
@@ -124,14 +125,14 @@ static void add_snapshot(struct opening *open, statreg_builder *sum, uint64_t *n
         bool known = statreg_builder_find(sum, stat.key, &old) == 0;
         if (known && !old.options->unit && stat.options->unit) {
             expect_success(statreg_builder_finish(sum, before));
-            fill(sum, before, snapshot);
+            fill_sum(sum, before, snapshot);
         }
         error = merge_stat(sum, stat, known && !stat.options->unit ? &old : NULL);
     }
     if (error) {
         set_problem(open, "a key has changed its kind, unit or buckets; the totals are since then");
         expect_success(statreg_builder_finish(sum, before));
-        fill(sum, snapshot, snapshot);
+        fill_sum(sum, snapshot, snapshot);
     }
     *ns = (error ? 0 : *ns) + statreg_snapshot_get_info(snapshot)->interval_ns;
     statreg_snapshot_free(before);
@@ -172,9 +173,9 @@ static void publish_total(struct followed_file *file, struct findings *findings)
     statreg_snapshot *total = findings->total;
 
     expect_success(statreg_builder_finish(open->ended, total));
-    fill(open->ended, total, total);
+    fill_sum(open->ended, total, total);
     statreg_builder *sum = allocated(statreg_builder_new());
-    fill(sum, total, file->last);
+    fill_sum(sum, total, file->last);
     info.interval_ns = open->ended_ns;
     add_snapshot(open, sum, &info.interval_ns, file->last);
     expect_success(statreg_builder_finish(sum, total));
@@ -209,7 +210,7 @@ static int read_on(struct followed_file *file, struct findings *findings)
 
 bool file_goes_on(struct followed_file *file, const struct findings *findings)
 {
-    enum change change = file->open.log ? look_for_change(&file->open) : REWRITTEN;
+    enum file_change change = file->open.log ? look_for_change(&file->open) : REWRITTEN;
     file->open.growing = change == GROWN;
     /* A log that was rotated is first read to its end. */
     if (change == REWRITTEN ||

@@ -23,7 +23,7 @@ struct look {
     void *seen; /* the tree that takes the place of `known` */
 };
 
-static int by_name(const void *a, const void *b)
+static int workers_by_name(const void *a, const void *b)
 {
     return strcmp(((const struct worker *)a)->name, ((const struct worker *)b)->name);
 }
@@ -43,8 +43,8 @@ static void follow_worker(void *context, const char *name, bool alive,
     struct look *look = context;
     struct worker *worker = allocated(calloc(1, sizeof *worker));
     worker->name = allocated(strdup(name));
-    struct worker **old = tfind(worker, &look->workers->known, by_name);
-    allocated(tsearch(worker, &look->seen, by_name));
+    struct worker **old = tfind(worker, &look->workers->known, workers_by_name);
+    allocated(tsearch(worker, &look->seen, workers_by_name));
 
     if (old) {
         worker->last = (*old)->last;
@@ -66,7 +66,7 @@ static void follow_worker(void *context, const char *name, bool alive,
     }
 }
 
-static enum condition add_up(struct followed_workers *workers, struct findings *findings)
+static enum condition add_up_workers(struct followed_workers *workers, struct findings *findings)
 {
     struct look look = {workers, findings, NULL};
     struct statreg_worker_counts counts;
@@ -113,7 +113,7 @@ void follow_workers(struct followed_workers *workers, struct findings *findings)
     if (!may_have_changed(workers, findings->status.condition))
         return;
     hold_messages();
-    enum condition condition = add_up(workers, findings);
+    enum condition condition = add_up_workers(workers, findings);
     char *messages = release_messages();
     messages[strcspn(messages, "\n")] = '\0';
     findings_set_condition(findings, condition, *messages ? messages + strlen(prefix) : "");
