@@ -1,42 +1,16 @@
 """Live files under a real Prometheus, in other namespaces and on a full disk."""
 
-import json
 import os
 import random
-import re
 import signal
 import subprocess
 import unittest
-import urllib.error
-import urllib.parse
-import urllib.request
-from pathlib import Path
 
 from command import ARCHIVE, PATIENCE, STATREG, WATCHED, LiveTest, rows, wait_for
+from scraping import ScrapingTest
 
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-
-class Prometheus(LiveTest):
-    def start_prometheus(self, target):
-        Path("config").write_text(json.dumps({
-            "global": {"scrape_interval": "250ms"},
-            "scrape_configs": [{"job_name": "serve", "static_configs": [{"targets": [target]}]}]}))
-        with open("log", "w") as log:
-            self.start("prometheus", "--config.file=config", "--web.listen-address=127.0.0.1:0",
-                       "--storage.tsdb.path=data", stderr=log)
-        self.address = wait_for("Prometheus", lambda: re.search(
-            r'Listening on" address=(\S+)\s', Path("log").read_text()))[1]
-
-    def query(self, expression):
-        try:
-            with DIRECT.open(f"http://{self.address}/api/v1/query?" + urllib.parse.urlencode(
-                    {"query": expression}), timeout=PATIENCE) as reply:
-                return [int(each["value"][1]) for each in json.load(reply)["data"]["result"]]
-        except urllib.error.HTTPError as error:
-            self.assertEqual(error.code, 503, "it is not just starting")
-            return []
-
+class Prometheus(ScrapingTest):
     def test_the_total_is_exact_while_workers_are_killed(self):
         parent, server, generator = self.watched(), self.serve(), random.Random(1)
         self.start_prometheus(server.url.netloc)
