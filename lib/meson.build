@@ -1,5 +1,7 @@
 private_include = include_directories('.')
 
+# tools/amalgamate and cmake/CMakeLists.txt read this file's lists, and each folder's one list of
+# sources, as text. So keep them plain: a source that suits only some systems says so with #if.
 core_sources = []
 # From the bottom up: a folder uses only those before it.
 rooms = [
@@ -27,10 +29,6 @@ threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
 ck_dep = dependency('ck')
 core_deps = [ck_dep, math_dep, threads_dep]
-# A libck that has this name deprecates the old one.
-if cc.has_header_symbol('ck_hs.h', 'ck_hs_deinit', dependencies: ck_dep)
-  core_deps += declare_dependency(compile_args: '-DSRG_HAS_CK_HS_DEINIT')
-endif
 
 # Threads keep a destructor in this code until they exit, so it must never be unloaded.
 stay_loaded = '-Wl,-z,nodelete'

@@ -24,6 +24,14 @@ test_static_deps = [
   declare_dependency(include_directories: private_include),
 ]
 
+# The archive is rebuilt whenever a source or a header changes, and so this is too.
+amalgamation = custom_target(
+  'amalgamation',
+  output: 'statreg.c',
+  command: [find_program('../tools/amalgamate'), '@OUTDIR@'],
+  depends: core_libs.get_static_lib(),
+)
+
 subdir('core')
 subdir('clock')
 subdir('toolchain')
@@ -50,4 +58,5 @@ subdir('release')
 subdir('bench')
 subdir('rooms')
 subdir('install')
+subdir('embed')
 subdir('docs')

@@ -14,3 +14,10 @@ zlib_dep = dependency('zlib', required: false, disabler: true)
 pipeline_example = executable('pipeline', 'pipeline.c', dependencies: [statreg_dep, zlib_dep])
 
 push_example = executable('push', 'push.c', dependencies: statreg_otlp_dep)
+
+# Its own CMakeLists.txt is the build to copy. This one holds it to the project's warnings.
+executable(
+  'traced',
+  'sqlite/traced.c',
+  dependencies: [statreg_http_dep, dependency('sqlite3', required: false, disabler: true)],
+)

@@ -15,11 +15,22 @@ http_messages = custom_target(
   command: [http_protoc, '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'],
 )
 
+http_sources = files(
+  'accept.c',
+  'clients.c',
+  'gzip.c',
+  'home.c',
+  'listen.c',
+  'pages.c',
+  'protobuf.c',
+  'recent.c',
+  'server.c',
+)
+
 # both_libraries() would tie the archive to the shared core, and a program would get two cores.
 http_static = static_library(
   'statreg-http',
-  files('accept.c', 'clients.c', 'gzip.c', 'home.c', 'listen.c', 'pages.c', 'protobuf.c'),
-  files('recent.c', 'server.c'),
+  http_sources,
   http_messages,
   include_directories: public_include,
   dependencies: [microhttpd_dep, http_protobuf_dep, http_zlib_dep, threads_dep],

@@ -5,9 +5,18 @@ if not mpi_dep.found()
 endif
 mpi_dep = mpi_dep.as_system()
 
+mpi_sources = files(
+  'aggregate.c',
+  'failure.c',
+  'message.c',
+  'print.c',
+  'reduce.c',
+  'spreads.c',
+)
+
 mpi_static = static_library(
   'statreg-mpi',
-  files('aggregate.c', 'failure.c', 'message.c', 'print.c', 'reduce.c', 'spreads.c'),
+  mpi_sources,
   include_directories: public_include,
   dependencies: [mpi_dep, math_dep],
   c_args: frame_limit,

@@ -28,11 +28,24 @@ otlp_messages = custom_target(
   command: [otlp_protoc, '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'],
 )
 
+otlp_sources = files(
+  'delivery.c',
+  'exemplars.c',
+  'exporter.c',
+  'message.c',
+  'pairs.c',
+  'points.c',
+  'post.c',
+  'request.c',
+  'settings.c',
+  'source.c',
+  'units.c',
+)
+
 # both_libraries() would tie the archive to the shared core, and a program would get two cores.
 otlp_static = static_library(
   'statreg-otlp',
-  files('delivery.c', 'exemplars.c', 'exporter.c', 'message.c', 'pairs.c', 'points.c', 'post.c',
-        'request.c', 'settings.c', 'source.c', 'units.c'),
+  otlp_sources,
   otlp_messages,
   include_directories: public_include,
   dependencies: otlp_deps,

@@ -5,10 +5,6 @@
 #include "base/hash.h"
 #include "lane/epoch.h"
 
-#ifndef SRG_HAS_CK_HS_DEINIT
-#define ck_hs_deinit ck_hs_destroy
-#endif
-
 enum {
     FIRST_CAPACITY = 64,
     PUTS_FOR_EACH_RECLAIM = 256,
@@ -93,6 +89,10 @@ void srg_table_remove(struct srg_table *table, const char *key)
 
 void srg_table_free(struct srg_table *table)
 {
+    /* A newer libck prefers ck_hs_deinit, which an older one lacks. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     if (table->ready)
-        ck_hs_deinit(&table->set);
+        ck_hs_destroy(&table->set);
+#pragma GCC diagnostic pop
 }

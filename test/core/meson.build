@@ -1,3 +1,6 @@
+# The programs that test/embed links again, with the amalgamation.
+core_programs = {}
+
 foreach name : [
   'arithmetic',
   'bad_input',
@@ -11,7 +14,8 @@ foreach name : [
   'registry',
   'snapshot',
 ]
-  test(name, executable(name, name + '.c', dependencies: test_deps), suite: 'core')
+  core_programs += {name: executable(name, name + '.c', dependencies: test_deps)}
+  test(name, core_programs[name], suite: 'core')
 endforeach
 
 any_stat_dep = declare_dependency(
@@ -19,18 +23,12 @@ any_stat_dep = declare_dependency(
   include_directories: include_directories('.'),
 )
 
-test(
-  'random',
-  executable('random', 'random.c', 'model.c', dependencies: [any_stat_dep, test_deps]),
-  suite: 'core',
-  timeout: 120,
-)
-
-test(
-  'symbols',
-  executable('symbols', 'symbols.c', dependencies: [test_deps, cc.find_library('dl')]),
-  suite: 'core',
-)
+core_programs += {
+  'random': executable('random', 'random.c', 'model.c', dependencies: [any_stat_dep, test_deps]),
+  'symbols': executable('symbols', 'symbols.c', dependencies: [test_deps, cc.find_library('dl')]),
+}
+test('random', core_programs['random'], suite: 'core', timeout: 120)
+test('symbols', core_programs['symbols'], suite: 'core')
 
 # The linker can wrap calls in the static library only.
 wrapped_allocator_dep = declare_dependency(

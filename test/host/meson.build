@@ -38,6 +38,9 @@ foreach name, deps : {
 }
   program = executable(name, name + '.c', c_args: host_args, dependencies: deps)
   test(name, program, suite: 'host', timeout: 300)
+  if name in ['fork', 'start_and_exit']
+    core_programs += {name: program}
+  endif
 endforeach
 
 # A sanitizer's own locks put threads to sleep, and are held across a fork.
@@ -91,10 +94,10 @@ if not sanitized and cc.has_function('swapcontext') and cc.has_link_argument('-f
     executable(
       'fibers',
       'fibers.c',
-      core_sources,
-      c_args: ['-flto', '-g0', '-DSTATREG_VERSION=""'],
+      amalgamation,
+      c_args: ['-flto', '-g0'],
       link_args: cc.first_supported_link_argument('-flto=auto', '-flto'),
-      include_directories: [public_include, private_include],
+      include_directories: public_include,
       dependencies: [support_dep, core_deps],
     ),
     suite: ['host', 'slow'],
