@@ -77,15 +77,23 @@ static const char *take(struct srg_message *message, size_t size)
     return message->bytes + message->cursor - size;
 }
 
-/* A byte for the length, then that many of the word's, which is little-endian. */
+/* Where a word's significant bytes begin, if it has `length` of them. */
+static size_t start_in_word(size_t size, size_t length)
+{
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? size - length : 0;
+}
+
+/* A byte for the length, then the word's significant bytes, in the order that all ranks have. */
 static void write_word(struct srg_message *message, const char *word, size_t size)
 {
-    while (size > 0 && word[size - 1] == 0)
-        size--;
-    char *to = extend(message, 1 + size);
+    size_t length = size;
+    while (length > 0 &&
+           word[__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? size - length : length - 1] == 0)
+        length--;
+    char *to = extend(message, 1 + length);
     if (to) {
-        *to = (char)size;
-        memcpy(to + 1, word, size);
+        *to = (char)length;
+        memcpy(to + 1, word + start_in_word(size, length), length);
     }
 }
 
@@ -98,7 +106,7 @@ static void read_word(struct srg_message *message, char *word, size_t size)
     const char *from = take(message, length);
     memset(word, 0, size);
     if (from)
-        memcpy(word, from, length);
+        memcpy(word + start_in_word(size, length), from, length);
 }
 
 void srg_carry_bytes(struct srg_message *message, void *data, size_t size)
