@@ -24,7 +24,13 @@ any_stat_dep = declare_dependency(
 )
 
 core_programs += {
-  'random': executable('random', 'random.c', 'model.c', dependencies: [any_stat_dep, test_deps]),
+  'random': executable(
+    'random',
+    'random.c',
+    'model.c',
+    dependencies: [any_stat_dep, test_deps],
+    override_options: ['unity=off'],
+  ),
   'symbols': executable('symbols', 'symbols.c', dependencies: [test_deps, cc.find_library('dl')]),
 }
 test('random', core_programs['random'], suite: 'core', timeout: 120)
