@@ -4,7 +4,14 @@
 STAT_GROUP(shop, STAT_EXPORTED(orders), STAT_HISTOGRAM_EXPORTED(items));
 static STAT_GLOBAL(shop, stats, "north");
 
+#ifndef OWN_BYTES
+#define OWN_BYTES 1
+#endif
+
 _Thread_local char scratch[OWN_BYTES];
+
+void record(void);
+void print(void);
 
 void record(void)
 {
@@ -12,7 +19,7 @@ void record(void)
         STAT_SCOPE("order");
         STAT_EVENT(stats, orders);
         STAT_EVENT(stats, items, i);
-        scratch[i % OWN_BYTES]++;
+        scratch[OWN_BYTES - 1]++;
     }
 }
 

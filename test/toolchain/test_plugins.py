@@ -1,4 +1,4 @@
-"""Plugins that hold the archive need no static TLS, and other code keeps the quick way to a lane."""
+"""Plugins that hold the archive need no static TLS, and other code finds its lane inline."""
 import shutil
 import unittest
 
