@@ -40,7 +40,7 @@
 #ifdef __cplusplus
 #define STATREG_ASSERT_ static_assert
 #else
-#define STATREG_ASSERT_ STATREG_EXTENSION_ _Static_assert
+#define STATREG_ASSERT_ _Static_assert
 #endif
 
 #endif

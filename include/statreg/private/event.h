@@ -182,19 +182,32 @@ struct statreg_fraction_ {
     STATREG_PRAGMA_(GCC diagnostic pop)
 #endif
 
+/* What STATREG_KIND_OF_ gives for anything but a stat. */
+#define STATREG_NO_KIND_ 100
+#define STATREG_NEED_STAT_(field)                    \
+    STATREG_EXTENSION_ STATREG_ASSERT_(              \
+        STATREG_KIND_OF_(field) != STATREG_NO_KIND_, \
+        "this field is no stat; a family needs STAT_IN(field, values...)")
+
 /*
  * STATREG_KIND_OF_ gives a field's kind. STATREG_DEFINE_WORD_ defines statreg_word_, a value as the
- * word to record, and statreg_check_, a null pointer for STATREG_WARN_IF_CUT_.
+ * word to record. After it, STATREG_SAMPLE_ is a null pointer for STATREG_WARN_IF_CUT_.
+ *
+ * A compiler repeats an error wherever an argument is repeated, but says nothing more of a variable
+ * whose type it could not deduce. So each argument appears once, to initialise a STATREG_AUTO_.
  */
 #ifdef __cplusplus
 
+#define STATREG_KIND_OF_(field) ((int)sizeof(*statreg_kind_plus_2_(field)) - 2)
 #define STATREG_KIND_OVERLOAD_(tag) \
     char(*statreg_kind_plus_2_(const tag &))[STATREG_KIND_##tag + 2];
 extern "C++" {
 STATREG_KINDS_(STATREG_KIND_OVERLOAD_)
-template <int kind, typename Value>
-inline __attribute__((always_inline)) int64_t statreg_value_(Value &value)
+char (*statreg_kind_plus_2_(...))[STATREG_NO_KIND_ + 2];
+template <typename Stat, typename Value>
+inline __attribute__((always_inline)) int64_t statreg_value_(const Stat *stat, Value &value)
 {
+    constexpr int kind = STATREG_KIND_OF_(*stat);
     if constexpr (STATREG_TAKES_DOUBLES_(kind))
         return statreg_real_bits_(static_cast<double>(value));
     else if constexpr (kind == STATREG_KIND_statreg_probe_)
@@ -212,35 +225,47 @@ template <bool cut> struct statreg_sample_ : statreg_whole_ {
 };
 template <> struct statreg_sample_<true> : statreg_fraction_ {
 };
+template <typename Stat, typename Value>
+inline __attribute__((always_inline)) auto statreg_check_of_(const Stat *stat, Value *value)
+    -> statreg_sample_<!STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(*stat)) &&
+                       sizeof(statreg_two_if_real_(value)) == 2> *
+{
+    return nullptr;
 }
-#define STATREG_KIND_OF_(field) ((int)sizeof(*statreg_kind_plus_2_(field)) - 2)
-#define STATREG_DEFINE_WORD_(field, value)                                                  \
-    auto statreg_given_ = (value);                                                          \
-    statreg_sample_<!STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)) &&                     \
-                    sizeof(statreg_two_if_real_(__builtin_addressof(statreg_given_))) == 2> \
-        *statreg_check_ = nullptr;                                                          \
-    const int64_t statreg_word_ = statreg_value_<STATREG_KIND_OF_(field)>(statreg_given_)
+}
+#define STATREG_AUTO_ const auto
+#define STATREG_DEFINE_WORD_(stat, value) \
+    auto statreg_given_ = (value);        \
+    const int64_t statreg_word_ = statreg_value_(stat, statreg_given_)
+#define STATREG_SAMPLE_(stat) statreg_check_of_(stat, __builtin_addressof(statreg_given_))
 
 #else
 
+#define STATREG_AUTO_ __extension__ const __auto_type
 #define STATREG_KIND_CASE_(tag) , tag : STATREG_KIND_##tag
-#define STATREG_KIND_OF_(field) (__extension__ _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_)))
+#define STATREG_KIND_OF_(field) \
+    (__extension__ _Generic((field)STATREG_KINDS_(STATREG_KIND_CASE_), default : STATREG_NO_KIND_))
+#define STATREG_IF_DOUBLES_(field, yes, no)                                              \
+    _Generic((char(*)[1 + STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field))])0, char(*)[2] \
+             : yes, default                                                              \
+             : no)
 /* Only a probe takes a pointer as its value: for any other field the product does not compile. */
 #define STATREG_VALUE_(field, value)                                                             \
-    __builtin_choose_expr(STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)),                       \
-                          statreg_real_bits_((double)__builtin_choose_expr(                      \
-                              STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)), (value), 0)),     \
-                          _Generic((field), statreg_probe_                                       \
-                                   : (int64_t)(value), default                                   \
-                                   : (int64_t)(1 * _Generic((field), statreg_probe_ : 0, default \
-                                                            : (value)))))
+    STATREG_IF_DOUBLES_(field, statreg_real_bits_((double)STATREG_IF_DOUBLES_(field, value, 0)), \
+                        _Generic((field), statreg_probe_                                         \
+                                 : (int64_t)(value), default                                     \
+                                 : (int64_t)(1 * _Generic((field), statreg_probe_ : 0, default   \
+                                                          : (value)))))
 #define STATREG_REAL_TYPE_CLASS_ 8
-#define STATREG_DEFINE_WORD_(field, value)                                                 \
-    __typeof__(__builtin_choose_expr(                                                      \
-        !STATREG_TAKES_DOUBLES_(STATREG_KIND_OF_(field)) &&                                \
-            __builtin_classify_type(value) == STATREG_REAL_TYPE_CLASS_,                    \
-        (struct statreg_fraction_ *)0, (struct statreg_whole_ *)0)) statreg_check_ = NULL; \
-    const int64_t statreg_word_ = __extension__ STATREG_VALUE_(field, value)
+/* The comma lets the value be a bit-field. */
+#define STATREG_DEFINE_WORD_(stat, value)                                                \
+    STATREG_AUTO_ statreg_given_ = ((void)0, (value));                                   \
+    const int64_t statreg_word_ = __extension__ STATREG_VALUE_(*(stat), statreg_given_); \
+    __typeof__(__builtin_choose_expr(                                                    \
+        __builtin_classify_type(statreg_given_) == STATREG_REAL_TYPE_CLASS_,             \
+        (struct statreg_fraction_ *)0, (struct statreg_whole_ *)0)) statreg_check_ = NULL
+#define STATREG_SAMPLE_(stat) \
+    (__extension__ STATREG_IF_DOUBLES_(*(stat), (struct statreg_whole_ *)0, statreg_check_))
 
 #endif
 
@@ -260,44 +285,56 @@ template <> struct statreg_sample_<true> : statreg_fraction_ {
 #define STATREG_IF_MORE_IS_0 , STATREG_EVENT_OF_ONE_
 #define STATREG_EVENT_OF_ONE_(group, field) STATREG_EVENT_OF_(group, field, 1)
 
+/* A group's header. Naming the stat spares a second error if that could not be found. */
+#define STATREG_HEADER_(group, stat) (&((void)(stat), (group))->statreg_header_)
+
 /* Records statreg_word_ through statreg_handle_, and fires the probe. */
-#define STATREG_RECORD_AND_FIRE_(kind, field, ...)                                          \
-    const uint64_t statreg_detail_ =                                                        \
-        (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);            \
-    STATREG_WARN_IF_CUT_(statreg_check_)                                                    \
-    if (STATREG_UNLIKELY_(!statreg_try_kind_(kind, statreg_handle_, STATREG_GATE_(field),   \
-                                             statreg_word_, statreg_detail_))) {            \
-        statreg_record_kind_slowly_(kind, statreg_handle_, statreg_word_, statreg_detail_); \
-        if (STATREG_GATE_(field))                                                           \
-            STATREG_FIRE_(field, statreg_probe_name_(&statreg_self_->statreg_header_),      \
-                          statreg_probe_total_(statreg_handle_),                            \
-                          statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__));    \
+#define STATREG_RECORD_AND_FIRE_(stat, field, ...)                                             \
+    const uint64_t statreg_detail_ =                                                           \
+        (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);               \
+    STATREG_WARN_IF_CUT_(STATREG_SAMPLE_(stat))                                                \
+    if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(*(stat)), statreg_handle_,       \
+                                             STATREG_GATE_(field), statreg_word_,              \
+                                             statreg_detail_))) {                              \
+        statreg_record_kind_slowly_(STATREG_KIND_OF_(*(stat)), statreg_handle_, statreg_word_, \
+                                    statreg_detail_);                                          \
+        if (STATREG_GATE_(field))                                                              \
+            STATREG_FIRE_(field, statreg_probe_name_(STATREG_HEADER_(statreg_self_, stat)),    \
+                          statreg_probe_total_(statreg_handle_),                               \
+                          statreg_word_ STATREG_REST_(STATREG_EVALUATED_, __VA_ARGS__));       \
     }
 
 /* The variable arguments are the value and then the caller's arguments for the probe. */
-#define STATREG_EVENT_OF_(group, field, ...)                                                 \
-    do {                                                                                     \
-        const __typeof__(group) *statreg_self_ = &(group);                                   \
-        const struct statreg_handle *statreg_handle_ = &statreg_self_->field.handle;         \
-        STATREG_DEFINE_WORD_(statreg_self_->field, STATREG_FIRST_(__VA_ARGS__));             \
-        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                        \
-        STATREG_RECORD_AND_FIRE_(STATREG_KIND_OF_(statreg_self_->field), field, __VA_ARGS__) \
+#define STATREG_EVENT_OF_(group, field, ...)                              \
+    do {                                                                  \
+        STATREG_AUTO_ statreg_self_ = &(group);                           \
+        STATREG_AUTO_ statreg_stat_ = &statreg_self_->field;              \
+        const struct statreg_handle *statreg_handle_ =                    \
+            (const struct statreg_handle *)statreg_stat_;                 \
+        STATREG_NEED_STAT_(*statreg_stat_);                               \
+        STATREG_DEFINE_WORD_(statreg_stat_, STATREG_FIRST_(__VA_ARGS__)); \
+        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                     \
+        STATREG_RECORD_AND_FIRE_(statreg_stat_, field, __VA_ARGS__)       \
     } while (0)
 
 #define STATREG_DURATION_(group, ...)                                        \
     STATREG_DURATION_AS_(STATREG_PASTE_(statreg_timed_, __COUNTER__), group, \
                          STATREG_FIRST_(__VA_ARGS__), __VA_ARGS__)
 #define STATREG_DURATION_AS_(...) STATREG_DURATION_NOW_(__VA_ARGS__)
-#define STATREG_DURATION_NOW_(timed, group, field, ...)                            \
-    const __typeof__(group) *timed##_group = &(group)STATREG_NO_JUMP_PAST_(timed); \
-    __attribute__((cleanup(statreg_duration_end_), unused))                        \
-    const struct statreg_duration_ timed = {                                       \
-        STATREG_KIND_OF_(timed##_group->field),                                    \
-        &timed##_group->statreg_header_,                                           \
-        &timed##_group->field.handle,                                              \
-        STATREG_GATE_ADDRESS_(field),                                              \
-        STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)),                \
-        {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},                       \
+#define STATREG_DURATION_NOW_(timed, group, field, ...)                           \
+    STATREG_AUTO_ timed##_group = &(group);                                       \
+    STATREG_AUTO_ timed##_stat = &timed##_group->field;                           \
+    const struct statreg_handle *timed##_handle =                                 \
+        (const struct statreg_handle *)timed##_stat STATREG_NO_JUMP_PAST_(timed); \
+    STATREG_NEED_STAT_(*timed##_stat);                                            \
+    __attribute__((cleanup(statreg_duration_end_), unused))                       \
+    const struct statreg_duration_ timed = {                                      \
+        STATREG_KIND_OF_(*timed##_stat),                                          \
+        STATREG_HEADER_(timed##_group, timed##_stat),                             \
+        timed##_handle,                                                           \
+        STATREG_GATE_ADDRESS_(field),                                             \
+        STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)),               \
+        {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},                      \
         statreg_start_time_()}
 
 #else

@@ -72,10 +72,10 @@ STATREG_END_
     STATREG_FAMILY_OF_((idle_ms, __VA_ARGS__), STATREG_OPEN_ field)
 #define STATREG_FAMILY_OF_(...) STATREG_FAMILY_NOW_(__VA_ARGS__)
 #define STATREG_FAMILY_NOW_(terms, tag, ...) ((tag, STATREG_OPEN_ terms), __VA_ARGS__)
-#define STATREG_FAMILY_TYPE_(tag, idle_ms, ...)                  \
-    struct {                                                     \
-        statreg_family *family;                                  \
-        tag (*statreg_shape_)[STATREG_TEXT_COUNT_(__VA_ARGS__)]; \
+#define STATREG_FAMILY_TYPE_(tag, idle_ms, ...)                          \
+    struct {                                                             \
+        statreg_family *family;                                          \
+        tag (*statreg_family_labels_)[STATREG_TEXT_COUNT_(__VA_ARGS__)]; \
     }
 #define STATREG_TEXT_COUNT_(...) \
     (STATREG_EXTENSION_ sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
@@ -110,19 +110,20 @@ STATREG_END_
     statreg_out_->options.field = STATREG_TEXT_(STATREG_FIRST_(__VA_ARGS__)); \
     STATREG_REST_(STATREG_OPTION_, __VA_ARGS__)
 
+#define STATREG_REFUSE_(reason) STATREG_ASSERT_(0, reason);
 #define STATREG_FIELD_COUNT_(type) \
     ((sizeof(struct type) - sizeof(struct statreg_group_)) / sizeof(struct statreg_handle))
 
 #define STATREG_GROUP_(type, ...)                                                                 \
     struct type {                                                                                 \
         struct statreg_group_ statreg_header_;                                                    \
-        STATREG_EACH_(STATREG_MEMBER_, __VA_ARGS__)                                               \
+        STATREG_EACH_(STATREG_MEMBER_, STATREG_REFUSE_, __VA_ARGS__)                              \
     };                                                                                            \
     STATREG_FUNCTION_ void type##_describe_(size_t statreg_index_,                                \
                                             struct statreg_field_ *statreg_out_)                  \
     {                                                                                             \
         statreg_out_->options.group = #type;                                                      \
-        STATREG_EACH_(STATREG_DESCRIBE_, __VA_ARGS__)                                             \
+        STATREG_EACH_(STATREG_DESCRIBE_, STATREG_DROP_, __VA_ARGS__)                              \
     }                                                                                             \
     STATREG_FUNCTION_ int type##_init_in(                                                         \
         struct type *statreg_self_, statreg_registry *statreg_in_, const char *statreg_name_,     \

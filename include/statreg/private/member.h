@@ -63,38 +63,37 @@ extern "C++" {
 template <size_t count> struct statreg_values_ {
     const char *each[count];
 };
-template <size_t count, typename... Values>
-inline STATREG_ALWAYS_INLINE_ statreg_values_<count> statreg_values_of_(Values... values)
+template <typename Stat, size_t count, typename... Values>
+inline STATREG_ALWAYS_INLINE_ statreg_values_<count> statreg_values_of_(Stat (*)[count],
+                                                                        Values... values)
 {
     static_assert(sizeof...(values) == count, "STAT_IN needs one value for each label");
     return {{values...}};
 }
 }
-#define STATREG_VALUES_(family, ...) \
-    statreg_values_of_<STATREG_LABELS_OF_(family)>(__VA_ARGS__).each
+#define STATREG_VALUES_(shape, ...) statreg_values_of_(shape, __VA_ARGS__).each
 #elif defined(STATREG_GNU_)
-#define STATREG_VALUES_(family, ...)                                                    \
-    (__extension__({                                                                    \
-         _Static_assert(STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(family), \
-                        "STAT_IN needs one value for each label");                      \
-     }),                                                                                \
+#define STATREG_VALUES_(shape, ...)                                                    \
+    (__extension__({                                                                   \
+         _Static_assert(STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(shape), \
+                        "STAT_IN needs one value for each label");                     \
+     }),                                                                               \
      (const char *const[]){__VA_ARGS__})
 #else
-#define STATREG_VALUES_(family, ...) \
-    sizeof(char[STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(family) ? 1 : -1])
+#define STATREG_VALUES_(shape, ...) \
+    sizeof(char[STATREG_TEXT_COUNT_(__VA_ARGS__) == STATREG_LABELS_OF_(shape) ? 1 : -1])
 #endif
 
-#define STATREG_LABELS_OF_(family) \
-    (sizeof *(family).statreg_shape_ / sizeof **(family).statreg_shape_)
-#define STATREG_SAMPLE_OF_(family) (**(family).statreg_shape_)
+/* A family's `shape` points to as many handles of its kind as it has labels. */
+#define STATREG_LABELS_OF_(shape) (sizeof *(shape) / sizeof(struct statreg_handle))
 
 /* Gives `f` the group, the field, the values in parentheses, and what follows. */
 #define STATREG_UNPACK_(f, group, member, ...) \
     STATREG_CALL_(f, group, STATREG_SPLIT_ member, __VA_ARGS__)
 #define STATREG_SPLIT_(field, ...) field, (__VA_ARGS__)
 #define STATREG_CALL_(f, ...) f(__VA_ARGS__)
-#define STATREG_LOOK_UP_(how, field, values) \
-    how((field).family, STATREG_VALUES_IN_(field, STATREG_OPEN_ values))
+#define STATREG_LOOK_UP_(how, field, shape, values) \
+    how(*(statreg_family *const *)(field), STATREG_VALUES_IN_(shape, STATREG_OPEN_ values))
 #define STATREG_VALUES_IN_(...) STATREG_VALUES_(__VA_ARGS__)
 
 #ifndef STATREG_DISABLE
@@ -108,47 +107,50 @@ inline STATREG_ALWAYS_INLINE_ statreg_values_<count> statreg_values_of_(Values..
 #define STATREG_MEMBER_EVENT_WITH_(...) STATREG_UNPACK_(STATREG_MEMBER_EVENT_OF_, __VA_ARGS__)
 
 /* None of the caller's code runs between entering and leaving. */
-#define STATREG_MEMBER_EVENT_OF_(group, field, values, ...)                                  \
-    do {                                                                                     \
-        const __typeof__(group) *statreg_self_ = &(group);                                   \
-        STATREG_DEFINE_WORD_(STATREG_SAMPLE_OF_(statreg_self_->field),                       \
-                             STATREG_FIRST_(__VA_ARGS__));                                   \
-        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                        \
-        const struct statreg_entered_ statreg_member_ =                                      \
-            STATREG_LOOK_UP_(statreg_member_enter_, statreg_self_->field, values);           \
-        const struct statreg_handle *statreg_handle_ = statreg_member_.handle;               \
-        STATREG_RECORD_AND_FIRE_(STATREG_KIND_OF_(STATREG_SAMPLE_OF_(statreg_self_->field)), \
-                                 field, __VA_ARGS__)                                         \
-        if (statreg_member_.epoch)                                                           \
-            statreg_member_leave_(statreg_member_.epoch);                                    \
+#define STATREG_MEMBER_EVENT_OF_(group, field, values, ...)                                 \
+    do {                                                                                    \
+        STATREG_AUTO_ statreg_self_ = &(group);                                             \
+        STATREG_AUTO_ statreg_stat_ = &statreg_self_->field;                                \
+        STATREG_AUTO_ statreg_shape_ = statreg_stat_->statreg_family_labels_;               \
+        STATREG_DEFINE_WORD_(*statreg_shape_, STATREG_FIRST_(__VA_ARGS__));                 \
+        STATREG_REST_(STATREG_EVALUATE_, __VA_ARGS__)                                       \
+        const struct statreg_entered_ statreg_member_ =                                     \
+            STATREG_LOOK_UP_(statreg_member_enter_, statreg_stat_, statreg_shape_, values); \
+        const struct statreg_handle *statreg_handle_ = statreg_member_.handle;              \
+        STATREG_RECORD_AND_FIRE_(*statreg_shape_, field, __VA_ARGS__)                       \
+        if (statreg_member_.epoch)                                                          \
+            statreg_member_leave_(statreg_member_.epoch);                                   \
     } while (0)
 
 #define STATREG_MEMBER_DURATION_(group, ...)                                         \
     STATREG_UNPACK_(STATREG_MEMBER_DURATION_OF_, group, STATREG_FIRST_(__VA_ARGS__), \
                     STATREG_PASTE_(statreg_timed_, __COUNTER__), __VA_ARGS__)
-#define STATREG_MEMBER_DURATION_OF_(group, field, values, timed, ...)              \
-    const __typeof__(group) *timed##_group = &(group)STATREG_NO_JUMP_PAST_(timed); \
-    const struct statreg_held_ timed##_member =                                    \
-        STATREG_LOOK_UP_(statreg_member_hold_, timed##_group->field, values);      \
-    __attribute__((cleanup(statreg_member_duration_end_),                          \
-                   unused)) struct statreg_member_duration_ timed = {              \
-        {timed##_group->statreg_header_.instance},                                 \
-        timed##_member.usage,                                                      \
-        {STATREG_KIND_OF_(STATREG_SAMPLE_OF_(timed##_group->field)),               \
-         NULL,                                                                     \
-         timed##_member.handle,                                                    \
-         STATREG_GATE_ADDRESS_(field),                                             \
-         STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)),               \
-         {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},                      \
+#define STATREG_MEMBER_DURATION_OF_(group, field, values, timed, ...)               \
+    STATREG_AUTO_ timed##_group = &(group);                                         \
+    STATREG_AUTO_ timed##_stat = &timed##_group->field;                             \
+    STATREG_AUTO_ timed##_shape = timed##_stat->statreg_family_labels_;             \
+    const struct statreg_held_ timed##_member =                                     \
+        STATREG_LOOK_UP_(statreg_member_hold_, timed##_stat, timed##_shape, values) \
+            STATREG_NO_JUMP_PAST_(timed);                                           \
+    __attribute__((cleanup(statreg_member_duration_end_),                           \
+                   unused)) struct statreg_member_duration_ timed = {               \
+        {STATREG_HEADER_(timed##_group, timed##_stat)->instance},                   \
+        timed##_member.usage,                                                       \
+        {STATREG_KIND_OF_(**timed##_shape),                                         \
+         NULL,                                                                      \
+         timed##_member.handle,                                                     \
+         STATREG_GATE_ADDRESS_(field),                                              \
+         STATREG_PROBE_FUNCTION_(field, STATREG_MORE_(__VA_ARGS__)),                \
+         {STATREG_REST_(STATREG_ARGUMENT_, __VA_ARGS__) - 1},                       \
          statreg_start_time_()}}
 
 #else
 
 #define STATREG_MEMBER_EVENT_(group, ...) \
     STATREG_UNPACK_(STATREG_MEMBER_CHECK_, group, STATREG_FIRST_(__VA_ARGS__), __VA_ARGS__)
-#define STATREG_MEMBER_CHECK_(group, field, values, ...)                \
-    (0 ? ((void)STATREG_VALUES_IN_((group).field, STATREG_OPEN_ values) \
-              STATREG_REST_(STATREG_CHECK_, __VA_ARGS__))               \
+#define STATREG_MEMBER_CHECK_(group, field, values, ...)                                       \
+    (0 ? ((void)STATREG_VALUES_IN_((group).field.statreg_family_labels_, STATREG_OPEN_ values) \
+              STATREG_REST_(STATREG_CHECK_, __VA_ARGS__))                                      \
        : (void)0)
 #define STATREG_MEMBER_DURATION_(group, ...) STATREG_MEMBER_EVENT_(group, __VA_ARGS__)
 

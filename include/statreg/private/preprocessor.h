@@ -73,16 +73,35 @@
 #define STATREG_FIRST_(...) STATREG_FIRST_NOW_(__VA_ARGS__, )
 #define STATREG_FIRST_NOW_(first, ...) first
 
+/* `list` if the rest begins with a parenthesis, `empty` if there is none, and else `other`. */
+#define STATREG_BY_FORM_(list, empty, other, ...)                                                \
+    STATREG_IF_LIST_(list, STATREG_IF_LIST_(empty, other, STATREG_LIST_IF_CALLED_(__VA_ARGS__)), \
+                     __VA_ARGS__)
+#define STATREG_LIST_IF_CALLED_(...) STATREG_FIRST_(__VA_ARGS__)()
+#define STATREG_DROP_(...)
+
 /*
- * STATREG_EACH_(f, (a), (b)) is f(a) f(b). A macro cannot call itself, so each step leaves the next
- * one unexpanded for a later rescan. An empty item ends the list, which allows a trailing comma.
+ * STATREG_EACH_(f, refuse, (a), (b)) is f(a) f(b). A macro cannot call itself, so each step leaves
+ * the next one unexpanded for a later rescan. An empty item ends the list, which allows a trailing
+ * comma. A malformed item gives refuse(reason), and the list goes on, so that one mistake is one
+ * error.
  */
-#define STATREG_EACH_(f, ...) STATREG_RESCAN_(STATREG_STEP_(f, __VA_ARGS__, , ))
-#define STATREG_STEP_(f, item, ...) \
-    STATREG_SECOND_(STATREG_IF_ITEM_ item, STATREG_STOP_, )(f, item, __VA_ARGS__)
-#define STATREG_IF_ITEM_(...) , STATREG_GO_ON_
-#define STATREG_STOP_(f, item, ...) item
-#define STATREG_GO_ON_(f, item, ...) f item STATREG_NEXT_STEP_ STATREG_NOTHING_()()(f, __VA_ARGS__)
+#define STATREG_EACH_(f, refuse, ...) STATREG_RESCAN_(STATREG_STEP_(f, refuse, __VA_ARGS__, , ))
+#define STATREG_STEP_(f, refuse, item, ...)                                   \
+    STATREG_BY_FORM_(STATREG_AT_LIST_, STATREG_DROP_, STATREG_AT_WORD_, item) \
+    (f, refuse, item, __VA_ARGS__)
+#define STATREG_AT_LIST_(f, refuse, item, ...)                                              \
+    STATREG_BY_FORM_(STATREG_AT_TWO_, STATREG_AT_ONE_, STATREG_AT_TWO_, STATREG_DROP_ item) \
+    (f, refuse, item, __VA_ARGS__)
+#define STATREG_AT_ONE_(f, refuse, item, ...) f item STATREG_GO_ON_(f, refuse, __VA_ARGS__)
+#define STATREG_AT_TWO_(f, refuse, item, ...)       \
+    refuse("a comma is missing between two fields") \
+        STATREG_GO_ON_(f, refuse, STATREG_PART_ item, __VA_ARGS__)
+#define STATREG_AT_WORD_(f, refuse, item, ...)                         \
+    refuse("not a kind of field, such as STAT_EXPORTED(name): " #item) \
+        STATREG_GO_ON_(f, refuse, __VA_ARGS__)
+#define STATREG_PART_(...) (__VA_ARGS__),
+#define STATREG_GO_ON_(...) STATREG_NEXT_STEP_ STATREG_NOTHING_()()(__VA_ARGS__)
 #define STATREG_NEXT_STEP_() STATREG_STEP_
 #define STATREG_NOTHING_()
 #define STATREG_RESCAN_(...) \
