@@ -13,12 +13,58 @@ static struct all stats;
 TIMED = ('STAT_SCOPE("work")', "STAT_DURATION(stats, rows)", "STAT_REGION(&stats.solve)",
          "STAT_IN_FLIGHT(stats, depth)")
 
+RIGHT = """#include <statreg/statreg.h>
+STAT_GROUP(db,
+    STAT_EXPORTED(runs),
+    STAT_AVG_EXPORTED(rows, .help = "Rows", .unit = "rows"),
+    STAT_AVG_EXPORTED(run_ns),
+    STAT_EXPORTED(spare),
+    STAT_FAMILY(STAT_EXPORTED(replies), "method", "code"));
+struct db stats, *pointer;
+struct result { int length; } result;
+void f(void) {
+    STAT_DURATION(stats, run_ns);
+    STAT_EVENT(stats, runs);
+    STAT_EVENT(stats, rows, result.length);
+    STAT_EVENT(stats, STAT_IN(replies, "GET", "200"));
+}
+"""
+# The right text, what is typed in its place, and what the first error must say.
+LIKELIEST = [
+    ("stats, runs", "stats, rnus", "no member named .rnus"),
+    ("stats, run_ns", "stats, rnu_ns", "no member named .rnu_ns"),
+    ("STAT_IN(replies", "STAT_IN(replys", "no member named .replys"),
+    (".help", ".hlep", "no member named .hlep"),
+    ("(runs),", "(runs)", "a comma is missing between two fields"),
+    ("STAT_EXPORTED(spare", "STAT_COUNTER(spare", "not a kind of field.*STAT_COUNTER"),
+    ("(spare)", "(runs)", "(duplicate member|redeclaration of).*runs"),
+    ("stats, runs", "stast, runs", "undeclared.*stast|stast.*(undeclared|not declared)"),
+    ("stats, runs", "pointer, runs", r"is a pointer|of pointer type|db \*' is not a struct"),
+    ("result.length", "result.lenght", "no member named .lenght"),
+    ('"GET", "200"', '"GET"', "one value for each label"),
+    ("STAT_IN(replies", "STAT_IN(runs", "no member named .statreg_family_labels_"),
+    ('STAT_IN(replies, "GET", "200")', "replies", "a family needs STAT_IN"),
+]
+
 
 class Mistakes(ScratchTest):
     def write(self, *lines):
         source = self.scratch / "source"
         source.write_text(GROUP + "\n".join(lines) + "\n")
         return source
+
+    def test_the_likeliest_mistakes_get_short_answers(self):
+        source = self.scratch / "source"
+        for compiler in COMPILERS:
+            command = [*strict(compiler), "-fsyntax-only", source]
+            source.write_text(RIGHT)
+            run(*command)
+            for right, wrong, cause in LIKELIEST:
+                with self.subTest(compiler, wrong=wrong):
+                    source.write_text(RIGHT.replace(right, wrong))
+                    said = attempt(*command).stdout
+                    self.assertRegex("".join(re.findall("error: .*", said)[:1]), cause, said)
+                    self.assertLess(len(said.splitlines()), 40, said)
 
     def test_a_fraction_draws_a_warning_that_stops_no_build(self):
         cut = [f"STAT_EVENT(stats, {field}, real);"
