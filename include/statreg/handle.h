@@ -142,6 +142,16 @@ STATREG_API void statreg_real_gauge_set(const statreg_real_gauge *gauge, double 
 STATREG_API void statreg_gauge_add(const statreg_gauge *gauge, int64_t n);
 STATREG_API void statreg_real_gauge_add(const statreg_real_gauge *gauge, double n);
 
+/*
+ * Adds, records or sets a time through a handle of any type, as in &wait.handle. It is rounded to
+ * the key's unit if that is a time, and else kept in nanoseconds. One that rounds to 0 counts in
+ * statreg/dropped/short_durations. INT64_MIN stands for a time that does not fit, and counts only
+ * in statreg/dropped/out_of_range. Thread-safe and wait-free, but not async-signal-safe.
+ */
+STATREG_API void statreg_record_duration(const struct statreg_handle *handle, int64_t ns);
+/* The same for the time since statreg_now gave `start`, on any thread. */
+STATREG_API void statreg_record_since(const struct statreg_handle *handle, uint64_t start);
+
 STATREG_END_
 
 #ifdef STATREG_NO_LIBRARY_

@@ -2,6 +2,7 @@ core_sources += files(
   'avg.c',
   'counter.c',
   'detailed.c',
+  'elapsed.c',
   'exemplar.c',
   'gauge.c',
   'histogram.c',

@@ -30,7 +30,7 @@ static uint64_t ns_in_unit(const struct statreg_handle *handle)
     };
     const char *unit = handle->entry_ ? srg_entry_options(handle->entry_)->unit : NULL;
     for (size_t i = 0; unit && i < sizeof times / sizeof *times; i++)
-        if (strcmp(unit, times[i].name) == 0)
+        if (*unit == *times[i].name && strcmp(unit, times[i].name) == 0)
             return times[i].ns;
     return 1;
 }
@@ -70,7 +70,8 @@ static int64_t real_bits_in(volatile int64_t ns, const struct srg_time_unit *uni
     return statreg_real_bits_(real);
 }
 
-static int64_t word_in(struct srg_time_unit *unit, const struct statreg_entry *entry, int64_t ns)
+static int64_t word_in(struct srg_time_unit *unit, const struct statreg_entry *entry, int64_t ns,
+                       bool carries)
 {
     enum statreg_kind kind = srg_entry_kind(entry);
     if (kind == STATREG_REAL_GAUGE)
@@ -84,7 +85,7 @@ static int64_t word_in(struct srg_time_unit *unit, const struct statreg_entry *e
     }
     if (unit->ns == 1)
         return ns;
-    if (kind == STATREG_COUNTER || kind == STATREG_AVG)
+    if (carries && (kind == STATREG_COUNTER || kind == STATREG_AVG))
         return (int64_t)divide_and_carry((uint64_t)ns, unit);
 
     uint64_t nearest = ((uint64_t)ns + unit->ns / 2) / unit->ns;
@@ -97,15 +98,32 @@ int64_t statreg_duration_in_unit_(const struct statreg_group_ *group,
                                   const struct statreg_handle *handle, int64_t ns)
 {
     const struct srg_instance *instance = handle->entry_ ? srg_instance_of(group) : NULL;
-    return instance
-               ? word_in(&instance->units[handle - srg_group_handles(group)], handle->entry_, ns)
-               : 0;
+    return instance ? word_in(&instance->units[handle - srg_group_handles(group)], handle->entry_,
+                              ns, true)
+                    : 0;
 }
 
 int64_t statreg_duration_in_member_(struct statreg_usage_ *usage,
                                     const struct statreg_handle *handle, int64_t ns)
 {
-    return word_in(&usage->unit, handle->entry_, ns);
+    return word_in(&usage->unit, handle->entry_, ns, true);
+}
+
+bool srg_duration_word(const struct statreg_handle *handle, int64_t ns, int64_t *word)
+{
+    const struct statreg_entry *entry = handle->entry_;
+    struct srg_time_unit unit = srg_time_unit_of(handle);
+    if (ns == INT64_MIN) {
+        srg_drop(srg_entry_registry(entry), SRG_DROP_OUT_OF_RANGE, 1);
+        return false;
+    }
+    if (srg_entry_kind(entry) == STATREG_REAL_GAUGE) {
+        *word = real_bits_in(ns, &unit);
+        return true;
+    }
+    int64_t magnitude = word_in(&unit, entry, ns < 0 ? -ns : ns, false);
+    *word = ns < 0 ? -magnitude : magnitude;
+    return magnitude >= 0;
 }
 
 int64_t statreg_duration_again_(const struct statreg_handle *handle, uint64_t start)

@@ -9,4 +9,7 @@ struct srg_time_unit srg_time_unit_of(const struct statreg_handle *handle);
 bool srg_time_units_new(const struct statreg_handle *handles, size_t count,
                         struct srg_time_unit **units);
 
+/* The word to record for one duration, of either sign. False if it is dropped. */
+bool srg_duration_word(const struct statreg_handle *handle, int64_t ns, int64_t *word);
+
 #endif

@@ -16,7 +16,8 @@ ENDLESS_LOOP = re.compile(r"^    (for \(;;\)|while \((1|true)\))", re.MULTILINE)
 def add_on_flags(code):
     """The flags for compiling, and those for linking."""
     compiling, linking = [], []
-    for name in re.findall(r"#include <statreg/(\w+)\.h>", code):
+    names = re.findall(r"#include <statreg/(\w+)\.h>", code)
+    for name in names + ["http"] * ("statreg::Server" in code):
         if (library := BUILD / f"lib/{name}/libstatreg-{name}.so").exists():
             linking += [library, f"-Wl,-rpath,{library.parent}"]
     if uses_mpi(code):

@@ -10,7 +10,7 @@ from user import (ADD_ONS, LINKAGES, MAJOR, PARTS, QUICKLY, SOURCE, VERSION, Use
 
 
 def headers_in(folder):
-    return sorted(path.relative_to(folder) for path in folder.rglob("*.h"))
+    return sorted(path.relative_to(folder) for path in folder.rglob("*.h*"))
 
 
 def install(source, build, prefix, *options):
