@@ -1,4 +1,5 @@
-if not add_languages('cpp', required: get_option('tests'), native: false)
+# A cross file need not name a C++ compiler.
+if meson.is_cross_build() or not add_languages('cpp', required: get_option('tests'), native: false)
   subdir_done()
 endif
 

@@ -98,6 +98,12 @@ class Compilers(ScratchTest):
             self.assertIn(line, page.splitlines())
         self.assertRegex(page, r"runs_total\S* 3\n")
 
+    def test_disabled_it_needs_no_library(self):
+        for compiler in "g++", "clang++":
+            with self.subTest(compiler):
+                run(*cpp(compiler), "-DSTATREG_DISABLE=2", self.source(SERVER), "-o", self.program)
+                self.assertEqual(run(self.program, input=""), "0 0\n")
+
     def test_mistakes_do_not_compile(self):
         source = self.source("#include <statreg/statreg.hpp>\n"
                              'void f() { statreg::Counter("a").add(0.5); }\n'

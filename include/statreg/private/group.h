@@ -114,8 +114,31 @@ STATREG_END_
 #define STATREG_FIELD_COUNT_(type) \
     ((sizeof(struct type) - sizeof(struct statreg_group_)) / sizeof(struct statreg_handle))
 
+/* How statreg::Group finds a type's functions. Unlike overloads, it suits every scope. */
+#ifdef __cplusplus
+#define STATREG_DECLARE_CALLS_(type) struct type##_calls_;
+#define STATREG_NAME_CALLS_(type) typedef type##_calls_ statreg_calls_;
+#define STATREG_DEFINE_CALLS_(type)                                       \
+    struct type##_calls_ {                                                \
+        STATREG_MAYBE_UNUSED_ static decltype(&type##_init_in) opener()   \
+        {                                                                 \
+            return type##_init_in;                                        \
+        }                                                                 \
+        STATREG_MAYBE_UNUSED_ static decltype(&type##_release) releaser() \
+        {                                                                 \
+            return type##_release;                                        \
+        }                                                                 \
+    };
+#else
+#define STATREG_DECLARE_CALLS_(type)
+#define STATREG_NAME_CALLS_(type)
+#define STATREG_DEFINE_CALLS_(type)
+#endif
+
 #define STATREG_GROUP_(type, ...)                                                                 \
+    STATREG_DECLARE_CALLS_(type)                                                                  \
     struct type {                                                                                 \
+        STATREG_NAME_CALLS_(type)                                                                 \
         struct statreg_group_ statreg_header_;                                                    \
         STATREG_EACH_(STATREG_MEMBER_, STATREG_REFUSE_, __VA_ARGS__)                              \
     };                                                                                            \
@@ -144,6 +167,7 @@ STATREG_END_
             (statreg_group_release_(&statreg_self_->statreg_header_, STATREG_FIELD_COUNT_(type)), \
              0));                                                                                 \
     }                                                                                             \
+    STATREG_DEFINE_CALLS_(type)                                                                   \
     struct type
 
 #ifndef STATREG_NO_LIBRARY_

@@ -144,3 +144,11 @@ STATREG_API void statreg_gauge_add(const statreg_gauge *gauge, int64_t n)
 STATREG_API void statreg_real_gauge_add(const statreg_real_gauge *gauge, double n)
 {
 }
+
+STATREG_API void statreg_record_duration(const struct statreg_handle *handle, int64_t ns)
+{
+}
+
+STATREG_API void statreg_record_since(const struct statreg_handle *handle, uint64_t start)
+{
+}
