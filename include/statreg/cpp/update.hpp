@@ -4,7 +4,10 @@
 
 #include <statreg/cpp/timer.hpp>
 
-/* So that an update is the same code as in C, whatever the optimiser makes of its size. */
+/*
+ * So that an update is the same code as in C, whatever the optimiser makes of its size. None
+ * throws, but noexcept would add a handler around the slow path, and with it a stack frame.
+ */
 #ifdef __GNUC__
 #define STATREG_UPDATE_METHOD_ __attribute__((always_inline))
 #else
@@ -34,7 +37,7 @@ template <typename Handle> struct Kind;
         }                                                                                  \
         template <typename... Index>                                                       \
         STATREG_UPDATE_METHOD_ static void update(const statreg_##name *stat, Value value, \
-                                                  Index... index) noexcept                 \
+                                                  Index... index)                          \
         {                                                                                  \
             statreg_##name##_##verb(stat, value, index...);                                \
         }                                                                                  \
@@ -76,15 +79,14 @@ template <typename Handle> class Ref
     }
 
   protected:
-    template <typename Number> STATREG_UPDATE_METHOD_ static Value value_of(Number number) noexcept
+    template <typename Number> STATREG_UPDATE_METHOD_ static Value value_of(Number number)
     {
         static_assert(std::is_floating_point_v<Value> || !std::is_floating_point_v<Number>,
                       "this stat keeps integers: round the value, or use a Real kind");
         return static_cast<Value>(number);
     }
 
-    template <typename Number>
-    STATREG_UPDATE_METHOD_ void update(const Number &number) const noexcept
+    template <typename Number> STATREG_UPDATE_METHOD_ void update(const Number &number) const
     {
         Kind<Handle>::update(&stat_, value_of(+number));
     }
@@ -110,8 +112,7 @@ template <typename Handle> class CounterRef : public detail::Ref<Handle>
   public:
     using detail::Ref<Handle>::Ref;
 
-    template <typename Sample = int>
-    STATREG_UPDATE_METHOD_ void add(const Sample &n = 1) const noexcept
+    template <typename Sample = int> STATREG_UPDATE_METHOD_ void add(const Sample &n = 1) const
     {
         this->update(n);
     }
@@ -131,8 +132,7 @@ template <typename Handle> class SamplesRef : public detail::Ref<Handle>
   public:
     using detail::Ref<Handle>::Ref;
 
-    template <typename Sample>
-    STATREG_UPDATE_METHOD_ void record(const Sample &sample) const noexcept
+    template <typename Sample> STATREG_UPDATE_METHOD_ void record(const Sample &sample) const
     {
         this->update(sample);
     }
@@ -173,8 +173,7 @@ class DetailedRef : public detail::Ref<statreg_detailed>
   public:
     using Ref::Ref;
 
-    template <typename Number>
-    STATREG_UPDATE_METHOD_ void add(Number n, std::size_t index) const noexcept
+    template <typename Number> STATREG_UPDATE_METHOD_ void add(Number n, std::size_t index) const
     {
         detail::Kind<Native>::update(&stat_, value_of(n), index);
     }
@@ -190,12 +189,12 @@ template <typename Handle> class GaugeRef : public detail::Ref<Handle>
   public:
     using detail::Ref<Handle>::Ref;
 
-    template <typename Sample> STATREG_UPDATE_METHOD_ void set(const Sample &value) const noexcept
+    template <typename Sample> STATREG_UPDATE_METHOD_ void set(const Sample &value) const
     {
         this->update(value);
     }
 
-    template <typename Number> STATREG_UPDATE_METHOD_ void add(Number n) const noexcept
+    template <typename Number> STATREG_UPDATE_METHOD_ void add(Number n) const
     {
         if constexpr (std::is_same_v<Handle, statreg_gauge>)
             statreg_gauge_add(&this->stat_, this->value_of(n));
