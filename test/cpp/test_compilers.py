@@ -43,6 +43,12 @@ def cpp(compiler):
     return [*strict(compiler), "-std=c++17"]
 
 
+def unmirrored(code):
+    """gcc and g++ may turn a comparison round: a < b for b > a."""
+    return re.sub(r"cmp( +)(%\w+),(\w*\(%\w+\))(\n.*\t)j([lg]) ",
+                  lambda m: f"cmp{m[1]}{m[3]},{m[2]}{m[4]}j{'g' if m[5] == 'l' else 'l'} ", code)
+
+
 def updates(in_cpp):
     """A function for each update, and one for a group's."""
     lines = ["STAT_GROUP(group, STAT_EXPORTED(runs));"]
@@ -69,7 +75,8 @@ class Compilers(ScratchTest):
     def instructions(self, command, text):
         run(*command, "-O2", "-ffunction-sections", "-c", self.source(text), "-o", self.program)
         listing = run("objdump", "-d", "--no-show-raw-insn", self.program)
-        return dict(re.findall(r"^0+ <(\S+)>:\n((?:.+\n)+)", listing, re.MULTILINE))
+        found = re.findall(r"^0+ <(\S+)>:\n((?:.+\n)+)", listing, re.MULTILINE)
+        return {name: unmirrored(re.sub(" <.*>", "", code)) for name, code in found}
 
     def test_updates_are_the_instructions_of_c(self):
         self.maxDiff = None

@@ -22,10 +22,11 @@ template <typename Read> struct Watched : std::enable_shared_from_this<Watched<R
     {
     }
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): the check misses the handler in contain()
     static Value call(void *context) noexcept
     {
         /* The callback may end its own watch. */
-        const auto self = static_cast<Watched *>(context)->shared_from_this();
+        const auto self = static_cast<Watched *>(context)->weak_from_this().lock();
         Value value = 0;
         if (contain(self->registry, [&] { value = static_cast<Value>(self->read()); })) {
             self->last.store(value, std::memory_order_relaxed);
