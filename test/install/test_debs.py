@@ -64,7 +64,8 @@ class Debs(UserTest):
 
     def test_the_core_needs_no_add_on(self):
         prefix = self.unpack("libstatreg-dev")
-        self.assertEqual([name for name in ADD_ONS if any(prefix.rglob(f"*{name}*"))], [])
+        words = {word for path in prefix.rglob("*") for word in re.split(r"[-_.]", path.name)}
+        self.assertEqual(words & {"libstatreg", *ADD_ONS}, {"libstatreg"})
         self.check_pkg_config(prefix, "statreg", "shared")
         self.check_pkg_config(prefix, "statreg", "static")
 
