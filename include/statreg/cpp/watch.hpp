@@ -25,8 +25,8 @@ template <typename Read> struct Watched : std::enable_shared_from_this<Watched<R
     // NOLINTNEXTLINE(bugprone-exception-escape): the check misses the handler in contain()
     static Value call(void *context) noexcept
     {
-        /* The callback may end its own watch. */
-        const auto self = static_cast<Watched *>(context)->weak_from_this().lock();
+        Watched *self = static_cast<Watched *>(context);
+        const auto kept = self->weak_from_this().lock(); /* the callback may end its own watch */
         Value value = 0;
         if (contain(self->registry, [&] { value = static_cast<Value>(self->read()); })) {
             self->last.store(value, std::memory_order_relaxed);
