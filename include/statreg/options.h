@@ -87,7 +87,7 @@ struct statreg_options {
 #ifdef __cplusplus /* where g++ would warn of a union that an initialiser leaves out */
     const struct statreg_options_extension *extension STATREG_OPTIONAL_;
 #else
-    __extension__ union {
+    STATREG_EXTENSION_ union {
         const struct statreg_options_extension *extension;
         uint64_t reserved[1]; /* for source that sets it to 0 by name */
     };
