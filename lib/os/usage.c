@@ -16,13 +16,14 @@ static bool cpu_ns(int pid, uint64_t *ns)
     return true;
 }
 
-static bool soft_limit(int pid, unsigned resource, uint64_t *most)
+/* A byte, since the C libraries disagree on whether a resource is signed. */
+static bool soft_limit(int pid, uint8_t resource, uint64_t *most)
 {
     struct rlimit limit;
 #ifdef __linux__
     if (pid ? prlimit(pid, resource, NULL, &limit) : getrlimit(resource, &limit))
 #else
-    if (pid || getrlimit((int)resource, &limit))
+    if (pid || getrlimit(resource, &limit))
 #endif
         return false;
     *most = limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX : (uint64_t)limit.rlim_cur;

@@ -1,7 +1,7 @@
 /* A metadata string is the label of a gauge, so every format and merge carries it unaided. */
+#include <ck_queue.h>
 #include <statreg/scope.h>
 #include <string.h>
-#include <sys/queue.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -10,14 +10,14 @@
 #define PREFIX "metadata/"
 
 struct metadata_item {
-    LIST_ENTRY(metadata_item) link;
+    CK_LIST_ENTRY(metadata_item) link;
     statreg_gauge gauge; /* of its current string */
     char name[];
 };
 
 /* Under the keys lock. The list is for leak checkers, which cannot follow the table's pointers. */
 static struct srg_table metadata_items;
-static LIST_HEAD(, metadata_item) listed;
+static CK_LIST_HEAD(, metadata_item) listed;
 
 static struct metadata_item *item_named(const char *name, bool create)
 {
@@ -27,7 +27,7 @@ static struct metadata_item *item_named(const char *name, bool create)
         return (struct metadata_item *)(found - offsetof(struct metadata_item, name));
     struct metadata_item *item = create ? calloc(1, sizeof *item + length + 1) : NULL;
     if (item && srg_table_put(&metadata_items, memcpy(item->name, name, length + 1))) {
-        LIST_INSERT_HEAD(&listed, item, link);
+        CK_LIST_INSERT_HEAD(&listed, item, link);
         return item;
     }
     free(item);
@@ -60,7 +60,7 @@ int statreg_set_metadata(const char *name, const char *value)
         gauge = old;
         if (!value) {
             srg_table_remove(&metadata_items, item->name);
-            LIST_REMOVE(item, link);
+            CK_LIST_REMOVE(item, link);
             free(item);
         }
     }

@@ -16,7 +16,7 @@
 
 /* The uses of a node's reserved words. */
 enum {
-    ENTRY,
+    NODE_ENTRY,
     DEPTH,
     THREAD,
 };
@@ -65,7 +65,7 @@ struct statreg_node_ *srg_node_root(void)
 static const struct statreg_entry *open_node_path(const struct statreg_node_ *parent,
                                                   const char *name)
 {
-    const struct statreg_entry *above = (const struct statreg_entry *)parent->reserved[ENTRY];
+    const struct statreg_entry *above = (const struct statreg_entry *)parent->reserved[NODE_ENTRY];
     struct statreg_entry *entry = NULL;
     char *key = malloc(STATREG_MAX_KEY + 1);
     if (!key) {
@@ -100,7 +100,7 @@ static struct statreg_node_ *own_node(const struct statreg_entry *entry,
     if (!node)
         return NULL;
     node->parent = parent;
-    node->reserved[ENTRY] = (uintptr_t)entry;
+    node->reserved[NODE_ENTRY] = (uintptr_t)entry;
     node->reserved[DEPTH] = parent->reserved[DEPTH] + 1;
     srg_timer_install((struct srg_timer *)statreg_timer_of_(node), entry->position);
     return node;

@@ -31,7 +31,7 @@
 /* The members that one publish took from one family, with the roster that they were in. */
 struct srg_expired {
     ck_epoch_entry_t retired;
-    LIST_ENTRY(srg_expired) link;
+    CK_LIST_ENTRY(srg_expired) link;
     const statreg_family *family; /* NULL once they own no keys */
     struct srg_roster *roster;
     size_t count;
@@ -108,7 +108,7 @@ static void sort_out(void *member, void *context)
 
 static void forget_expired(struct srg_expired *expired)
 {
-    LIST_REMOVE(expired, link);
+    CK_LIST_REMOVE(expired, link);
     expired->family = NULL;
 }
 
@@ -149,7 +149,7 @@ static size_t expire_family(statreg_family *family, struct srg_instant now, size
     }
     /* Release: pairs with srg_roster_find. */
     __atomic_store_n(&family->members, scan.remaining, __ATOMIC_RELEASE);
-    LIST_INSERT_HEAD(&family->registry->expired, scan.expired, link);
+    CK_LIST_INSERT_HEAD(&family->registry->expired, scan.expired, link);
     srg_retire(&scan.expired->retired, destroy_expired);
     return scan.idle;
 }
@@ -163,10 +163,11 @@ void srg_expire(statreg_registry *registry)
     srg_sweep_expired(registry);
     srg_lock_keys();
     size_t room = srg_room_for_releases(registry);
-    for (struct srg_expired *old = LIST_FIRST(&registry->expired); old; old = LIST_NEXT(old, link))
+    for (struct srg_expired *old = CK_LIST_FIRST(&registry->expired); old;
+         old = CK_LIST_NEXT(old, link))
         room -= MIN(room, old->count);
-    for (statreg_family *family = LIST_FIRST(&registry->expiring); family;
-         family = LIST_NEXT(family, expiring))
+    for (statreg_family *family = CK_LIST_FIRST(&registry->expiring); family;
+         family = CK_LIST_NEXT(family, expiring))
         room -= expire_family(family, now, room);
     srg_reclaim();
     srg_unlock_both();
@@ -175,7 +176,7 @@ void srg_expire(statreg_registry *registry)
 void srg_expiry_add(statreg_family *family)
 {
     srg_lock_keys();
-    LIST_INSERT_HEAD(&family->registry->expiring, family, expiring);
+    CK_LIST_INSERT_HEAD(&family->registry->expiring, family, expiring);
     __atomic_store_n(&family->registry->had_expiry, true, __ATOMIC_RELAXED);
     srg_unlock_keys();
 }
@@ -183,9 +184,10 @@ void srg_expiry_add(statreg_family *family)
 void srg_expiry_remove(statreg_family *family)
 {
     srg_lock_keys();
-    LIST_REMOVE(family, expiring);
-    for (struct srg_expired *old = LIST_FIRST(&family->registry->expired), *next; old; old = next) {
-        next = LIST_NEXT(old, link);
+    CK_LIST_REMOVE(family, expiring);
+    for (struct srg_expired *old = CK_LIST_FIRST(&family->registry->expired), *next; old;
+         old = next) {
+        next = CK_LIST_NEXT(old, link);
         if (old->family == family)
             give_up_keys(old);
     }
@@ -194,6 +196,6 @@ void srg_expiry_remove(statreg_family *family)
 
 void srg_expiry_abandon(statreg_registry *registry)
 {
-    while (!LIST_EMPTY(&registry->expired))
-        forget_expired(LIST_FIRST(&registry->expired));
+    while (!CK_LIST_EMPTY(&registry->expired))
+        forget_expired(CK_LIST_FIRST(&registry->expired));
 }

@@ -40,7 +40,7 @@ struct statreg_family {
     uint64_t warmup;
     uint64_t idle_ns; /* 0 if members never expire */
     bool has_usages;
-    LIST_ENTRY(statreg_family) expiring;
+    CK_LIST_ENTRY(statreg_family) expiring;
     struct srg_kept_options *kept; /* its first label_count labels have a stand-in value */
     char name[];
 };

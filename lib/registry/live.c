@@ -5,6 +5,7 @@
  */
 #include "registry/live.h"
 
+#include <search.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -13,14 +14,19 @@
 #include "snapshot/decimals.h"
 #include "snapshot/kinds.h"
 
+/* As insque wants it. */
+struct age_link {
+    struct age_link *newer, *older;
+};
+
 struct retired {
-    TAILQ_ENTRY(retired) link;
+    struct age_link link;
     struct srg_card *card;
     char text[];
 };
 
 static struct srg_table by_text;
-static TAILQ_HEAD(, retired) oldest_first = TAILQ_HEAD_INITIALIZER(oldest_first);
+static struct age_link by_age = {&by_age, &by_age}; /* the ends of a ring */
 static size_t retired_count;
 static struct srg_card *values_card, *samples_card;
 
@@ -32,10 +38,15 @@ static struct srg_card *take_out(const char *text)
     struct retired *retired = (struct retired *)(found - offsetof(struct retired, text));
     struct srg_card *card = retired->card;
     srg_table_remove(&by_text, found);
-    TAILQ_REMOVE(&oldest_first, retired, link);
+    remque(&retired->link);
     retired_count--;
     free(retired);
     return card;
+}
+
+static struct srg_card *take_out_oldest(void)
+{
+    return take_out(((struct retired *)by_age.newer)->text);
 }
 
 static bool card_matches(const struct srg_card *card, const struct srg_key *key)
@@ -90,7 +101,7 @@ static void keep_card(struct srg_card *card)
         return;
     }
     retired->card = card;
-    TAILQ_INSERT_TAIL(&oldest_first, retired, link);
+    insque(&retired->link, by_age.older);
     retired_count++;
 }
 
@@ -163,11 +174,11 @@ void srg_retire_card(statreg_registry *registry, struct srg_card *card)
         return;
     /* Many go at once, as a reader starts again if any does while it reads. */
     while (retired_count > registry->released_limit - registry->released_limit / 4 + 48)
-        evict_card(take_out(TAILQ_FIRST(&oldest_first)->text));
+        evict_card(take_out_oldest());
 }
 
 void srg_forget_retired_cards(void)
 {
     while (retired_count)
-        srg_card_free(take_out(TAILQ_FIRST(&oldest_first)->text));
+        srg_card_free(take_out_oldest());
 }

@@ -9,7 +9,7 @@
 #include "snapshot/kinds.h"
 
 static statreg_registry global_registry;
-static LIST_HEAD(, statreg_registry) others; /* under the keys lock */
+static CK_LIST_HEAD(, statreg_registry) others; /* under the keys lock */
 
 statreg_registry *statreg_global(void)
 {
@@ -34,7 +34,7 @@ statreg_registry *statreg_registry_new(void)
     }
     srg_registry_init(registry);
     srg_lock_keys();
-    LIST_INSERT_HEAD(&others, registry, link);
+    CK_LIST_INSERT_HEAD(&others, registry, link);
     srg_unlock_keys();
     return registry;
 }
@@ -42,8 +42,8 @@ statreg_registry *statreg_registry_new(void)
 void srg_each_state(void (*visit)(struct srg_state *const *states, size_t count))
 {
     for (const statreg_registry *registry = &global_registry; registry;
-         registry = registry == &global_registry ? LIST_FIRST(&others)
-                                                 : LIST_NEXT(registry, link)) {
+         registry = registry == &global_registry ? CK_LIST_FIRST(&others)
+                                                 : CK_LIST_NEXT(registry, link)) {
         if (registry->listing)
             visit(registry->listing->states, srg_listed_states(registry->listing));
         for (size_t i = 0; i < registry->fresh_count; i++)
@@ -69,7 +69,7 @@ void statreg_registry_free(statreg_registry *registry)
     srg_watches_free(registry);
 
     srg_lock_both();
-    LIST_REMOVE(registry, link);
+    CK_LIST_REMOVE(registry, link);
     srg_expiry_abandon(registry);
     for (size_t i = 0; i < registry->fresh_count; i++)
         abandon(registry->fresh[i]);

@@ -59,19 +59,19 @@ struct statreg_registry {
     struct statreg_entry **fresh; /* not yet in the listing */
     size_t fresh_count, fresh_room;
     size_t state_count;
-    LIST_HEAD(, srg_state) closing;
+    CK_LIST_HEAD(, srg_state) closing;
     size_t closing_count; /* also read without the lock */
     struct srg_recent_options recent_options;
     char flat_key[SRG_FLAT_KEY_SIZE];
-    LIST_ENTRY(statreg_registry) link;
+    CK_LIST_ENTRY(statreg_registry) link;
     statreg_watch *watches;
     bool had_watches; /* also read without the lock */
-    LIST_HEAD(, statreg_family) expiring;
-    LIST_HEAD(, srg_expired) expired;   /* members that still own their keys */
-    bool had_expiry;                    /* also read without the lock */
-    uint64_t last_expiry;               /* the release count when a key last expired */
-    size_t owned, most_owned, released; /* keys with an owner, their peak, and keys without */
-    size_t own_stats;                   /* the owned keys that are exempt from the limit */
+    CK_LIST_HEAD(, statreg_family) expiring;
+    CK_LIST_HEAD(, srg_expired) expired; /* members that still own their keys */
+    bool had_expiry;                     /* also read without the lock */
+    uint64_t last_expiry;                /* the release count when a key last expired */
+    size_t owned, most_owned, released;  /* keys with an owner, their peak, and keys without */
+    size_t own_stats;                    /* the owned keys that are exempt from the limit */
     size_t key_limit, released_limit;
     uint64_t releases;
     uint64_t version; /* changes before a key comes or gets an owner again, and when one goes */

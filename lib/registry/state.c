@@ -20,10 +20,10 @@ static enum srg_shape shape_of(const struct srg_key *key)
 
 static void stop_closing(struct srg_state *state)
 {
-    if (!state->closing.le_prev)
+    if (!state->closing.cle_prev)
         return;
-    LIST_REMOVE(state, closing);
-    state->closing.le_prev = NULL;
+    CK_LIST_REMOVE(state, closing);
+    state->closing.cle_prev = NULL;
     __atomic_fetch_sub(&state->registry->closing_count, 1, __ATOMIC_RELAXED);
 }
 
@@ -56,7 +56,7 @@ void srg_state_note_release(struct srg_state *state)
 {
     if (!state->track.position)
         return;
-    LIST_INSERT_HEAD(&state->registry->closing, state, closing);
+    CK_LIST_INSERT_HEAD(&state->registry->closing, state, closing);
     __atomic_fetch_add(&state->registry->closing_count, 1, __ATOMIC_RELAXED);
 }
 
@@ -77,10 +77,10 @@ int srg_states_collect(struct srg_state *const *states, size_t count, uint64_t n
 void srg_states_close_released(statreg_registry *registry)
 {
     static struct srg_state *states[256];
-    while (!LIST_EMPTY(&registry->closing)) {
+    while (!CK_LIST_EMPTY(&registry->closing)) {
         size_t count = 0;
-        for (struct srg_state *state = LIST_FIRST(&registry->closing);
-             state && count < sizeof states / sizeof(void *); state = LIST_NEXT(state, closing))
+        for (struct srg_state *state = CK_LIST_FIRST(&registry->closing);
+             state && count < sizeof states / sizeof(void *); state = CK_LIST_NEXT(state, closing))
             states[count++] = state;
         if (srg_states_collect(states, count, 0) != 0)
             return;

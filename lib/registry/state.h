@@ -2,9 +2,9 @@
 #ifndef SRG_STATE_H
 #define SRG_STATE_H
 
+#include <ck_queue.h>
 #include <statreg/handle.h>
 #include <statreg/reader.h>
-#include <sys/queue.h>
 
 #include "lane/track.h"
 
@@ -21,7 +21,7 @@ struct srg_state {
         } warmup;
         struct srg_exemplar_ranges *exemplars; /* a histogram's, or NULL */
     };
-    LIST_ENTRY(srg_state) closing; /* under the keys lock, while it has a run and no owner */
+    CK_LIST_ENTRY(srg_state) closing; /* under the keys lock, while it has a run and no owner */
 };
 
 /* These need the keys lock. The first gives the entry a state, or gives its state a run again. */
