@@ -233,11 +233,11 @@ TEST(a_series_that_cannot_be_read_is_left_out_until_it_can)
 
 TEST(a_name_that_is_taken_fails_alone)
 {
-    assert_ok(statreg_add(registry, "process_open_fds", -7));
+    assert_ok(statreg_add(registry, "process_max_fds", -7));
     assert_int_equal(statreg_watch_process(registry), -EPROTOTYPE);
     publish(0);
-    assert_flat("process_open_fds", -7);
-    assert_true(flat_value("process_max_fds") > 0);
+    assert_flat("process_max_fds", -7);
+    assert_true(stat_of("process_virtual_memory_max_bytes").real > 0);
     assert_int_equal(statreg_watch_process(NULL), -EFAULT);
 }
 

@@ -164,7 +164,10 @@ TEST(what_a_process_published_of_itself_shows_once_it_is_dead)
 {
     start_writer(publish_watches_once);
     read_live();
-    assert_int_equal(statreg_snapshot_count(snapshot), 9);
+    /* The portable mode has three series, and shows the ages of the two limits. */
+    assert_int_equal(statreg_snapshot_count(snapshot), STATREG_TUNED_ ? 9 : 6);
+    if (!STATREG_TUNED_)
+        return;
     int64_t fds = flat_value("process_open_fds"), cpu = stat_of("process_cpu_seconds_total").value;
     kill_writer();
     read_live();
