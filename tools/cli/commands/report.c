@@ -15,12 +15,13 @@ static const char report_help[] =
     "Write one self-contained HTML page: tables, histograms, a flame graph and,\n"
     "from a log, rates over time.\n"
     "\n"
+    "  -b, --baseline=FILE    compare with the total of this other run\n"
     "  -o, --output=PAGE      the file to write; the default is standard output\n"
     "  -t, --title=TEXT       the page's title; the default is the name of FILE\n" FILTER_HELP
     "  -h, --help             print this\n";
 
 struct report_request {
-    const char *input, *output, *title;
+    const char *input, *baseline, *output, *title;
     struct filter filter;
 };
 
@@ -34,15 +35,16 @@ struct replay {
 static void read_report_options(struct report_request *request, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"title", required_argument, NULL, 't'},
-        {"key", required_argument, NULL, 'k'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"baseline", required_argument, NULL, 'b'}, {"output", required_argument, NULL, 'o'},
+        {"title", required_argument, NULL, 't'},    {"key", required_argument, NULL, 'k'},
+        {"help", no_argument, NULL, 'h'},           {0},
     };
-    for (int option; (option = next_option(argc, argv, ":o:t:k:h", options, report_help)) != -1;) {
+    for (int option;
+         (option = next_option(argc, argv, ":b:o:t:k:h", options, report_help)) != -1;) {
         if (option == 'o')
             request->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+        else if (option == 'b')
+            request->baseline = optarg;
         else if (option == 't')
             request->title = optarg;
         else
@@ -53,6 +55,11 @@ static void read_report_options(struct report_request *request, int argc, char *
     if (!request->output && isatty(STDOUT_FILENO))
         usage_error("a page is not for a terminal: name a file with --output");
     expect_output(request->output, request->input);
+    if (!request->baseline)
+        return;
+    if (strcmp(request->baseline, "-") == 0 && strcmp(request->input, "-") == 0)
+        usage_error("only one of the runs can come from standard input");
+    expect_output(request->output, request->baseline);
 }
 
 static int replay_snapshot(void *context, const statreg_snapshot *snapshot)
@@ -82,16 +89,27 @@ static int put_page(const void *page, FILE *stream)
 static int write_report(const struct report_request *request, const struct replay *replay,
                         const statreg_snapshot *total)
 {
+    struct page baseline = {0};
+    statreg_snapshot *old_total = NULL;
+    if (request->baseline) {
+        if (!(old_total = read_input(request->baseline, NULL, NULL)))
+            return EXIT_TROUBLE;
+        filter_snapshot(&request->filter, old_total);
+        baseline = (struct page){.title = default_title(request->baseline), .total = old_total};
+    }
     const struct page page = {
         .title = request->title ? request->title : default_title(request->input),
         .total = total,
         .snapshots = replay->snapshots,
         .history = replay->history,
+        .baseline = old_total ? &baseline : NULL,
     };
     if (history_left_out(replay->history))
         complain("warning: %s is not in order of time, so the plots lack %zu of its snapshots",
                  operand_name(request->input), history_left_out(replay->history));
-    return write_status(request->output, write_through(request->output, put_page, &page));
+    int status = write_status(request->output, write_through(request->output, put_page, &page));
+    statreg_snapshot_free(old_total);
+    return status;
 }
 
 int report_main(int argc, char **argv)

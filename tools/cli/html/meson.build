@@ -7,9 +7,12 @@ page_parts = {
   'page_style': files('page/page.css'),
   'page_script': files(
     'page/text.js',
+    'page/state.js',
+    'page/runs.js',
     'page/lists.js',
     'page/plots.js',
     'page/flame.js',
+    'page/tables.js',
     'page/main.js',
   ),
 }

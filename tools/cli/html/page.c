@@ -134,7 +134,7 @@ static void put_tables(FILE *stream)
     putc('}', stream);
 }
 
-static void put_views(const struct page *page, FILE *stream)
+static void put_run(const struct page *page, FILE *stream)
 {
     fputs("{\"title\":", stream);
     put_string(page->title, stream);
@@ -142,17 +142,33 @@ static void put_views(const struct page *page, FILE *stream)
     put_tree(page->total, STATREG_BY_PATH, stream);
     fputs(",\n\"names\":", stream);
     put_tree(page->total, STATREG_BY_NAME, stream);
+    fputs(",\n\"ratios\":[", stream);
+    put_ratios(page, stream);
+    putc(']', stream);
+}
+
+static int put_views(const struct page *page, FILE *stream)
+{
+    put_run(page, stream);
+    if (page->baseline) {
+        fputs(",\n\"baseline\":", stream);
+        put_run(page->baseline, stream);
+        fputs(",\n\"snapshot\":", stream);
+        int error = statreg_snapshot_write(page->baseline->total, STATREG_JSON, stream);
+        if (error)
+            return error;
+        putc('}', stream);
+    }
     fputs(",\n\"times\":[", stream);
     for (size_t i = 0; i <= history_periods(page->history); i++)
         fprintf(stream, "%s%.3f", i ? "," : "", 1000 * history_time(page->history, i));
     fputs("],\n\"series\":[", stream);
     if (page->snapshots > 1)
         put_series(page, stream);
-    fputs("],\n\"ratios\":[", stream);
-    put_ratios(page, stream);
     fputs("],\n", stream);
     put_tables(stream);
     putc('}', stream);
+    return 0;
 }
 
 /* Returns what follows the mark. */
@@ -172,7 +188,8 @@ int write_page(const struct page *page, FILE *stream)
     if (error)
         return error;
     rest = put_up_to("@VIEWS@", rest, stream);
-    put_views(page, stream);
+    if ((error = put_views(page, stream)))
+        return error;
     rest = put_up_to("@SCRIPT@", rest, stream);
     fputs((const char *)page_script, stream);
     fputs(rest, stream);

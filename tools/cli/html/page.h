@@ -11,6 +11,7 @@ struct page {
     const statreg_snapshot *total;
     size_t snapshots; /* in the log */
     const struct history *history;
+    const struct page *baseline; /* the run to compare with, or NULL */
 };
 
 /* Writes and flushes. Gives 0 or -errno. */
