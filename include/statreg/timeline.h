@@ -6,9 +6,9 @@
  * wait in the timeline until a commit hands them to the sinks.
  *
  * Every call is thread-safe, but nothing may use a timeline or a graph during its free. Recording
- * is lock-free, and may allocate. It takes a short lock only for a new label or event class, or to
- * name or mark an entity for the trace; only a commit waits for sinks. No call is
- * async-signal-safe. Use an id only on the timeline that gave it.
+ * is lock-free, and may allocate. It takes a short lock only for a new label or event class, to
+ * declare an id, or to name or mark an entity for the trace; only a commit waits for sinks. No call
+ * is async-signal-safe. Use an id only on the timeline that gave or declared it.
  */
 #ifndef STATREG_TIMELINE_H
 #define STATREG_TIMELINE_H
@@ -21,11 +21,13 @@ STATREG_BEGIN_
 typedef struct statreg_timeline statreg_timeline;
 
 /*
- * A label's id has the bit below. Others count from 1 in each process, and skip some while calls
- * overlap; 0 means none.
+ * A label's id has the bit below. Those that a timeline gives count from 1 in each process, and
+ * skip some while calls overlap; 0 means none.
  */
 typedef uint64_t statreg_id;
 #define STATREG_TIMELINE_LABEL_BIT (UINT64_C(1) << 63)
+/* The id that a program chooses for a `number` below 2^61. No call ever gives such an id. */
+#define STATREG_CHOSEN_ID(number) (UINT64_C(1) << 62 | (number))
 
 enum statreg_link_type {
     STATREG_LINK_RETENTION, /* the head keeps the tail */
@@ -98,7 +100,7 @@ struct statreg_timeline_options {
     size_t max_pending STATREG_OPTIONAL_;
     /*
      * How many different labels it keeps until its free: at least 64, or 0 for the default. A call
-     * that needs one more fails with -ENOSPC.
+     * that needs one more fails with -ENOSPC. It keeps as many declared ids besides.
      */
     size_t max_labels STATREG_OPTIONAL_;
     uint64_t reserved[4] STATREG_OPTIONAL_;
@@ -140,6 +142,16 @@ STATREG_API statreg_id statreg_timeline_named(statreg_timeline *timeline, const 
 /* The same, retained by `parent` as its child. */
 STATREG_API statreg_id statreg_timeline_child(statreg_timeline *timeline, statreg_id parent,
                                               const char *name, const char *type);
+/* A new id for statreg_timeline_declare. It needs no timeline, is lock-free, and cannot fail. */
+STATREG_API statreg_id statreg_timeline_reserve_id(void);
+/*
+ * As statreg_timeline_child, but the entity takes `id`, which is chosen or reserved. A `parent` of
+ * 0 and a NULL `name` or `type` are left out. A timeline refuses an id that it has already with
+ * -EEXIST. It locks and allocates.
+ */
+STATREG_API statreg_id statreg_timeline_declare(statreg_timeline *timeline, statreg_id id,
+                                                statreg_id parent, const char *name,
+                                                const char *type);
 /* A label link, such as "backendId" to "cpu". */
 STATREG_API statreg_id statreg_timeline_mark(statreg_timeline *timeline, statreg_id entity,
                                              const char *attribute, const char *text);

@@ -47,6 +47,7 @@ static struct srg_queue *find_queue(struct srg_change *change, statreg_timeline 
 {
     change->saved_errno = errno;
     change->timeline = timeline;
+    change->declared = NULL;
     change->writer = srg_this_writer();
     struct srg_queue *queue = srg_queue_of(&timeline->queues, change->writer);
     change->locked = !queue;
@@ -81,6 +82,45 @@ static void follow_id(struct srg_change *change, statreg_id id)
         change->error = BEHIND;
 }
 
+static bool is_declarable(statreg_id id)
+{
+    return id >= STATREG_CHOSEN_ID(0) && id < STATREG_TIMELINE_LABEL_BIT;
+}
+
+static void need_declared_id(struct srg_change *change, statreg_id id)
+{
+    const struct srg_declared_id *declared = srg_index_find(&change->timeline->declared_ids, id);
+    if (declared)
+        follow_id(change, declared->follows);
+    else
+        srg_change_refuse(change, "an id has not been declared in this timeline");
+}
+
+static int add_declared_id(struct srg_change *change, statreg_id id)
+{
+    struct srg_index *ids = &change->timeline->declared_ids;
+    if (!is_declarable(id))
+        return srg_fail(-EINVAL, "the id was neither reserved nor made by STATREG_CHOSEN_ID");
+    if (!change->locked)
+        return NEEDS_LOCK;
+    if (srg_index_find(ids, id))
+        return srg_fail(-EEXIST, "the timeline has an entity with that id already");
+    if (ids->count == change->timeline->max_labels)
+        return srg_fail(-ENOSPC, "the timeline holds as many declared ids as it may");
+    if (!srg_index_make_room(ids, 1) || !(change->declared = malloc(sizeof *change->declared)))
+        return srg_no_memory();
+    change->declared->id = id;
+    return 0;
+}
+
+void srg_change_declare(struct srg_change *change, statreg_id id)
+{
+    if (!change->error)
+        change->error = add_declared_id(change, id);
+    change->records[change->count++] =
+        (struct statreg_record){.type = STATREG_RECORD_ENTITY, .id = id};
+}
+
 void srg_change_need_id(struct srg_change *change, statreg_id id)
 {
     const struct srg_attempt *attempt = &change->attempt;
@@ -88,6 +128,8 @@ void srg_change_need_id(struct srg_change *change, statreg_id id)
         srg_change_refuse(change, "an id is 0, as from a call that failed");
     else if (id & STATREG_TIMELINE_LABEL_BIT)
         srg_change_refuse(change, "a label's id was given in place of an entity's");
+    else if (is_declarable(id))
+        need_declared_id(change, id);
     else if (attempt->reserved_to && id > attempt->reserved_to)
         follow_id(change, id);
     else if (id > attempt->base)
@@ -195,6 +237,11 @@ static void show_new_names(struct srg_change *change)
         srg_index_add(labels, change->labels[i]);
     }
     change->label_count = 0;
+    if (change->declared) {
+        change->declared->follows = change->attempt.base + change->id_count;
+        srg_index_add(&change->timeline->declared_ids, change->declared);
+        change->declared = NULL;
+    }
     for (const struct statreg_record *record = change->records;
          record < change->records + change->count; record++) {
         if (record->type != STATREG_RECORD_EVENT_CLASS)
@@ -214,6 +261,8 @@ bool srg_change_end(struct srg_change *change)
             show_new_names(change);
         while (change->label_count > 0)
             free(change->labels[--change->label_count]);
+        free(change->declared);
+        change->declared = NULL;
         srg_unlock_timelines();
     } else if (result == NEEDS_LOCK || result == BEHIND) {
         srg_queue_catch_up(queue);

@@ -7,7 +7,7 @@
  *     while (!srg_change_end(&change));
  *
  * The first error stands, so a caller checks only `error`, and at the end. Only a
- * call that adds a label or an event class takes the timelines' lock.
+ * call that adds a label, an event class or a declared id takes the timelines' lock.
  */
 #ifndef SRG_TIMELINE_CHANGE_H
 #define SRG_TIMELINE_CHANGE_H
@@ -22,6 +22,7 @@ struct srg_change {
     bool locked;
     size_t count, id_count, label_count;
     struct srg_label *labels[2]; /* new ones; no call brings more */
+    struct srg_declared_id *declared;
     struct statreg_record records[SRG_CALL_RECORDS];
 };
 
@@ -42,9 +43,12 @@ bool srg_change_end(struct srg_change *change);
 bool srg_is_loss(int error);
 
 void srg_change_refuse(struct srg_change *change, const char *reason);
-/* Refuses an id that has not been given out, or is a label's. */
+/* Refuses an id that has not been given out or declared, or is a label's. */
 void srg_change_need_id(struct srg_change *change, statreg_id id);
 void srg_change_need_label(struct srg_change *change, statreg_id id);
+
+/* Adds an entity with an id that was chosen or reserved. */
+void srg_change_declare(struct srg_change *change, statreg_id id);
 
 /* Texts are well known, or have been admitted. */
 statreg_id srg_change_label(struct srg_change *change, const char *text);

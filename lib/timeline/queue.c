@@ -1,7 +1,7 @@
 /*
  * Each thread has a queue on each timeline, and a commit merges them in the order of their ids.
- * Sinks get ascending ids, whole calls, and every record after those that it names. A writer waits
- * for nobody, and a commit waits for no writer.
+ * Sinks get the counted ids ascending, whole calls, and every record after those that it names. A
+ * writer waits for nobody, and a commit waits for no writer.
  *
  *     a call                                     a commit
  *     W1  read the queue's state; if it is       C1  watermark = the last id taken
@@ -253,7 +253,7 @@ static bool take_ids(const struct srg_attempt *attempt, size_t count)
 
 /*
  * A waiting record keeps its call's rank in its reserved word: twice the first id, or for a label
- * alone, which takes no id, the odd number before that.
+ * or a declared entity alone, which takes no id, the odd number before that.
  */
 static int append_records(const struct srg_attempt *attempt, const struct statreg_record *records,
                           size_t count, size_t id_count, size_t drawn)

@@ -136,6 +136,18 @@ statreg_id statreg_timeline_event(statreg_timeline *timeline, statreg_id entity,
     return result_of_change(&change, id);
 }
 
+static void describe_entity(struct srg_change *change, statreg_id entity, const statreg_id *parent,
+                            const char *name, const char *type)
+{
+    const struct srg_well_known *known = &change->timeline->known;
+    if (name)
+        add_mark(change, entity, known->name, name);
+    if (type)
+        add_mark(change, entity, known->type, type);
+    if (parent)
+        add_retention(change, *parent, entity, known->child);
+}
+
 static statreg_id record_named(statreg_timeline *timeline, const statreg_id *parent,
                                const char *name, const char *type)
 {
@@ -146,10 +158,7 @@ static statreg_id record_named(statreg_timeline *timeline, const statreg_id *par
     srg_change_begin(&change, timeline, NULL);
     do {
         entity = add_entity(&change);
-        add_mark(&change, entity, timeline->known.name, name);
-        add_mark(&change, entity, timeline->known.type, type);
-        if (parent)
-            add_retention(&change, *parent, entity, timeline->known.child);
+        describe_entity(&change, entity, parent, name, type);
     } while (!srg_change_end(&change));
     return result_of_change(&change, entity);
 }
@@ -163,6 +172,27 @@ statreg_id statreg_timeline_child(statreg_timeline *timeline, statreg_id parent,
                                   const char *type)
 {
     return record_named(timeline, &parent, name, type);
+}
+
+statreg_id statreg_timeline_reserve_id(void)
+{
+    static statreg_id last = STATREG_CHOSEN_ID(UINT64_C(1) << 61);
+    return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
+}
+
+statreg_id statreg_timeline_declare(statreg_timeline *timeline, statreg_id id, statreg_id parent,
+                                    const char *name, const char *type)
+{
+    if (!timeline || (name && !srg_admit_text(timeline, &name)) ||
+        (type && !srg_admit_text(timeline, &type)))
+        return 0;
+    struct srg_change change;
+    srg_change_begin(&change, timeline, NULL);
+    do {
+        srg_change_declare(&change, id);
+        describe_entity(&change, id, parent ? &parent : NULL, name, type);
+    } while (!srg_change_end(&change));
+    return result_of_change(&change, id);
 }
 
 /* A later mark replaces an earlier one, whichever thread made that. */

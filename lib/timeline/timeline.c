@@ -71,6 +71,7 @@ static bool grow_outgoing(statreg_timeline *timeline, size_t count)
 static void destroy_timeline(statreg_timeline *timeline)
 {
     srg_index_free(&timeline->labels);
+    srg_index_free(&timeline->declared_ids);
     srg_queues_free(&timeline->queues);
     free(timeline->outgoing.items);
     free(timeline);

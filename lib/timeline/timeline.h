@@ -16,6 +16,12 @@ struct srg_label {
     char copy[];
 };
 
+/* An entity whose id was chosen or reserved, and so says nothing of its order. */
+struct srg_declared_id {
+    statreg_id id;
+    statreg_id follows; /* as a label's */
+};
+
 /* The ids of those that calls add by themselves. They come before any call. */
 struct srg_well_known {
     statreg_id name, type, child, execution_of, connection, inference, workload_execution;
@@ -27,7 +33,7 @@ struct statreg_timeline {
     bool closing; /* no commit will follow the one that is running */
     size_t max_labels, sink_count;
     struct srg_well_known known;
-    struct srg_index labels;
+    struct srg_index labels, declared_ids;
     struct srg_queues queues;
 
     /* Under the timelines' lock. */

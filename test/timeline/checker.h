@@ -7,7 +7,7 @@
 #include "support.h"
 
 struct checker {
-    statreg_id labels[256], last_id;
+    statreg_id labels[256], last_id; /* `labels` has the declared ids too */
     size_t label_count, total, faults;
     struct statreg_record latest[64];
     size_t latest_count;
@@ -33,7 +33,7 @@ static inline int check_records(void *context, const struct statreg_record *reco
                                !is_declared(checker, record->link.attribute);
         if (record->type == STATREG_RECORD_EVENT_CLASS)
             checker->faults += !is_declared(checker, record->name);
-        if (record->type == STATREG_RECORD_LABEL)
+        if (record->id >= STATREG_CHOSEN_ID(0))
             checker->labels[checker->label_count++] = record->id;
         else
             checker->last_id = record->id;

@@ -371,6 +371,51 @@ TEST(only_a_timeline_that_traces_takes_names_for_good)
     statreg_timeline_free(traced);
 }
 
+TEST(an_entity_takes_a_chosen_or_reserved_id)
+{
+    const statreg_id network = STATREG_CHOSEN_ID(7), layer = statreg_timeline_reserve_id();
+    const statreg_id bare = statreg_timeline_reserve_id();
+    assert_true(layer != bare && layer > STATREG_CHOSEN_ID((UINT64_C(1) << 61) - 1));
+    assert_refused(statreg_timeline_mark(timeline, layer, "a", "b"), "not been declared");
+    assert_refused(statreg_timeline_declare(timeline, layer, network, "l", "t"),
+                   "not been declared");
+    assert_refused(statreg_timeline_declare(timeline, layer, layer, "l", "t"), "not been declared");
+    assert_refused(statreg_timeline_declare(timeline, 7, 0, "l", "t"), "STATREG_CHOSEN_ID");
+    assert_refused(statreg_timeline_declare(timeline, LABEL("l"), 0, "l", "t"),
+                   "STATREG_CHOSEN_ID");
+    assert_int_equal(statreg_timeline_declare(NULL, layer, 0, "l", "t"), 0);
+    commit_expecting(0);
+
+    assert_int_equal(statreg_timeline_declare(timeline, network, 0, NULL, "network"), network);
+    assert_int_equal(statreg_timeline_declare(timeline, bare, 0, NULL, NULL), bare);
+    assert_int_equal(statreg_timeline_declare(timeline, layer, network, "blur", "layer"), layer);
+    assert_refused(statreg_timeline_declare(timeline, layer, 0, "again", NULL), "already");
+    assert_int_equal(statreg_last_error_code(), -EEXIST);
+    assert_true(statreg_timeline_connect(timeline, bare, layer));
+    commit_expecting(2 + 1 + 5 + 1);
+    assert_record(0, STATREG_RECORD_ENTITY, network);
+    assert_link(1, STATREG_LINK_LABEL, network, LABEL("network"), LABEL("type"));
+    assert_record(2, STATREG_RECORD_ENTITY, bare);
+    assert_record(3, STATREG_RECORD_ENTITY, layer);
+    assert_link(5, STATREG_LINK_LABEL, layer, LABEL("blur"), LABEL("name"));
+    assert_link(7, STATREG_LINK_RETENTION, network, layer, LABEL("child"));
+    assert_link(8, STATREG_LINK_RETENTION, bare, layer, LABEL("connection"));
+}
+
+TEST(each_timeline_declares_an_id_for_itself_up_to_a_limit)
+{
+    statreg_timeline *other =
+        statreg_timeline_new(&(struct statreg_timeline_options){.max_labels = 64});
+    assert_true(statreg_timeline_declare(timeline, STATREG_CHOSEN_ID(0), 0, NULL, NULL));
+    assert_refused(statreg_timeline_begin_inference(other, STATREG_CHOSEN_ID(0)).id, "declared");
+    for (uint64_t i = 0; i < 64; i++)
+        assert_true(statreg_timeline_declare(other, STATREG_CHOSEN_ID(i), 0, NULL, NULL));
+    assert_true(statreg_timeline_begin_inference(other, STATREG_CHOSEN_ID(0)).id);
+    assert_refused(statreg_timeline_declare(other, STATREG_CHOSEN_ID(64), 0, NULL, NULL),
+                   "as many");
+    statreg_timeline_free(other);
+}
+
 #define WITH_TIMELINE(name) cmocka_unit_test_setup_teardown(name, setup, teardown)
 
 int main(void)
@@ -378,6 +423,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_TIMELINE(ids_count_from_one_and_labels_are_hashes),
         WITH_TIMELINE(a_named_entity_a_child_and_a_connection),
+        WITH_TIMELINE(an_entity_takes_a_chosen_or_reserved_id),
+        WITH_TIMELINE(each_timeline_declares_an_id_for_itself_up_to_a_limit),
         WITH_TIMELINE(an_event_has_a_class_a_time_and_a_thread),
         WITH_TIMELINE(a_workload_runs_in_an_inference),
         WITH_TIMELINE(a_refusal_leaves_nothing),

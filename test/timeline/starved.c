@@ -21,6 +21,18 @@ static void a_helper_is_whole_or_absent(void)
     assert_int_equal(seen.faults, 0);
 }
 
+static void a_declaration_can_be_tried_again(void)
+{
+    struct checker seen;
+    statreg_timeline *timeline = checked_timeline(&seen, 0);
+    statreg_id id = statreg_timeline_reserve_id();
+    bool failed = FAILS_TO_MAKE(statreg_timeline_declare(timeline, id, 0, NULL, "layer"));
+    assert_int_equal(statreg_timeline_declare(timeline, id, 0, NULL, "layer"), failed ? id : 0);
+    statreg_timeline_free(timeline);
+    assert_int_equal(seen.total, 17 + 2);
+    assert_int_equal(seen.faults, 0);
+}
+
 static void a_graph_keeps_nothing_after_a_gap(void)
 {
     statreg_graph *graph;
@@ -40,6 +52,7 @@ static void a_graph_keeps_nothing_after_a_gap(void)
 
 const struct scenario scenarios[] = {
     SCENARIO(a_helper_is_whole_or_absent),
+    SCENARIO(a_declaration_can_be_tried_again),
     SCENARIO(a_graph_keeps_nothing_after_a_gap),
 };
 const size_t scenario_count = COUNT_OF(scenarios);

@@ -58,6 +58,31 @@ TEST(threads_record_and_commit_at_once)
     assert_int_equal(seen.total, FIRST_RECORDS + NAMES + THREADS * ROUNDS * (3 + 5 + 6 + 2 + 2));
 }
 
+/* Busy threads hold runs of ids from before a declaration, which their links must follow. */
+static void declare_and_link(void *context, size_t thread)
+{
+    (void)context;
+    (void)thread;
+    for (uint64_t number = 0; number < NAMES; number++) {
+        for (int i = 0; i < 100; i++)
+            statreg_timeline_entity(timeline);
+        statreg_id id = STATREG_CHOSEN_ID(number);
+        if (!statreg_timeline_connect(timeline, id, id)) {
+            statreg_timeline_declare(timeline, id, 0, NULL, NULL);
+            statreg_timeline_connect(timeline, id, id);
+        }
+    }
+}
+
+TEST(one_thread_declares_an_id_before_any_names_it)
+{
+    timeline = checked_timeline(&seen, 0);
+    run_threads(THREADS, declare_and_link, NULL, NULL);
+    assert_ok(statreg_timeline_free(timeline));
+    assert_int_equal(seen.faults, 0);
+    assert_int_equal(seen.total, FIRST_RECORDS + NAMES + THREADS * NAMES * (100 + 1));
+}
+
 static int record_from_sink(void *nested, const struct statreg_record *records, size_t count)
 {
     if (!seen.total) {
@@ -166,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_record_and_commit_at_once),
+        cmocka_unit_test(one_thread_declares_an_id_before_any_names_it),
         cmocka_unit_test(a_sink_may_record),
         cmocka_unit_test(a_child_is_not_stuck_behind_its_parents_threads),
         cmocka_unit_test(a_cancelled_thread_finishes_its_commit),
