@@ -9,13 +9,28 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
 TIMEOUT_S = 180
+WIDTH, HEIGHT = 1400, 800
 FLAGS = [
     "--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-    "--window-size=1400,800", "--no-proxy-server", "--disable-background-networking",
-    "--disable-component-update",
+    f"--window-size={WIDTH},{HEIGHT}", "--no-proxy-server", "--disable-background-networking",
+    "--disable-component-update", "--disable-breakpad", "--disable-sync", "--no-pings",
     # No name resolves, so that neither a page nor the browser can leave this host.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+
+
+class Chromium(webdriver.Chrome):
+    def take_errors(self):
+        """Returns the pages' errors and warnings since the last call."""
+        return self.get_log("browser")
+
+    def set_dark(self, is_dark):
+        self.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [
+            {"name": "prefers-color-scheme", "value": "dark" if is_dark else "light"}]})
+
+    def set_size(self, width=WIDTH, height=HEIGHT):
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
@@ -41,7 +56,7 @@ def browser():
     options = webdriver.ChromeOptions()
     for flag in FLAGS:
         options.add_argument(flag)
-    with webdriver.Chrome(service=Service("chromedriver"), options=options) as driver:
+    with Chromium(service=Service("chromedriver"), options=options) as driver:
         driver.set_page_load_timeout(TIMEOUT_S)
         driver.set_script_timeout(TIMEOUT_S)
         yield driver

@@ -10,7 +10,6 @@ view_environment = cli_environment + {
 
 foreach name, suite : {
   'report': ['sequential'],
-  'page': ['tools'],
   'top_keys': ['tools'],
   'top_inputs': ['tools'],
 }
@@ -22,5 +21,18 @@ foreach name, suite : {
     depends: cli_programs + view_worker,
     suite: suite,
     timeout: 400,
+  )
+endforeach
+
+# One process runs all the page's tests, so that each browser starts once.
+foreach browser : ['chromium', 'firefox']
+  test(
+    'view-page-' + browser,
+    format_python,
+    args: ['-m', 'unittest', 'discover', '-s', meson.current_source_dir(), '-p', 'test_page*.py'],
+    env: view_environment + {'PAGE_BROWSER': browser},
+    depends: cli_programs,
+    suite: 'tools',
+    timeout: 600,
   )
 endforeach

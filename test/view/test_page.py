@@ -1,57 +1,17 @@
-"""Uses the page of statreg report in Chromium, opened as a file."""
+"""Uses the page of statreg report as a reader would."""
 
 import random
-import unittest
-from pathlib import Path
 
-import browser
-from command import CommandTest, rows
+from command import rows
+from page import PageTest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
 from snapshots import cache, detailed, gauge, interval, replace
 
 TIMERS = ["timer load/parse 1000", "timer step/solve 6000", "timer step/parse 2000",
           "timer step 1000"]
 
 
-class Page(CommandTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.driver = cls.enterClassContext(browser.browser())
-
-    def open(self, *arguments):
-        self.output("report", "-o", "page.html", *arguments)
-        self.driver.get(Path("page.html").absolute().as_uri())
-
-    def tearDown(self):
-        self.assertEqual(self.driver.get_log("browser"), [])
-        self.assertEqual(self.run_script("return performance.getEntriesByType('resource')"), [])
-
-    def run_script(self, *script):
-        return self.driver.execute_script(*script)
-
-    def find(self, selector):
-        return self.driver.find_element(By.CSS_SELECTOR, selector)
-
-    def each(self, selector, expression):
-        return self.run_script(
-            "return [...document.querySelectorAll(arguments[0])]"
-            f".filter(node => node.getClientRects().length).map(node => {expression})", selector)
-
-    def texts(self, selector):
-        return [" ".join(text.split())
-                for text in self.each(selector, "node.innerText ?? node.textContent")]
-
-    def click(self, selector, text):
-        self.each(selector, "node")[self.texts(selector).index(text)].click()
-
-    def search(self, text):
-        self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, text)
-
-    def tip(self, node):
-        ActionChains(self.driver, duration=0).move_to_element(node).perform()
-        return self.find("#tip").text
-
+class Page(PageTest):
     def test_figures_are_those_of_the_table(self):
         lines = [f"stddev {unit}-{value} unit={unit} {value} {value * 3} 0"
                  for unit in ["ns", "us", "ms", "seconds", "bytes"]
@@ -227,13 +187,9 @@ class Page(CommandTest):
     def test_no_stats_in_light_and_dark(self):
         self.open(self.record("s"))
         self.assertEqual(self.find("main").text, "There are no stats.")
-        for scheme in "dark", "light":
-            self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-                "features": [{"name": "prefers-color-scheme", "value": scheme}]})
-            text, page = (int(self.find("body").value_of_css_property(name)[5:].split(",")[0])
-                          for name in ("color", "background-color"))
-            self.assertGreater(text - page if scheme == "dark" else page - text, 150)
-
-
-if __name__ == "__main__":
-    unittest.main()
+        for is_dark in True, False:
+            self.driver.set_dark(is_dark)
+            self.driver.refresh()
+            text, page = (self.each("body", f"parseInt(getComputedStyle(node).{name}.slice(4))")[0]
+                          for name in ("color", "backgroundColor"))
+            self.assertGreater(text - page if is_dark else page - text, 150)
