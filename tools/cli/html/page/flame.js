@@ -1,63 +1,82 @@
 // The flame graph, root on top. Frames that are too thin to see are drawn as one.
 
-const FRAME_HEIGHT = 24, MOST_LEVELS = 40, THINNEST_SHARE = 0.002;
-
-// Takes nodes in depth-first order. Children that ran on several threads can outweigh their
-// parent's total, so a node's width is its `weight`: its self time and that of all under it.
-function linkNodes(nodes) {
-  const path = [];
-  for (const node of nodes) {
-    Object.assign(node, {parent: path[node.depth - 1], children: [], weight: node.self});
-    node.parent?.children.push(node);
-    path[node.depth] = node;
-  }
-  for (const node of nodes.slice(1).reverse())
-    node.parent.weight += node.weight;
-}
-
-function ancestry(node) {
-  const path = [];
-  for (; node; node = node.parent)
-    path.push(node);
-  return path.reverse();
-}
+const FRAME_HEIGHT = 24, MOST_LEVELS = 40, THINNEST_FRACTION = 0.002;
 
 function warmHue(name) {
   return [...name].reduce((hue, letter) => (hue * 31 + letter.codePointAt(0)) % 47, 0) + 2;
 }
 
+// A frame's width is its node's `weight`. The state holds the key of the frame on top.
 class Flame extends Section {
-  constructor(id, title, nodes) {
+  constructor(id, title, nodes, stateName) {
     const trail = html("div", {class: "trail name"}), frames = html("div", {class: "frames"});
     const note = html("div", {class: "note"});
-    super(id, title, html("div", {class: "panel"}, trail, frames, note));
-    Object.assign(this, {trail, frames, note, nodes, root: nodes[0], focus: nodes[0]});
-    linkNodes(nodes);
+    super(id, title, html("div", {class: "panel flame"}, trail, frames, note));
+    Object.assign(this, {trail, frames, note, nodes, stateName, root: nodes[0]});
+    this.focus = timerPath(state.get(stateName))
+      .reduce((node, name) => node?.byName.get(name), this.root) ?? this.root;
+    for (const node of nodes)
+      node.text = searchable(node.name);
+
     addTip(frames, event => event.target.tip);
+    frames.addEventListener("pointerdown", ({pointerType}) => { this.pointer = pointerType; });
+    frames.addEventListener("click", event => this.press(event));
     this.node.addEventListener("keydown", event => {
       if (event.key === "Escape")
         this.zoom(this.root);
     });
   }
 
-  search(words) {
-    let weight = 0, any = false;
-    for (const node of this.nodes) {
-      node.found = words.length > 0 && matches(node, words);
-      node.underFound = node.parent?.found || node.parent?.underFound;
-      weight += node.found && !node.underFound ? node.weight : 0;
-      any ||= node.found;
-    }
-    this.frames.classList.toggle("searching", any);
-    this.note.textContent = any
-      ? `The matches hold ${percent(weight / this.root.weight)} of the time.`
-      : "Click a frame to zoom in, and a name above or Escape to zoom out.";
+  label(node) {
+    return visible(node.name);
+  }
+
+  paint(frame, node) {
+    frame.style.setProperty("--hue", warmHue(node.name));
+  }
+
+  describe({stat, isMadeUp}) {
+    const fraction = stat.sum / this.root.stat.sum;
+    const total = `${figure(stat.sum, "ns")}, ${percent(fraction)} of the root`;
+    const threads = fraction > 1 ? ["added up over threads or processes"] : [];
+    return isMadeUp ? [`total at least ${total}`, ...threads] : [
+      `total ${total}`, ...threads, `self ${figure(stat.self, "ns")}`,
+      ..."cpu" in stat ? [`CPU ${figure(stat.cpu, "ns")}`] : [],
+      counted(exact(stat, "count"), "call") + (stat.parallel ? ", parallel" : ""),
+    ];
+  }
+
+  describeRest(nodes) {
+    return `${figure(weightOf(nodes), "ns")} in all`;
+  }
+
+  describeFound(nodes) {
+    return `The matches hold ${percent(weightOf(nodes) / this.root.weight)} of the time.`;
+  }
+
+  search(query) {
+    for (const node of this.nodes)
+      node.found = query.length > 0 && matches(node, query);
+    const found = outermost(this.nodes.filter(node => node.found));
+    this.frames.classList.toggle("searching", found.length > 0);
+    this.note.textContent = found.length ? this.describeFound(found)
+      : "Click a frame, or tap it twice, to zoom in. A name above or Escape zooms out.";
     this.draw();
-    return any || words.length === 0;
+    return found.length > 0 || query.length === 0;
+  }
+
+  // A finger cannot hover, so its first tap only shows the tip.
+  press({target, detail}) {
+    const isFirstTap = detail > 0 && this.pointer === "touch" && target !== this.pressed;
+    this.pressed = target;
+    if (target.leadsTo && !isFirstTap)
+      this.zoom(target.leadsTo);
   }
 
   zoom(node) {
     this.focus = node;
+    state.set({[this.stateName]: node.parent ? node.key : ""}, {isStep: true});
+    hideTip();
     this.draw();
     this.frames.firstChild.focus({preventScroll: true});
   }
@@ -71,7 +90,7 @@ class Flame extends Section {
     this.frames.style.height = FRAME_HEIGHT * this.drawNode(this.focus, 0, 0, 1) + "px";
   }
 
-  // `left` and `width` are shares of the whole width.
+  // `left` and `width` are fractions of the whole width.
   addFrame(label, level, left, width) {
     const frame = html("button", {class: "frame", "aria-label": label}, width > 0.02 ? label : "");
     frame.style.top = FRAME_HEIGHT * level + "px";
@@ -82,25 +101,20 @@ class Flame extends Section {
 
   // Returns how many levels are in use.
   drawNode(node, level, left, width) {
-    const frame = this.addFrame(visible(node.name), level, left, width);
+    const frame = this.addFrame(this.label(node), level, left, width);
     frame.classList.toggle("found", node.found);
-    frame.style.setProperty("--hue", warmHue(node.name));
-    frame.onclick = () => this.zoom(node);
-    frame.tip = [
-      visible(node.name),
-      `total ${figure(node.total, "ns")}, ${percent(node.total / this.root.total)} of the root`,
-      `self ${figure(node.self, "ns")}`,
-      counted(exact(node, "count"), "call") + (node.parallel ? ", parallel" : ""),
-    ].join("\n");
+    this.paint(frame, node);
+    frame.leadsTo = node;
+    frame.tip = [visible(node.name), ...this.describe(node)].join("\n");
 
     const rest = [];
     let levels = level + 1;
     for (const child of node.children) {
-      const share = child.weight / this.focus.weight;
-      if (share >= THINNEST_SHARE && level + 1 < MOST_LEVELS) {
-        levels = Math.max(levels, this.drawNode(child, level + 1, left, share));
-        left += share;
-      } else if (share > 0) {
+      const fraction = child.weight / this.focus.weight;
+      if (fraction >= THINNEST_FRACTION && level + 1 < MOST_LEVELS) {
+        levels = Math.max(levels, this.drawNode(child, level + 1, left, fraction));
+        left += fraction;
+      } else if (fraction > 0) {
         rest.push(child);
       }
     }
@@ -109,14 +123,13 @@ class Flame extends Section {
 
   // A click goes to the heaviest of the nodes, or of those that the search found.
   drawRest(nodes, level, left) {
-    const weight = nodes.reduce((sum, node) => sum + node.weight, 0);
     const found = nodes.filter(node => node.found), label = `${nodes.length} more`;
-    const frame = this.addFrame(label, level, left, weight / this.focus.weight);
+    const frame = this.addFrame(label, level, left, weightOf(nodes) / this.focus.weight);
     frame.classList.add("rest");
     frame.classList.toggle("found", found.length > 0);
-    frame.tip = `${label}, ${figure(weight, "ns")} in all`;
-    frame.onclick = () => this.zoom((found.length ? found : nodes)
-      .reduce((best, node) => node.weight > best.weight ? node : best));
+    frame.tip = `${label}, ${this.describeRest(nodes)}`;
+    frame.leadsTo = (found.length ? found : nodes)
+      .reduce((best, node) => node.weight > best.weight ? node : best);
     return level + 1;
   }
 }

@@ -60,6 +60,7 @@ document.querySelector("main").append(overTime.node);
 showRange();
 
 state.watch("q", showSearch);
+state.watch("per", showRange);
 state.watchAddress(showRange);
 searchBox.addEventListener("input", () => state.set({q: searchBox.value}));
 document.addEventListener("keydown", event => {

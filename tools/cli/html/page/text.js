@@ -60,7 +60,21 @@ function shortFigure(value, unit) {
 }
 
 function percent(fraction) {
-  return Number.isFinite(fraction) ? (100 * fraction).toFixed(1) + "%" : "-";
+  if (!Number.isFinite(fraction))
+    return "-";
+  return fraction > 0 && fraction < 0.0005 ? "<0.1%" : (100 * fraction).toFixed(1) + "%";
+}
+
+// A Map from each key to its items, in their order.
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key))
+      groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
 }
 
 function counted(count, noun) {
@@ -84,19 +98,4 @@ function html(tag, attributes = {}, ...children) {
 
 function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
-
-// While the pointer is over `node`, shows what `describe` returns for the event, if anything.
-function addTip(node, describe) {
-  const tip = document.getElementById("tip");
-  node.addEventListener("pointerleave", () => { tip.hidden = true; });
-  node.addEventListener("pointermove", event => {
-    tip.textContent = describe(event) ?? "";
-    tip.hidden = !tip.textContent;
-    const {clientWidth, clientHeight} = document.documentElement;
-    const below = event.clientY + 16 + tip.offsetHeight < clientHeight;
-    tip.style.left = "0"; // so that it is measured unsqueezed
-    tip.style.left = Math.min(event.clientX + 12, clientWidth - tip.offsetWidth - 8) + "px";
-    tip.style.top = event.clientY + (below ? 16 : -8 - tip.offsetHeight) + "px";
-  });
 }
