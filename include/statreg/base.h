@@ -12,8 +12,8 @@
  * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
  *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
  *   reaches each run of 64 buckets. The manual's guarantees have the rarer exceptions.
- * - With STATREG_DISABLE defined as 2, every function is an inline one that does nothing, and the
- *   program needs no library. Calls succeed, and all that they give is empty.
+ * - With STATREG_DISABLE, the program needs no library. Without one, or if the macro is defined as
+ *   2, functions do nothing: calls succeed, and all that they give is empty.
  * - Members named `reserved` must be zero. Names that end in an underscore are private, and so is
  *   all else that only the headers in private/ name.
  */

@@ -87,7 +87,7 @@ STATREG_END_
 #ifdef STATREG_NO_LIBRARY_
 #include <statreg/private/disabled/family.h>
 #endif
-#if !defined(STATREG_NO_LIBRARY_) || defined(__cplusplus)
+#if !defined(STATREG_NO_LIBRARY_) || defined(STATREG_FORWARDS_) || defined(__cplusplus)
 #include <statreg/private/family.h>
 #endif
 

@@ -24,6 +24,9 @@ STATREG_BEGIN_
  */
 #ifndef STATREG_NO_LIBRARY_
 STATREG_API const char *statreg_choose_live_directory(const char *from_environment);
+#elif defined(STATREG_FORWARDS_)
+__attribute__((visibility("default"))) const char *
+statreg_choose_live_directory(const char *from_environment);
 #else
 const char *statreg_choose_live_directory(const char *from_environment);
 #endif

@@ -19,13 +19,18 @@
 #define STATREG_ROUND_BOUNDS \
     .bounds = statreg_round_bounds_, .bound_count = STATREG_ROUND_BOUND_COUNT_
 
-#ifdef STATREG_NO_LIBRARY_
+#if defined(STATREG_NO_LIBRARY_) && !defined(STATREG_FORWARDS_)
 #define STATREG_ROUND_BOUND_COUNT_ 1
 static const int64_t statreg_round_bounds_[1] STATREG_MAYBE_UNUSED_ = {0};
 #else
 #define STATREG_ROUND_BOUND_COUNT_ 2021
 STATREG_BEGIN_
-STATREG_API extern const int64_t statreg_round_bounds_[STATREG_ROUND_BOUND_COUNT_];
+#ifdef STATREG_FORWARDS_
+__attribute__((weak, visibility("default")))
+#else
+STATREG_API
+#endif
+extern const int64_t statreg_round_bounds_[STATREG_ROUND_BOUND_COUNT_];
 STATREG_END_
 #endif
 

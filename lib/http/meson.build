@@ -17,6 +17,7 @@ http_messages = custom_target(
 
 http_sources = files(
   'accept.c',
+  'anchor.c',
   'clients.c',
   'gzip.c',
   'home.c',

@@ -16,6 +16,7 @@ if curl_dep.found()
 endif
 
 load_sources = files(
+  'anchor.c',
   'archive.c',
   'directory.c',
   'document.c',

@@ -7,6 +7,7 @@ mpi_dep = mpi_dep.as_system()
 
 mpi_sources = files(
   'aggregate.c',
+  'anchor.c',
   'failure.c',
   'message.c',
   'print.c',

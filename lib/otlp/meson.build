@@ -29,6 +29,7 @@ otlp_messages = custom_target(
 )
 
 otlp_sources = files(
+  'anchor.c',
   'delivery.c',
   'exemplars.c',
   'exporter.c',

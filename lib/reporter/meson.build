@@ -1,4 +1,5 @@
 core_sources += files(
+  'anchor.c',
   'digest.c',
   'environment.c',
   'exit.c',

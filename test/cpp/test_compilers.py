@@ -106,10 +106,17 @@ class Compilers(ScratchTest):
         self.assertRegex(page, r"runs_total\S* 3\n")
 
     def test_disabled_it_needs_no_library(self):
-        for compiler in "g++", "clang++":
+        for compiler, switch in ("g++", "-DSTATREG_DISABLE"), ("clang++", "-DSTATREG_DISABLE=2"):
             with self.subTest(compiler):
-                run(*cpp(compiler), "-DSTATREG_DISABLE=2", self.source(SERVER), "-o", self.program)
+                run(*cpp(compiler), switch, self.source(SERVER), "-o", self.program)
                 self.assertEqual(run(self.program, input=""), "0 0\n")
+
+    def test_disabled_it_still_calls_a_library_that_is_linked(self):
+        source = self.source('#include <statreg/statreg.hpp>\n#include <iostream>\n'
+                             'int main() { statreg::Counter runs("runs"); runs.add(731);\n'
+                             'std::cout << statreg::publish(); }\n')
+        run(*cpp("clang++"), "-DSTATREG_DISABLE", source, "-o", self.program, "-xnone", *LINK)
+        self.assertRegex(run(self.program), r"runs.*731")
 
     def test_mistakes_do_not_compile(self):
         source = self.source("#include <statreg/statreg.hpp>\n"

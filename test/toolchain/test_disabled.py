@@ -1,10 +1,12 @@
 """STATREG_DISABLE: with any compiler and no library, and beside files that keep their stats."""
 import re
 import unittest
+from itertools import product
 
 from toolchain import BUILD, COMPILERS, HERE, INCLUDE, LINK, ScratchTest, run, strict
 
-NO_LIBRARY = "-DSTATREG_DISABLE=2"
+PLAIN, NO_LIBRARY = "-DSTATREG_DISABLE", "-DSTATREG_DISABLE=2"
+ARCHIVE = [BUILD / "lib/libstatreg.a", "-lck", "-lm"]
 SOURCES = [HERE / name for name in ("no_library.c", "every_macro.c", "families.c")]
 HEADERS = sorted((INCLUDE / "statreg").glob("*.h"))
 # All that the headers and these programs may take from a C library, beyond a freestanding one.
@@ -30,9 +32,9 @@ class Disabled(ScratchTest):
         return source
 
     def test_a_program_runs_without_the_library(self):
-        for compiler in COMPILERS:
-            with self.subTest(compiler):
-                run(*strict(compiler), NO_LIBRARY, SOURCES[0], "-o", self.program)
+        for compiler, switch in product(COMPILERS, (PLAIN, NO_LIBRARY)):
+            with self.subTest(compiler, switch=switch):
+                run(*strict(compiler), switch, SOURCES[0], "-o", self.program)
                 self.assertEqual(run(self.program, timeout=60), "")
 
     def test_a_compiler_that_is_neither_gcc_nor_clang(self):
@@ -55,8 +57,18 @@ class Disabled(ScratchTest):
             "all.c", *(f"#include <statreg/{header.name}>" for header in HEADERS),
             "typedef void any(void); any *all[] = {", *(f"(any *){name}," for name in names), "};",
             "int main(void) { return 0; }")
-        run(*strict("gcc"), "-pedantic", self.small_libc("mpi.h"), NO_LIBRARY, source, "-o",
-            self.program)
+        run(*strict("gcc"), "-pedantic", self.small_libc("mpi.h"), PLAIN, source, "-c", "-o",
+            self.scratch / "all.o")
+        run("gcc", self.scratch / "all.o", "-o", self.program)
+
+        # Each is also a weak reference, which the anchors alone must draw out of the archives.
+        weak = set(re.findall(r" w (statreg_\w+)", run("nm", self.scratch / "all.o")))
+        self.assertEqual(weak, set(names))
+        archives = [*BUILD.glob("lib/*/libstatreg-*.a"), ARCHIVE[0]]
+        run("ld", "-r", self.scratch / "all.o", *archives, "-o", self.program)
+        offered, drawn = (set(re.findall(r" T (statreg_\w+)", run("nm", *files)))
+                          for files in (archives, [self.program]))
+        self.assertEqual(weak & offered - drawn, set(), "missing from an anchor.c")
 
     def test_each_header_stands_alone(self):
         sources = [self.source(f"{header.stem}.c", f"#include <statreg/{header.name}>")
@@ -68,7 +80,7 @@ class Disabled(ScratchTest):
                                ("armv7m-none-eabi", "-DSTATREG_DISABLE"),
                                ("x86_64-windows-gnu", "-DSTATREG_DISABLE"),
                                ("x86_64-windows-msvc", "-DSTATREG_DISABLE"),
-                               ("arm64-apple-macos11", NO_LIBRARY)):
+                               ("arm64-apple-macos11", "-DSTATREG_DISABLE")):
             with self.subTest(target):
                 run(*strict("clang"), f"--target={target}", "-ffreestanding", "-nostdlibinc",
                     self.small_libc(), switch, "-c", *SOURCES, cwd=self.scratch)
@@ -80,6 +92,34 @@ class Disabled(ScratchTest):
                        if part.startswith(str(INCLUDE.parent)))
         self.assertIn("statreg_publish", ours)
         self.assertEqual(re.findall(r"\b__\w+|\(\{|#pragma GCC.*", ours), [])
+
+    def test_calls_reach_the_library_if_it_is_linked(self):
+        libraries = ([], "0 0 0 0"), (LINK, "1 2 3 4"), (ARCHIVE, "1 2 3 4")
+        for compiler, flags, linkers in (("gcc", [], ("bfd", "gold", "lld", "mold")),
+                                         ("clang++", ["-O2"], ("bfd", "lld")),
+                                         ("gcc", ["-O2", "-flto"], ("bfd",)),
+                                         ("clang", ["-O2", "-flto"], ("lld",))):
+            objects = [self.scratch / "either.o", self.scratch / "other.o"]
+            for output, extra in zip(objects, ([], ["-Dmain=other"])):
+                run(*strict(compiler), *flags, *extra, PLAIN, "-c", HERE / "either.c", "-o", output)
+            for linker, (library, expected) in product(linkers, libraries):
+                with self.subTest(compiler, flags=flags, linker=linker, library=library):
+                    self.assertEqual(run(compiler, *flags, f"-fuse-ld={linker}", *objects,
+                                         "-Wl,--as-needed,--gc-sections", *library,
+                                         "-o", self.program), "")
+                    self.assertEqual(run(self.program), expected)
+
+    def test_level_2_ignores_a_library_that_is_linked(self):
+        run(*strict("gcc"), NO_LIBRARY, HERE / "either.c", "-o", self.program,
+            "-Wl,--no-as-needed", *LINK)
+        self.assertEqual(run(self.program), "0 0 0 0")
+
+    def test_a_file_that_calls_nothing_asks_for_nothing(self):
+        source = self.source("quiet.c", "#include <statreg/statreg.h>",
+                             "STAT_GROUP(work, STAT_EXPORTED(runs)); struct work stats;",
+                             'void count(void) { work_init(&stats, "w"); STAT_EVENT(stats, runs); }')
+        run(*strict("gcc"), PLAIN, "-c", source, "-o", self.program)
+        self.assertNotIn("statreg", run("nm", "--undefined-only", self.program))
 
     def test_a_file_without_macros_still_publishes_those_of_others(self):
         group = "#include <statreg/statreg.h>", "STAT_GROUP(work, STAT_EXPORTED(runs));"

@@ -63,7 +63,7 @@ class Options
 
     Options &round_bounds()
     {
-#ifndef STATREG_NO_LIBRARY_
+#if !defined(STATREG_NO_LIBRARY_) || defined(STATREG_FORWARDS_)
         plain_.bounds = statreg_round_bounds_;
         plain_.bound_count = STATREG_ROUND_BOUND_COUNT_;
 #endif

@@ -139,7 +139,7 @@ template <typename Self> class SnapshotReading
     /* A failure sets the stream's failbit, as does a snapshot whose publish failed. */
     std::ostream &write(std::ostream &out, statreg_format format) const
     {
-#ifdef STATREG_NO_LIBRARY_
+#if defined(STATREG_NO_LIBRARY_) && !defined(STATREG_FORWARDS_)
         (void)format;
         return out;
 #else

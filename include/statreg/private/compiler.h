@@ -15,10 +15,11 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wundef"
 #endif
-/* Where there can be no library, there are no other files' stats for a call to reach. */
 #ifdef STATREG_DISABLE
-#if !defined(STATREG_GNU_) || !defined(__LP64__) || defined(_WIN32) || STATREG_DISABLE + 0 == 2
 #define STATREG_NO_LIBRARY_
+/* Calls still reach the library if it is linked. */
+#if defined(STATREG_GNU_) && defined(__ELF__) && defined(__LP64__) && STATREG_DISABLE + 0 != 2
+#define STATREG_FORWARDS_
 #endif
 #endif
 #ifdef STATREG_GNU_

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include <statreg/private/stub.h>
+
 #ifdef __cplusplus
 #define STATREG_ZERO_ \
     {                 \
@@ -31,22 +33,22 @@ STATREG_FUNCTION_ void *statreg_dummy_(void)
 }
 #define STATREG_DUMMY_(type) ((type *)statreg_dummy_())
 
-STATREG_API const char *statreg_version(void)
+STATREG_STUB_(core, const char *, statreg_version, (void), ())
 {
     return "disabled";
 }
 
-STATREG_API const char *statreg_last_error(void)
+STATREG_STUB_(core, const char *, statreg_last_error, (void), ())
 {
     return "";
 }
 
-STATREG_API int statreg_last_error_code(void)
+STATREG_STUB_(core, int, statreg_last_error_code, (void), ())
 {
     return 0;
 }
 
-STATREG_API int statreg_fail(int error, const char *reason)
+STATREG_STUB_(core, int, statreg_fail, (int error, const char *reason), (error, reason))
 {
     return error;
 }

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-STATREG_API uint64_t statreg_now(void)
+STATREG_STUB_(core, uint64_t, statreg_now, (void), ())
 {
 #if defined(_WIN32)
     return (uint64_t)clock() * (1000000000 / CLOCKS_PER_SEC);
@@ -22,7 +22,8 @@ STATREG_API uint64_t statreg_now(void)
 #endif
 }
 
-STATREG_API int statreg_set_clock(uint64_t (*now_ns)(void *context), void *context)
+STATREG_STUB_(core, int, statreg_set_clock, (uint64_t(*now_ns)(void *context), void *context),
+              (now_ns, context))
 {
     return 0;
 }

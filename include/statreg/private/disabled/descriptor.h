@@ -3,20 +3,22 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API statreg_descriptor *statreg_descriptor_new(void)
+STATREG_STUB_(core, statreg_descriptor *, statreg_descriptor_new, (void), ())
 {
     return STATREG_DUMMY_(statreg_descriptor);
 }
 
-STATREG_API void statreg_descriptor_free(statreg_descriptor *descriptor)
+STATREG_STUB_(core, void, statreg_descriptor_free, (statreg_descriptor * descriptor), (descriptor))
 {
 }
 
-STATREG_API void statreg_descriptor_set(statreg_descriptor *descriptor, int fd)
+STATREG_STUB_(core, void, statreg_descriptor_set, (statreg_descriptor * descriptor, int fd),
+              (descriptor, fd))
 {
 }
 
-STATREG_API int statreg_descriptor_get(const statreg_descriptor *descriptor)
+STATREG_STUB_(core, int, statreg_descriptor_get, (const statreg_descriptor *descriptor),
+              (descriptor))
 {
     return -EBADF;
 }

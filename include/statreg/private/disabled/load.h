@@ -3,34 +3,36 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API enum statreg_source_type statreg_source_type_of(const char *name)
+STATREG_STUB_(load, enum statreg_source_type, statreg_source_type_of, (const char *name), (name))
 {
     return STATREG_SOURCE_TEXT;
 }
 
-STATREG_API statreg_live *statreg_source_open_live(const char *name)
+STATREG_STUB_(load, statreg_live *, statreg_source_open_live, (const char *name), (name))
 {
     return STATREG_DUMMY_(statreg_live);
 }
 
-STATREG_API int statreg_load(const char *path, FILE *stream, statreg_snapshot *out,
-                             const char **warning)
+STATREG_STUB_(load, int, statreg_load,
+              (const char *path, FILE *stream, statreg_snapshot *out, const char **warning),
+              (path, stream, out, warning))
 {
     if (warning)
         *warning = NULL;
     return 0;
 }
 
-STATREG_API statreg_log *statreg_log_open(const char *path, FILE *stream)
+STATREG_STUB_(load, statreg_log *, statreg_log_open, (const char *path, FILE *stream),
+              (path, stream))
 {
     return STATREG_DUMMY_(statreg_log);
 }
 
-STATREG_API void statreg_log_close(statreg_log *log)
+STATREG_STUB_(load, void, statreg_log_close, (statreg_log * log), (log))
 {
 }
 
-STATREG_API int statreg_log_next(statreg_log *log, statreg_snapshot *out)
+STATREG_STUB_(load, int, statreg_log_next, (statreg_log * log, statreg_snapshot *out), (log, out))
 {
 #ifdef ENODATA
     return -ENODATA;
@@ -39,18 +41,19 @@ STATREG_API int statreg_log_next(statreg_log *log, statreg_snapshot *out)
 #endif
 }
 
-STATREG_API bool statreg_log_has_ended(const statreg_log *log)
+STATREG_STUB_(load, bool, statreg_log_has_ended, (const statreg_log *log), (log))
 {
     return true;
 }
 
-STATREG_API int statreg_log_total(statreg_log *log, statreg_snapshot *out,
-                                  statreg_log_visitor *visit, void *context)
+STATREG_STUB_(load, int, statreg_log_total,
+              (statreg_log * log, statreg_snapshot *out, statreg_log_visitor *visit, void *context),
+              (log, out, visit, context))
 {
     return 0;
 }
 
-STATREG_API const char *statreg_log_warning(const statreg_log *log)
+STATREG_STUB_(load, const char *, statreg_log_warning, (const statreg_log *log), (log))
 {
     return NULL;
 }

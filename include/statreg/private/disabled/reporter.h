@@ -3,26 +3,28 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API int statreg_reporter_start(statreg_reporter **reporter, statreg_registry *registry,
-                                       const struct statreg_reporter_options *options)
+STATREG_STUB_(core, int, statreg_reporter_start,
+              (statreg_reporter * *reporter, statreg_registry *registry,
+               const struct statreg_reporter_options *options),
+              (reporter, registry, options))
 {
     *reporter = STATREG_DUMMY_(statreg_reporter);
     return 0;
 }
 
-STATREG_API int statreg_reporter_start_from_env(statreg_reporter **reporter,
-                                                statreg_registry *registry)
+STATREG_STUB_(core, int, statreg_reporter_start_from_env,
+              (statreg_reporter * *reporter, statreg_registry *registry), (reporter, registry))
 {
     *reporter = NULL;
     return 0;
 }
 
-STATREG_API int statreg_reporter_flush(statreg_reporter *reporter)
+STATREG_STUB_(core, int, statreg_reporter_flush, (statreg_reporter * reporter), (reporter))
 {
     return 0;
 }
 
-STATREG_API int statreg_reporter_stop(statreg_reporter *reporter)
+STATREG_STUB_(core, int, statreg_reporter_stop, (statreg_reporter * reporter), (reporter))
 {
     return 0;
 }

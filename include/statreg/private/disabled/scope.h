@@ -3,28 +3,28 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API void statreg_scope_begin(const char *name)
+STATREG_STUB_(core, void, statreg_scope_begin, (const char *name), (name))
 {
 }
 
-STATREG_API void statreg_scope_end(const char *name)
+STATREG_STUB_(core, void, statreg_scope_end, (const char *name), (name))
 {
 }
 
-STATREG_API void statreg_profile_pause(void)
+STATREG_STUB_(core, void, statreg_profile_pause, (void), ())
 {
 }
 
-STATREG_API void statreg_profile_resume(void)
+STATREG_STUB_(core, void, statreg_profile_resume, (void), ())
 {
 }
 
-STATREG_API int statreg_profile_reset(statreg_registry *registry)
+STATREG_STUB_(core, int, statreg_profile_reset, (statreg_registry * registry), (registry))
 {
     return 0;
 }
 
-STATREG_API int statreg_set_metadata(const char *name, const char *value)
+STATREG_STUB_(core, int, statreg_set_metadata, (const char *name, const char *value), (name, value))
 {
     return 0;
 }

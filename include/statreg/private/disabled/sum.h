@@ -3,30 +3,33 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API statreg_sum *statreg_sum_new(const struct statreg_sum_options *options)
+STATREG_STUB_(load, statreg_sum *, statreg_sum_new, (const struct statreg_sum_options *options),
+              (options))
 {
     return STATREG_DUMMY_(statreg_sum);
 }
 
-STATREG_API void statreg_sum_free(statreg_sum *sum)
+STATREG_STUB_(load, void, statreg_sum_free, (statreg_sum * sum), (sum))
 {
 }
 
-STATREG_API int statreg_sum_add(statreg_sum *sum, const char *name,
-                                const statreg_snapshot *snapshot)
+STATREG_STUB_(load, int, statreg_sum_add,
+              (statreg_sum * sum, const char *name, const statreg_snapshot *snapshot),
+              (sum, name, snapshot))
 {
     return 0;
 }
 
-STATREG_API int statreg_sum_add_directory(statreg_sum *sum, const char *path,
-                                          enum statreg_folding folding,
-                                          struct statreg_worker_counts *counts)
+STATREG_STUB_(load, int, statreg_sum_add_directory,
+              (statreg_sum * sum, const char *path, enum statreg_folding folding,
+               struct statreg_worker_counts *counts),
+              (sum, path, folding, counts))
 {
     STATREG_CLEAR_(counts);
     return 0;
 }
 
-STATREG_API int statreg_sum_finish(statreg_sum *sum, statreg_snapshot *out)
+STATREG_STUB_(load, int, statreg_sum_finish, (statreg_sum * sum, statreg_snapshot *out), (sum, out))
 {
     return 0;
 }

@@ -3,16 +3,18 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API statreg_tree *statreg_tree_new(const statreg_snapshot *snapshot, enum statreg_view view)
+STATREG_STUB_(core, statreg_tree *, statreg_tree_new,
+              (const statreg_snapshot *snapshot, enum statreg_view view), (snapshot, view))
 {
     return STATREG_DUMMY_(statreg_tree);
 }
 
-STATREG_API void statreg_tree_free(statreg_tree *tree)
+STATREG_STUB_(core, void, statreg_tree_free, (statreg_tree * tree), (tree))
 {
 }
 
-STATREG_API const struct statreg_tree_node *statreg_tree_at(const statreg_tree *tree, size_t index)
+STATREG_STUB_(core, const struct statreg_tree_node *, statreg_tree_at,
+              (const statreg_tree *tree, size_t index), (tree, index))
 {
     return NULL;
 }

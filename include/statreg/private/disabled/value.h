@@ -3,28 +3,31 @@
 #pragma GCC system_header
 #endif
 
-STATREG_API int64_t statreg_counter_value(const statreg_counter *counter)
+STATREG_STUB_(core, int64_t, statreg_counter_value, (const statreg_counter *counter), (counter))
 {
     return 0;
 }
 
-STATREG_API double statreg_real_counter_value(const statreg_real_counter *counter)
+STATREG_STUB_(core, double, statreg_real_counter_value, (const statreg_real_counter *counter),
+              (counter))
 {
     return 0;
 }
 
-STATREG_API int64_t statreg_gauge_value(const statreg_gauge *gauge)
+STATREG_STUB_(core, int64_t, statreg_gauge_value, (const statreg_gauge *gauge), (gauge))
 {
     return 0;
 }
 
-STATREG_API double statreg_real_gauge_value(const statreg_real_gauge *gauge)
+STATREG_STUB_(core, double, statreg_real_gauge_value, (const statreg_real_gauge *gauge), (gauge))
 {
     return 0;
 }
 
-STATREG_API int statreg_read(const struct statreg_handle *handle, statreg_snapshot *storage,
-                             struct statreg_stat *stat)
+STATREG_STUB_(core, int, statreg_read,
+              (const struct statreg_handle *handle, statreg_snapshot *storage,
+               struct statreg_stat *stat),
+              (handle, storage, stat))
 {
     static const struct statreg_options none = STATREG_ZERO_;
     if (stat) {
