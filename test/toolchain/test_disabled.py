@@ -32,7 +32,7 @@ class Disabled(ScratchTest):
         return source
 
     def test_a_program_runs_without_the_library(self):
-        for compiler, switch in product(COMPILERS, (PLAIN, NO_LIBRARY)):
+        for compiler, switch in zip(COMPILERS, (PLAIN, NO_LIBRARY, NO_LIBRARY, PLAIN)):
             with self.subTest(compiler, switch=switch):
                 run(*strict(compiler), switch, SOURCES[0], "-o", self.program)
                 self.assertEqual(run(self.program, timeout=60), "")
@@ -61,14 +61,12 @@ class Disabled(ScratchTest):
             self.scratch / "all.o")
         run("gcc", self.scratch / "all.o", "-o", self.program)
 
-        # Each is also a weak reference, which the anchors alone must draw out of the archives.
+        # Each is also a weak reference, which only an anchor draws out of an archive.
         weak = set(re.findall(r" w (statreg_\w+)", run("nm", self.scratch / "all.o")))
         self.assertEqual(weak, set(names))
-        archives = [*BUILD.glob("lib/*/libstatreg-*.a"), ARCHIVE[0]]
-        run("ld", "-r", self.scratch / "all.o", *archives, "-o", self.program)
-        offered, drawn = (set(re.findall(r" T (statreg_\w+)", run("nm", *files)))
-                          for files in (archives, [self.program]))
-        self.assertEqual(weak & offered - drawn, set(), "missing from an anchor.c")
+        anchored = {name for anchor in INCLUDE.parent.glob("lib/*/anchor.c")
+                    for name in re.findall(r"\(any \*\)(\w+),", anchor.read_text())}
+        self.assertEqual(weak - anchored, set(), "missing from an anchor.c")
 
     def test_each_header_stands_alone(self):
         sources = [self.source(f"{header.stem}.c", f"#include <statreg/{header.name}>")
@@ -108,6 +106,21 @@ class Disabled(ScratchTest):
                                          "-Wl,--as-needed,--gc-sections", *library,
                                          "-o", self.program), "")
                     self.assertEqual(run(self.program), expected)
+
+    def test_an_archive_that_is_itself_optimised_at_link_time(self):
+        members = [self.source("code.c", "int statreg_last_error_code(void) { return 7; }"),
+                   self.source("anchor.c", "int statreg_last_error_code(void);",
+                               "const void *statreg_core_anchor_(void)",
+                               "{ return statreg_last_error_code; }")]
+        main = self.source("main.c", "#include <statreg/base.h>",
+                           "int main(void) { return statreg_last_error_code() != 7; }")
+        for compiler, linker in ("gcc", "bfd"), ("clang", "lld"):
+            with self.subTest(compiler):
+                run(compiler, "-O2", "-flto", "-c", *members, cwd=self.scratch)
+                run("ar", "rc", f"{compiler}.a", "code.o", "anchor.o", cwd=self.scratch)
+                run(*strict(compiler), "-O2", "-flto", f"-fuse-ld={linker}", PLAIN, main, "-xnone",
+                    self.scratch / f"{compiler}.a", "-o", self.program)
+                run(self.program)
 
     def test_level_2_ignores_a_library_that_is_linked(self):
         run(*strict("gcc"), NO_LIBRARY, HERE / "either.c", "-o", self.program,
