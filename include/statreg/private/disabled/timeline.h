@@ -129,14 +129,15 @@ STATREG_STUB_(core, int, statreg_graph_write, (const statreg_graph *graph, FILE 
     return 0;
 }
 
-STATREG_API statreg_id statreg_timeline_reserve_id(void)
+STATREG_STUB_(core, statreg_id, statreg_timeline_reserve_id, (void), ())
 {
     return STATREG_CHOSEN_ID(UINT64_C(1) << 61);
 }
 
-STATREG_API statreg_id statreg_timeline_declare(statreg_timeline *timeline, statreg_id id,
-                                                statreg_id parent, const char *name,
-                                                const char *type)
+STATREG_STUB_(core, statreg_id, statreg_timeline_declare,
+              (statreg_timeline * timeline, statreg_id id, statreg_id parent, const char *name,
+               const char *type),
+              (timeline, id, parent, name, type))
 {
     return timeline ? id : 0;
 }
