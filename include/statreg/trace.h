@@ -68,6 +68,28 @@ STATREG_API void statreg_trace_counter(const char *name, double value);
 /* Names the calling thread in its later events. It works while the recorder is off, too. */
 STATREG_API int statreg_trace_name_thread(const char *name);
 
+/* A value that a trace shows with a span: the text unless NULL, else `real` unless 0. */
+struct statreg_argument {
+    const char *name;
+    const char *text;
+    int64_t integer;
+    double real;
+};
+
+/* Further arguments of a span count in statreg/dropped/events. */
+#define STATREG_MAX_ARGUMENTS 8
+/* A longer text is cut before the character that passes this many bytes. */
+#define STATREG_MAX_ARGUMENT_TEXT 96
+
+/*
+ * Gives arguments to the span of this thread's innermost scope, replacing any of the same names.
+ * Texts are copied, and are not names. It may lock and allocate when more of the thread's open
+ * scopes have arguments than ever before.
+ */
+STATREG_API void statreg_trace_arguments(const struct statreg_argument *arguments, size_t count);
+/* The same for the two arguments `file`, which is kept as a name, and `line`. */
+STATREG_API void statreg_trace_source(const char *file, int line);
+
 /* Plain data that any thread may end. The members are private; a zeroed token ends nothing. */
 typedef struct statreg_token {
     const char *name_;
@@ -78,6 +100,8 @@ typedef struct statreg_token {
 /* A span that may end on another thread, and overlap others. */
 STATREG_API statreg_token statreg_span_begin(const char *name);
 STATREG_API void statreg_span_end(statreg_token token);
+STATREG_API void statreg_span_end_with(statreg_token token,
+                                       const struct statreg_argument *arguments, size_t count);
 
 /* An arrow from the span around the first call to the span around the second. */
 STATREG_API statreg_token statreg_flow_begin(const char *name);
@@ -120,11 +144,24 @@ STATREG_API void statreg_capture_free(statreg_capture *capture);
 STATREG_API int statreg_capture_take(statreg_capture *capture);
 
 STATREG_API size_t statreg_capture_count(const statreg_capture *capture);
-/* The events that were overwritten between the last two takes. */
+/* The events that were overwritten between the last two takes, and their arguments. */
 STATREG_API uint64_t statreg_capture_lost(const statreg_capture *capture);
 /* A thread's events are in the order recorded. NULL past the last; valid until the next take. */
 STATREG_API const struct statreg_event *statreg_capture_at(const statreg_capture *capture,
                                                            size_t index);
+
+/*
+ * As statreg_capture_at, for the scopes and pipeline calls that had begun and not ended at the
+ * take. Each one's duration is its age then. They are not in statreg_capture_count.
+ */
+STATREG_API const struct statreg_event *statreg_capture_unfinished(const statreg_capture *capture,
+                                                                   size_t index);
+
+/*
+ * Until the next take, leaves out what lies wholly outside the range, whose ends are times by
+ * statreg_now and belong to it. It neither blocks nor allocates.
+ */
+STATREG_API int statreg_capture_limit(statreg_capture *capture, uint64_t from_ns, uint64_t to_ns);
 
 /*
  * Writes the capture as Chrome Trace Event JSON, and flushes the stream. It allocates, and may

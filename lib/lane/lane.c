@@ -111,10 +111,9 @@ struct srg_lane *srg_lane_acquire(void)
     /* First, since pthread_setspecific may call an allocator that records stats. */
     show_lane(lane);
     struct srg_thread *thread = srg_this_thread();
-    if (srg_live) {
-        lane->thread_id = srg_system_thread_id();
-        lane->thread_name = thread->name;
-    }
+    /* Release, twice: pairs with a capture that looks for open scopes. */
+    __atomic_store_n(&lane->thread_id, srg_system_thread_id(), __ATOMIC_RELEASE);
+    __atomic_store_n(&lane->thread_name, thread->name, __ATOMIC_RELEASE);
     if (thread->inherited_root) {
         lane->root = thread->inherited_root;
         srg_timers_adopt(thread->inherited_timers);
@@ -192,6 +191,8 @@ void srg_lanes_after_fork(void)
     if (srg_live)
         forget_lanes();
     srg_this_thread()->ring = NULL; /* its id has changed */
+    if (srg_this_thread()->lane)
+        srg_this_thread()->lane->thread_id = srg_system_thread_id();
     spare_lanes.head = NULL;
     srg_words_after_fork();
     for (struct srg_lane *lane = srg_first_lane(); lane; lane = lane->next) {

@@ -41,6 +41,8 @@ struct srg_lane {
     ck_stack_entry_t spare;
     struct statreg_node_ *root; /* of its scopes */
     struct srg_ring *ring;
+    struct srg_hold *holds;
+    size_t scope_holds; /* how many of them have a scope */
     ck_epoch_record_t epoch;
 };
 

@@ -33,6 +33,12 @@ uint64_t srg_timer_take_source(struct srg_timer *timer);
 /* Other threads' open scopes will never end. */
 void srg_timers_after_fork(void);
 
+/* 1 more than the start of its open scope, or 0. Acquire: pairs with statreg_open_node_. */
+static inline uint64_t srg_timer_opened(const struct srg_timer *timer)
+{
+    return __atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE);
+}
+
 /* Whether it has samples that no publisher has taken. */
 static inline bool srg_timer_has_samples(const struct srg_timer *timer)
 {

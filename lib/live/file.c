@@ -331,7 +331,7 @@ void srg_live_in_child(void)
             copy_inherited(srg_live, childs_copy);
         }
         srg_live->magic = 0;
-        srg_live->lanes.next = srg_live->rings.next = NULL;
+        srg_live->lanes.next = srg_live->rings.next = srg_live->holds.next = NULL;
         srg_live->start_ns = srg_wall_ns();
     }
     live_used = childs_size;

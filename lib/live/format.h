@@ -38,6 +38,7 @@ struct srg_live_header {
     } clock;
     char command[64];
     uint64_t pours; /* goes up before and after figures move from one card to another */
+    struct srg_live_link holds;
 };
 
 /*

@@ -60,12 +60,12 @@ static void copy_rings(statreg_live *live, statreg_capture *capture)
                            sizeof *ring + size * sizeof *ring->events) ||
             !has_events(ring, MIN(size, end))) {
             live->damaged = true;
-        } else if (!srg_grow(&capture->events, &capture->room, capture->count + MIN(size, end),
-                             sizeof *capture->events)) {
+        } else if (!srg_capture_reserve(capture, capture->ring_entries + MIN(size, end))) {
             live->out_of_memory = true;
         } else if (end) {
-            size_t kept = srg_ring_copy(ring, size, 0, end, &capture->events[capture->count]);
-            capture->count += kept;
+            size_t kept =
+                srg_ring_copy(ring, size, 0, end, &capture->entries[capture->ring_entries]);
+            capture->ring_entries += kept;
             capture->lost += end - kept;
             left -= size;
         }
@@ -84,17 +84,18 @@ static int by_address(const void *a, const void *b)
 static void copy_names(statreg_live *live, statreg_capture *capture)
 {
     const size_t start = offsetof(struct srg_foreign_process, texts);
-    const char ***uses = malloc((2 * capture->count + 1) * sizeof *uses);
+    const char ***uses = malloc((2 * capture->entry_count + 1) * sizeof *uses);
     struct texts texts = {.size = start + sizeof live->command};
     size_t count = 0;
     live->out_of_memory |= !uses || !srg_grow(&texts.bytes, &texts.room, texts.size, 1);
-    for (size_t i = 0; is_sound(live) && i < capture->count; i++) {
-        live->damaged |= (unsigned)capture->events[i].type > STATREG_EVENT_EXECUTION;
-        uses[count++] = &capture->events[i].name;
-        if (capture->events[i].track)
-            uses[count++] = &capture->events[i].track;
+    for (size_t i = 0; is_sound(live) && i < capture->entry_count; i++) {
+        live->damaged |= (unsigned)capture->entries[i].type > STATREG_EVENT_EXECUTION &&
+                         capture->entries[i].type != SRG_ARGUMENT;
+        uses[count++] = &capture->entries[i].name;
+        if (capture->entries[i].track)
+            uses[count++] = &capture->entries[i].track;
         else
-            live->damaged |= capture->events[i].type == STATREG_EVENT_DEVICE_SPAN;
+            live->damaged |= capture->entries[i].type == STATREG_EVENT_DEVICE_SPAN;
     }
     if (count)
         qsort(uses, count, sizeof *uses, by_address);
@@ -113,6 +114,91 @@ static void copy_names(statreg_live *live, statreg_capture *capture)
     free(uses);
 }
 
+typedef void open_scope_finder(statreg_live *live, void *context, size_t lane,
+                               const struct statreg_node_ *node, struct statreg_event scope);
+
+/* Each scope's name and track are the writer's addresses. */
+static void find_open_scopes(statreg_live *live, open_scope_finder *found, void *context)
+{
+    struct srg_list timers = {0};
+    size_t left =
+        live->size / sizeof(struct srg_timer); /* only lanes that share timers have more */
+    for (size_t i = 0; is_sound(live) && i < live->lanes.count; i++) {
+        const struct srg_lane *lane = live->lanes.items[i];
+        srg_source_chain(live, &timers, SRG_LOAD(lane->timers),
+                         sizeof(struct srg_timer) + sizeof(struct statreg_node_),
+                         offsetof(struct srg_timer, sibling));
+        live->damaged |= __builtin_sub_overflow(left, timers.count, &left);
+        for (size_t j = 0; is_sound(live) && j < timers.count; j++) {
+            const struct srg_timer *timer = timers.items[j];
+            const struct statreg_node_ *node = (const struct statreg_node_ *)(timer + 1);
+            uintptr_t name = live->base + ((uintptr_t)(node + 1) - (uintptr_t)live->header);
+            uint64_t opened = srg_timer_opened(timer);
+            if (opened)
+                found(live, context, i, node,
+                      (struct statreg_event){.type = STATREG_EVENT_SPAN,
+                                             .thread = (uint32_t)SRG_LOAD(lane->thread_id),
+                                             .time_ns = opened - 1,
+                                             .name = (const char *)name,
+                                             .track = SRG_LOAD(lane->thread_name)});
+        }
+    }
+    free(timers.items);
+}
+
+/* By the writer's clock. False if the writer has gone. */
+static bool read_writers_clock(statreg_live *live, uint64_t *now)
+{
+    const struct srg_clock_terms *clock = &live->header->clock;
+    if (!srg_growing_file_is_held(live->fd))
+        return false;
+    uint64_t scale = SRG_LOAD(clock->scale);
+    *now = srg_clock_by_terms(scale, SRG_LOAD(clock->offset), SRG_LOAD(clock->raw_lead));
+    return true;
+}
+
+static uint64_t latest_of_entries(uint64_t latest, const struct statreg_event *entries,
+                                  size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].type != STATREG_EVENT_DEVICE_SPAN && entries[i].type != SRG_ARGUMENT)
+            latest = MAX(latest,
+                         entries[i].time_ns +
+                             (entries[i].type == STATREG_EVENT_SPAN ? entries[i].duration_ns : 0));
+    return latest;
+}
+
+static void add_open_span(statreg_live *live, void *spans, size_t lane,
+                          const struct statreg_node_ *node, struct statreg_event scope)
+{
+    (void)live, (void)lane, (void)node;
+    srg_open_spans_add_scope(spans, scope);
+}
+
+static void add_open_spans(statreg_live *live, statreg_capture *capture)
+{
+    struct srg_open_spans spans = {0};
+    struct srg_list holds = {0};
+    uint64_t now = 0;
+    bool is_running = read_writers_clock(live, &now);
+    srg_source_chain(live, &holds, SRG_LOAD(live->header->holds.next), sizeof(struct srg_hold), 0);
+    /* Only holds that overlap can be more. */
+    live->damaged |= holds.count > live->size / sizeof(struct srg_hold);
+    for (size_t i = 0; is_sound(live) && i < holds.count; i++)
+        srg_open_spans_add_hold(&spans, holds.items[i]);
+    find_open_scopes(live, add_open_span, &spans);
+    if (!is_running)
+        now = latest_of_entries(latest_of_entries(0, capture->entries, capture->ring_entries),
+                                spans.entries, spans.count);
+    srg_open_spans_measure(&spans, now);
+    live->out_of_memory |=
+        spans.out_of_memory || !srg_capture_reserve(capture, capture->ring_entries + spans.count);
+    if (is_sound(live))
+        srg_capture_finish(capture, &spans);
+    srg_open_spans_free(&spans);
+    free(holds.items);
+}
+
 int statreg_live_capture(statreg_live *live, statreg_capture *capture)
 {
     int error = capture ? srg_source_begin(live) : srg_fail(-EFAULT, "the capture is NULL");
@@ -120,14 +206,14 @@ int statreg_live_capture(statreg_live *live, statreg_capture *capture)
         return error;
     statreg_capture taken = {.cursors = capture->cursors, .cursor_room = capture->cursor_room};
     copy_rings(live, &taken);
+    add_open_spans(live, &taken);
     copy_names(live, &taken);
     if (!(error = srg_source_end(live, 0))) {
         const statreg_capture old = *capture;
         *capture = taken;
         taken = old;
     }
-    free(taken.events);
-    free(taken.foreign);
+    srg_capture_discard(&taken);
     return error;
 }
 
@@ -152,58 +238,33 @@ static size_t depth_of(statreg_live *live, const struct statreg_node_ *node)
     return MAX(depth, 1) - 1;
 }
 
-static void find_open_scopes(statreg_live *live, struct open_scopes *scopes)
+static void add_open_scope(statreg_live *live, void *context, size_t lane,
+                           const struct statreg_node_ *node, struct statreg_event scope)
 {
-    struct srg_list timers = {0};
-    size_t left =
-        live->size / sizeof(struct srg_timer); /* only lanes that share timers have more */
-    for (size_t i = 0; is_sound(live) && i < live->lanes.count; i++) {
-        const struct srg_lane *lane = live->lanes.items[i];
-        srg_source_chain(live, &timers, SRG_LOAD(lane->timers),
-                         sizeof(struct srg_timer) + sizeof(struct statreg_node_),
-                         offsetof(struct srg_timer, sibling));
-        live->damaged |= __builtin_sub_overflow(left, timers.count, &left);
-        size_t thread_name = add_text(live, &scopes->texts, SRG_LOAD(lane->thread_name));
-        for (size_t j = 0; is_sound(live) && j < timers.count; j++) {
-            const struct srg_timer *timer = timers.items[j];
-            const struct statreg_node_ *node = (const struct statreg_node_ *)(timer + 1);
-            uintptr_t name = live->base + ((uintptr_t)(node + 1) - (uintptr_t)live->header);
-            uint64_t opened = SRG_LOAD(timer->opened);
-            if (!opened)
-                continue;
-            if (!srg_grow(&scopes->items, &scopes->room, scopes->count + 1, sizeof *scopes->items))
-                live->out_of_memory = true;
-            else
-                scopes->items[scopes->count++] =
-                    (struct open_scope){i,
-                                        depth_of(live, node),
-                                        add_text(live, &scopes->texts, (const void *)name),
-                                        thread_name,
-                                        opened - 1,
-                                        (uint32_t)SRG_LOAD(lane->thread_id)};
-        }
+    struct open_scopes *scopes = context;
+    if (!srg_grow(&scopes->items, &scopes->room, scopes->count + 1, sizeof *scopes->items)) {
+        live->out_of_memory = true;
+        return;
     }
-    free(timers.items);
+    const struct open_scope *last = scopes->count ? &scopes->items[scopes->count - 1] : NULL;
+    size_t thread_name = last && last->lane == lane ? last->thread_name
+                                                    : add_text(live, &scopes->texts, scope.track);
+    scopes->items[scopes->count++] = (struct open_scope){
+        lane,        depth_of(live, node), add_text(live, &scopes->texts, scope.name),
+        thread_name, scope.time_ns,        scope.thread};
 }
 
-/* By the writer's clock. */
 static uint64_t latest_time(statreg_live *live, const struct open_scopes *scopes)
 {
-    const struct srg_clock_terms *clock = &live->header->clock;
-    if (srg_growing_file_is_held(live->fd)) {
-        uint64_t scale = SRG_LOAD(clock->scale);
-        return srg_clock_by_terms(scale, SRG_LOAD(clock->offset), SRG_LOAD(clock->raw_lead));
-    }
     uint64_t latest = 0;
+    if (read_writers_clock(live, &latest))
+        return latest;
     for (size_t i = 0; i < scopes->count; i++)
         latest = MAX(latest, scopes->items[i].start);
     statreg_capture capture = {0};
     copy_rings(live, &capture);
-    for (const struct statreg_event *event = capture.events; capture.count--; event++)
-        if (event->type != STATREG_EVENT_DEVICE_SPAN)
-            latest = MAX(latest, event->time_ns +
-                                     (event->type == STATREG_EVENT_SPAN ? event->duration_ns : 0));
-    free(capture.events);
+    latest = latest_of_entries(latest, capture.entries, capture.ring_entries);
+    srg_capture_discard(&capture);
     return latest;
 }
 
@@ -221,7 +282,7 @@ int statreg_live_each_scope(statreg_live *live, statreg_scope_visitor *visit, vo
     if (result)
         return result;
     struct open_scopes scopes = {0};
-    find_open_scopes(live, &scopes);
+    find_open_scopes(live, add_open_scope, &scopes);
     uint64_t now = latest_time(live, &scopes);
     if (!(result = srg_source_end(live, 0)) && scopes.count)
         qsort(scopes.items, scopes.count, sizeof *scopes.items, by_thread_and_depth);

@@ -3,6 +3,7 @@
 #include "lane/timer.h"
 #include "lane/track.h"
 #include "live/format.h"
+#include "trace/hold.h"
 #include "trace/ring.h"
 
 #define FIXED(condition) _Static_assert(condition, "stored live files depend on this")
@@ -22,6 +23,7 @@ AT(srg_live_header, rings, 80);
 AT(srg_live_header, clock, 88);
 AT(srg_live_header, command, 112);
 AT(srg_live_header, pours, 176);
+AT(srg_live_header, holds, 184);
 
 AT(srg_description, label_count, 4);
 AT(srg_description, detail_count, 6);
@@ -111,6 +113,12 @@ AT(srg_ring, finished, 16);
 AT(srg_ring, size, 24);
 AT(srg_ring, events, 56);
 
+AT(srg_hold, version, 8);
+AT(srg_hold, scope, 16);
+AT(srg_hold, entries.count, 24);
+AT(srg_hold, entries.items, 32);
+SIZE(srg_entries, 1592);
+
 AT(statreg_event, thread, 4);
 AT(statreg_event, time_ns, 8);
 AT(statreg_event, duration_ns, 16);
@@ -133,6 +141,8 @@ FIXED(SRG_COPYING == 8);
 FIXED(SRG_STATE_FLAGS == 63);
 FIXED(STATREG_LOWERING_ == 2);
 FIXED(STATREG_RAISING_ == 4);
+FIXED(SRG_ARGUMENT == 15);
+FIXED(SRG_MORE_TEXT == 4);
 FIXED(SRG_PACKED == 1);
 FIXED(SRG_PARTS == 2);
 FIXED(SRG_CELL == 3);

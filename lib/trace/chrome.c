@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 
 enum {
     FIRST_DEVICE_TID = 1 << 30, /* Linux gives no thread an id this high */
+    FLOW_ID_BITS = 31,          /* with a pid's 22, as many as a double keeps */
 };
 
 void (*srg_describe_entity)(struct srg_output *out, uint64_t id);
@@ -29,11 +31,12 @@ struct chrome_item {
 struct flow_end {
     const struct statreg_event *event;
     uint64_t time_ns; /* moved off the edge of its slice */
-    bool in_slice;
 };
 
 struct chrome_writer {
-    const struct srg_foreign_process *foreign;
+    const statreg_capture *capture;
+    srg_event_writer *put_events;
+    void *context;
     struct srg_output out;
     uint32_t pid, tid, devices;
     uint64_t origin_ns; /* taken off every time, so that a double keeps the nanoseconds */
@@ -85,10 +88,12 @@ begin_event(struct chrome_writer *writer, const char *members, const char *name,
     put_microseconds(out, time_ns - writer->origin_ns);
 }
 
-static void put_last_id(struct chrome_writer *writer)
+/* A plain id would put the span on a track outside its process. */
+static void put_async_id(struct chrome_writer *writer)
 {
-    srg_put(&writer->out, ",\"id\":");
+    srg_put(&writer->out, ",\"id2\":{\"local\":\"");
     srg_put_uint(&writer->out, writer->last_id);
+    srg_put(&writer->out, "\"}");
 }
 
 static void put_chrome_name(struct chrome_writer *writer, const char *of_what, const char *name)
@@ -99,11 +104,25 @@ static void put_chrome_name(struct chrome_writer *writer, const char *of_what, c
     srg_put(&writer->out, "}}");
 }
 
-static void put_slice(struct chrome_writer *writer, const char *name, uint64_t time_ns, uint64_t ns)
+static void put_event_arguments(struct chrome_writer *writer, const struct statreg_event *event)
 {
-    begin_event(writer, "\"ph\":\"X\",\"cat\":\"span\"", name, time_ns);
+    const statreg_capture *capture = writer->capture;
+    const struct statreg_event *end = capture->entries + capture->entry_count;
+    bool unfinished = event >= capture->entries + capture->ring_entries;
+    if (!unfinished && (event + 1 == end || event[1].type != SRG_ARGUMENT))
+        return;
+    srg_put(&writer->out, ",\"args\":{");
+    if (srg_put_arguments(&writer->out, event + 1, end) && unfinished)
+        srg_put_char(&writer->out, ',');
+    srg_put(&writer->out, unfinished ? "\"unfinished\":true}" : "}");
+}
+
+static void put_slice(struct chrome_writer *writer, const struct statreg_event *span)
+{
+    begin_event(writer, "\"ph\":\"X\",\"cat\":\"span\"", span->name, span->time_ns);
     srg_put(&writer->out, ",\"dur\":");
-    put_microseconds(&writer->out, ns);
+    put_microseconds(&writer->out, span->duration_ns);
+    put_event_arguments(writer, span);
     srg_put_char(&writer->out, '}');
 }
 
@@ -117,15 +136,17 @@ static void put_async_span(struct chrome_writer *writer, const struct statreg_ev
 
     writer->last_id++;
     begin_event(writer, "\"ph\":\"b\"", span->name, span->time_ns);
-    put_last_id(writer);
-    if (execution && describe && !writer->foreign) {
+    put_async_id(writer);
+    if (execution && describe && !writer->capture->foreign) {
         srg_put(&writer->out, ",\"args\":{");
         describe(&writer->out, span->id);
         srg_put_char(&writer->out, '}');
+    } else {
+        put_event_arguments(writer, span);
     }
     srg_put(&writer->out, category);
     begin_event(writer, "\"ph\":\"e\"", span->name, end_of_span(span));
-    put_last_id(writer);
+    put_async_id(writer);
     srg_put(&writer->out, category);
 }
 
@@ -160,7 +181,7 @@ static void put_span(struct chrome_writer *writer, const struct statreg_event *s
         put_async_span(writer, span);
         return;
     }
-    put_slice(writer, span->name, span->time_ns, span->duration_ns);
+    put_slice(writer, span);
     if (span->duration_ns)
         writer->open[writer->depth++] = span;
 }
@@ -178,7 +199,7 @@ static void place_flow_end(struct chrome_writer *writer, const struct statreg_ev
         slice = writer->closed;
     if (slice)
         time_ns = MIN(MAX(time_ns, slice->time_ns + 1), end_of_span(slice) - 1);
-    writer->flows[writer->flow_count++] = (struct flow_end){event, time_ns, slice != NULL};
+    writer->flows[writer->flow_count++] = (struct flow_end){event, time_ns};
 }
 
 static void put_event(struct chrome_writer *writer, const struct statreg_event *event)
@@ -195,6 +216,7 @@ static void put_event(struct chrome_writer *writer, const struct statreg_event *
     case STATREG_EVENT_INSTANT:
         begin_event(writer, "\"ph\":\"i\",\"cat\":\"instant\",\"s\":\"t\"", event->name,
                     event->time_ns);
+        put_event_arguments(writer, event);
         srg_put_char(&writer->out, '}');
         break;
     case STATREG_EVENT_COUNTER:
@@ -229,16 +251,19 @@ static const struct chrome_item *put_track(struct chrome_writer *writer,
     return item;
 }
 
-/* An end whose span is missing, still open or absent gets an empty slice to hold on to. */
-static void put_flow_end(struct chrome_writer *writer, struct flow_end *end, const char *members,
-                         const char *name)
+/*
+ * Perfetto binds an end to the slice that began last on its thread, even if that is over, so each
+ * end brings an empty slice. A flow's id cannot be local, so it holds the pid.
+ */
+static void put_flow_end(struct chrome_writer *writer, const struct flow_end *end,
+                         const char *members, const char *name)
 {
     writer->tid = end->event->thread;
-    if (!end->in_slice)
-        put_slice(writer, name, end->time_ns, 0);
-    end->in_slice = true;
+    begin_event(writer, "\"ph\":\"X\",\"cat\":\"flow\",\"dur\":0", name, end->time_ns);
+    srg_put_char(&writer->out, '}');
     begin_event(writer, members, name, end->time_ns);
-    put_last_id(writer);
+    srg_put(&writer->out, ",\"id\":");
+    srg_put_uint(&writer->out, ((uint64_t)writer->pid << FLOW_ID_BITS) + writer->last_id);
     srg_put_char(&writer->out, '}');
 }
 
@@ -291,6 +316,17 @@ static uint64_t track_of(const struct statreg_event *event)
     return event->type == STATREG_EVENT_COUNTER ? 0 : event->thread;
 }
 
+/* Perfetto shows neither a process's labels nor otherData, so this is a mark at the start. */
+static void put_lost_count(struct chrome_writer *writer, uint64_t lost)
+{
+    char name[SRG_NUMBER_MAX + sizeof " events lost"];
+    stpcpy(srg_format_uint(name, lost), lost == 1 ? " event lost" : " events lost");
+    begin_event(writer, "\"ph\":\"i\",\"cat\":\"instant\",\"s\":\"p\"", name, writer->origin_ns);
+    srg_put(&writer->out, ",\"args\":{\"lost_events\":");
+    srg_put_uint(&writer->out, lost);
+    srg_put(&writer->out, "}}");
+}
+
 static void put_trace(struct chrome_writer *writer, const struct chrome_item *items, size_t count,
                       uint64_t lost)
 {
@@ -301,11 +337,16 @@ static void put_trace(struct chrome_writer *writer, const struct chrome_item *it
     srg_put_uint(out, lost);
     srg_put(out, " events lost\"}}");
     put_chrome_name(writer, "process_name",
-                    writer->foreign ? writer->foreign->texts : srg_program_name());
+                    writer->capture->foreign ? writer->capture->foreign->texts
+                                             : srg_program_name());
+    if (lost)
+        put_lost_count(writer, lost);
 
     for (const struct chrome_item *item = items; item < items + count && !out->error;)
         item = put_track(writer, item, items + count);
     put_flows(writer);
+    if (writer->put_events)
+        writer->put_events(out, writer->pid, writer->context);
 
     srg_put(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"lost_events\":");
     srg_put_uint(out, lost);
@@ -316,18 +357,26 @@ static void put_trace(struct chrome_writer *writer, const struct chrome_item *it
 
 int statreg_capture_write(const statreg_capture *capture, FILE *stream)
 {
+    return srg_capture_write_with(capture, stream, NULL, NULL);
+}
+
+int srg_capture_write_with(const statreg_capture *capture, FILE *stream,
+                           srg_event_writer *put_events, void *context)
+{
     if (!capture || !stream)
         return srg_fail(-EFAULT, "the capture or the stream is NULL");
-    size_t count = capture->count, slices = 0, flows = 0;
+    size_t count = capture->count + capture->unfinished, slices = 0, flows = 0;
     struct chrome_item *items = malloc((count + 1) * sizeof *items);
     if (!items)
         return srg_no_memory();
 
-    struct chrome_writer writer = {.origin_ns = count ? UINT64_MAX : 0};
-    writer.foreign = capture->foreign;
-    writer.pid = writer.tid = writer.foreign ? writer.foreign->pid : (uint32_t)getpid();
+    struct chrome_writer writer = {.capture = capture,
+                                   .put_events = put_events,
+                                   .context = context,
+                                   .origin_ns = count ? UINT64_MAX : 0};
+    writer.pid = writer.tid = capture->foreign ? capture->foreign->pid : (uint32_t)getpid();
     for (size_t i = 0; i < count; i++) {
-        const struct statreg_event *event = &capture->events[i];
+        const struct statreg_event *event = srg_capture_event(capture, i);
         items[i] = (struct chrome_item){track_of(event), event};
         writer.origin_ns = MIN(writer.origin_ns, event->time_ns);
         slices += is_slice(event);

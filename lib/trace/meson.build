@@ -1,8 +1,11 @@
 core_sources += files(
+  'arguments.c',
   'capture.c',
   'chrome.c',
   'device.c',
+  'hold.c',
   'names.c',
+  'open_spans.c',
   'recorder.c',
   'ring.c',
 )

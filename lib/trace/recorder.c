@@ -7,6 +7,7 @@
 #include "lane/lane.h"
 #include "os/system.h"
 #include "registry/registry.h"
+#include "trace/hold.h"
 #include "trace/ring.h"
 
 enum {
@@ -17,6 +18,8 @@ enum {
 /* Under the keys lock. */
 static bool trace_started;
 static size_t ring_size;
+
+static bool trace_ever_started;
 
 static void switch_types(unsigned types)
 {
@@ -45,6 +48,7 @@ int statreg_trace_start(size_t ring_events)
         return error;
     srg_lock_keys();
     trace_started = true;
+    __atomic_store_n(&trace_ever_started, true, __ATOMIC_RELAXED);
     switch_types(STATREG_ALL_EVENTS);
     srg_unlock_keys();
     return 0;
@@ -65,6 +69,13 @@ void statreg_trace_set_types(unsigned types)
     srg_unlock_keys();
 }
 
+bool srg_captures_open_spans(void)
+{
+    return srg_tracing(STATREG_EVENT_SPAN) ||
+           (__atomic_load_n(&trace_ever_started, __ATOMIC_RELAXED) &&
+            !(statreg_switches_() & (uint64_t)STATREG_ALL_EVENTS * STATREG_TRACING_SPANS_));
+}
+
 __attribute__((cold)) static struct srg_ring *find_ring(void)
 {
     SRG_KEEP_ERRORS;
@@ -80,32 +91,79 @@ __attribute__((cold)) static struct srg_ring *find_ring(void)
     return thread->ring = lane ? lane->ring : NULL;
 }
 
-static inline __attribute__((always_inline)) void record(struct statreg_event event)
+static inline __attribute__((always_inline)) struct srg_ring *
+sign_event(struct statreg_event *event)
 {
     const struct srg_thread *thread = srg_this_thread();
     struct srg_ring *ring = thread->ring;
-    if (!ring && !(ring = find_ring())) {
+    if (!ring && !(ring = find_ring()))
+        return NULL;
+    event->thread = thread->id;
+    if (!event->track)
+        event->track = thread->name;
+    return ring;
+}
+
+struct srg_ring *srg_sign_event(struct statreg_event *event)
+{
+    return sign_event(event);
+}
+
+static inline __attribute__((always_inline)) void record(struct statreg_event *entries,
+                                                         size_t count)
+{
+    struct srg_ring *ring = sign_event(entries);
+    if (ring)
+        srg_ring_put(ring, entries, count);
+    else
         srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
-        return;
-    }
-    event.thread = thread->id;
-    if (!event.track)
-        event.track = thread->name;
-    srg_ring_put(ring, &event);
 }
 
 void srg_record_event(struct statreg_event event)
 {
     if (event.name)
-        record(event);
+        record(&event, 1);
+}
+
+void srg_record_with(struct statreg_event event, const struct statreg_argument *arguments,
+                     size_t count)
+{
+    if (!event.name)
+        return;
+    struct srg_entries entries;
+    srg_start_entries(&entries, event);
+    srg_add_arguments(&entries, arguments, count);
+    record(entries.items, entries.count);
+}
+
+static inline struct statreg_event span_of_scope(const struct statreg_node_ *node, uint64_t start,
+                                                 uint64_t ns)
+{
+    return (struct statreg_event){.type = STATREG_EVENT_SPAN,
+                                  .time_ns = start,
+                                  .duration_ns = ns,
+                                  .name = statreg_node_name_(node)};
+}
+
+/* Out of line, so that other scopes do not pay for its frame. */
+__attribute__((noinline)) static void record_held_scope(const struct statreg_node_ *node,
+                                                        uint64_t start, uint64_t ns)
+{
+    struct srg_entries entries;
+    if (!srg_take_scope_entries(node, start, &entries))
+        entries.count = 1;
+    entries.items[0] = span_of_scope(node, start, ns);
+    record(entries.items, entries.count);
 }
 
 void statreg_trace_scope_(const struct statreg_node_ *node, uint64_t start, uint64_t ns)
 {
-    record((struct statreg_event){.type = STATREG_EVENT_SPAN,
-                                  .time_ns = start,
-                                  .duration_ns = ns,
-                                  .name = statreg_node_name_(node)});
+    const struct srg_lane *lane = srg_this_thread()->lane;
+    struct statreg_event span = span_of_scope(node, start, ns);
+    if (STATREG_UNLIKELY_(lane && lane->scope_holds))
+        record_held_scope(node, start, ns);
+    else
+        record(&span, 1);
 }
 
 void srg_trace_span(const char *name, uint64_t start, uint64_t ns)
@@ -180,11 +238,20 @@ statreg_token statreg_span_begin(const char *name)
 
 void statreg_span_end(statreg_token token)
 {
+    statreg_span_end_with(token, NULL, 0);
+}
+
+void statreg_span_end_with(statreg_token token, const struct statreg_argument *arguments,
+                           size_t count)
+{
     if (!token.name_ || !srg_tracing(STATREG_EVENT_ASYNC_SPAN))
         return;
     struct statreg_event event = event_of(STATREG_EVENT_ASYNC_SPAN, token);
     event.duration_ns = srg_between(statreg_global(), token.start_, statreg_now());
-    srg_record_event(event);
+    if (count)
+        srg_record_with(event, arguments, count);
+    else
+        srg_record_event(event);
 }
 
 statreg_token statreg_flow_begin(const char *name)

@@ -27,6 +27,26 @@ uint64_t srg_new_event_id(void);
  */
 void srg_record_event(struct statreg_event event);
 
+/* The same with arguments, whose names and texts need not last. */
+void srg_record_with(struct statreg_event event, const struct statreg_argument *arguments,
+                     size_t count);
+
+/*
+ * Puts a span that has begun in every capture, until any thread releases it or all of its owner's.
+ * Gives a ticket, which is 0 if there is no room. Releasing that, or any twice, does nothing.
+ * Release a span before recording it, or a capture may have it twice.
+ */
+uint64_t srg_hold_span(const void *owner, struct statreg_event span,
+                       const struct statreg_argument *arguments, size_t count);
+void srg_release_span(uint64_t ticket);
+void srg_release_spans_of(const void *owner);
+
+/* Fills in the thread as srg_record_event does, and gives its ring; NULL without memory. */
+struct srg_ring *srg_sign_event(struct statreg_event *event);
+
+/* Whether spans are being recorded, or the recorder has been on and is now off. */
+bool srg_captures_open_spans(void);
+
 /* A span on this thread, whose name need not last. */
 void srg_trace_span(const char *name, uint64_t start, uint64_t ns);
 

@@ -6,6 +6,7 @@
 
 #include "live/file.h"
 #include "os/fork.h"
+#include "trace/hold.h"
 
 static struct srg_ring *newest_ring;
 static size_t ring_count, lost_rings;
@@ -17,6 +18,7 @@ static void rings_in_child(void)
         lost_rings = __atomic_load_n(&ring_count, __ATOMIC_RELAXED);
         newest_ring = NULL;
     }
+    srg_holds_in_child();
 }
 
 __attribute__((constructor(101))) static void watch_forks_for_rings(void)
@@ -61,14 +63,12 @@ size_t srg_ring_copy(const struct srg_ring *ring, uint64_t size, uint64_t first,
                      struct statreg_event *out)
 {
     first = MAX(first, oldest_after(size, end));
-    for (uint64_t n = first; n < end; n++) {
-        const struct statreg_event *from = &ring->events[n & (size - 1)];
-#define LOAD_EVENT_MEMBER(member) \
-    out[n - first].member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
-        SRG_EVENT_MEMBERS(LOAD_EVENT_MEMBER)
-    }
+    for (uint64_t n = first; n < end; n++)
+        srg_load_event(&out[n - first], &ring->events[n & (size - 1)]);
     uint64_t whole = oldest_after(size, __atomic_load_n(&ring->begun, __ATOMIC_RELAXED));
     whole = MIN(MAX(whole, first), end);
+    while (whole < end && out[whole - first].type == SRG_ARGUMENT)
+        whole++;
     if (whole > first)
         memmove(out, &out[whole - first], (end - whole) * sizeof *out);
     return end - whole;

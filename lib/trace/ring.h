@@ -34,16 +34,30 @@ struct srg_ring {
 struct srg_ring *srg_ring_new(size_t size);
 struct srg_ring *srg_newest_ring(void);
 
-static inline void srg_ring_put(struct srg_ring *ring, const struct statreg_event *event)
+static inline void srg_store_event(struct statreg_event *to, const struct statreg_event *from)
 {
-    uint64_t n = __atomic_load_n(&ring->finished, __ATOMIC_RELAXED);
-    struct statreg_event *to = &ring->events[n & (ring->size - 1)];
-    __atomic_store_n(&ring->begun, n + 1, __ATOMIC_RELAXED);
-#define STORE_EVENT_MEMBER(member) __atomic_store_n(&to->member, event->member, __ATOMIC_RELEASE);
+#define STORE_EVENT_MEMBER(member) __atomic_store_n(&to->member, from->member, __ATOMIC_RELEASE);
     SRG_EVENT_MEMBERS(STORE_EVENT_MEMBER)
 #undef STORE_EVENT_MEMBER
+}
+
+static inline void srg_load_event(struct statreg_event *to, const struct statreg_event *from)
+{
+#define LOAD_EVENT_MEMBER(member) to->member = __atomic_load_n(&from->member, __ATOMIC_ACQUIRE);
+    SRG_EVENT_MEMBERS(LOAD_EVENT_MEMBER)
+#undef LOAD_EVENT_MEMBER
+}
+
+/* An event and its arguments finish together, and the event is the first to be overwritten. */
+static inline void srg_ring_put(struct srg_ring *ring, const struct statreg_event *entries,
+                                size_t count)
+{
+    uint64_t n = __atomic_load_n(&ring->finished, __ATOMIC_RELAXED), mask = ring->size - 1;
+    __atomic_store_n(&ring->begun, n + count, __ATOMIC_RELAXED);
+    for (size_t i = 0; i < count; i++)
+        srg_store_event(&ring->events[(n + i) & mask], &entries[i]);
     /* Release: pairs with C1. */
-    __atomic_store_n(&ring->finished, n + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&ring->finished, n + count, __ATOMIC_RELEASE);
 }
 
 /* C1. */

@@ -107,3 +107,31 @@ STATREG_STUB_(core, int, statreg_capture_write, (const statreg_capture *capture,
 {
     return 0;
 }
+
+STATREG_STUB_(core, void, statreg_trace_arguments,
+              (const struct statreg_argument *arguments, size_t count), (arguments, count))
+{
+}
+
+STATREG_STUB_(core, void, statreg_trace_source, (const char *file, int line), (file, line))
+{
+}
+
+STATREG_STUB_(core, void, statreg_span_end_with,
+              (statreg_token token, const struct statreg_argument *arguments, size_t count),
+              (token, arguments, count))
+{
+}
+
+STATREG_STUB_(core, const struct statreg_event *, statreg_capture_unfinished,
+              (const statreg_capture *capture, size_t index), (capture, index))
+{
+    return NULL;
+}
+
+STATREG_STUB_(core, int, statreg_capture_limit,
+              (statreg_capture * capture, uint64_t from_ns, uint64_t to_ns),
+              (capture, from_ns, to_ns))
+{
+    return 0;
+}
