@@ -1,4 +1,4 @@
-"""Reads pipelines' traces with Catapult. The arguments are the parallel gzip and the fixture."""
+"""Reads pipelines' traces with Perfetto. The arguments are the parallel gzip and the fixture."""
 
 import collections
 import pathlib
@@ -8,7 +8,7 @@ import sys
 import tempfile
 import unittest
 
-import catapult
+import perfetto
 
 GZIP, FIXTURE = sys.argv.pop(1), sys.argv.pop(1)
 
@@ -20,7 +20,7 @@ def tally(items, *keys):
 class Viewer(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.viewer = cls.enterClassContext(catapult.viewer())
+        cls.viewer = cls.enterClassContext(perfetto.viewer())
 
     def read(self, text):
         model = self.viewer.read(text)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import unittest
 
-import catapult
+import perfetto
 
 FIXTURE, LAYERS = (pathlib.Path(sys.argv.pop(1)).resolve() for _ in range(2))
 ODD_NAMES = ['q"uote\\', "new\nline\x1b[31m", "</script>", "naïve 日本 😀", "id", "\x02" * 2000]
@@ -45,7 +45,7 @@ class Graph:
 class Files(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.viewer = cls.enterClassContext(catapult.viewer())
+        cls.viewer = cls.enterClassContext(perfetto.viewer())
 
     def setUp(self):
         self.directory = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))

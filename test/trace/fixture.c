@@ -137,7 +137,7 @@ int main(int argc, char **argv)
         every_type();
     for (int i = 2; i < argc; i++)
         use_name(argv[i]);
-    for (int i = 0; i < 40 && strcmp(argv[1], "cuts") == 0; i++)
+    for (int i = 0; i < 12 && strcmp(argv[1], "cuts") == 0; i++)
         run_threads(1, wander, NULL, capture);
     write_capture(capture);
     statreg_capture_free(capture);

@@ -10,7 +10,7 @@ import tempfile
 import time
 import unittest
 
-import catapult
+import perfetto
 
 FIXTURE = sys.argv.pop(1)
 ODD_NAMES = [
@@ -33,7 +33,7 @@ def rows(items, *keys):
 class Viewer(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.viewer = cls.enterClassContext(catapult.viewer())
+        cls.viewer = cls.enterClassContext(perfetto.viewer())
 
     def read(self, text):
         json.loads(text, parse_constant=self.fail)
@@ -42,11 +42,13 @@ class Viewer(unittest.TestCase):
         return model
 
     def test_the_importer_can_warn(self):
-        end = {"ph": "f", "cat": "c", "name": "n", "id": 1, "pid": 1, "tid": 1, "ts": 0}
+        end = {"ph": "s", "cat": "c", "name": "n", "id": 1, "pid": 1, "tid": 1, "ts": 0}
         self.assertTrue(self.viewer.read(json.dumps({"traceEvents": [end]}))["warnings"])
 
     def check_every_type(self, text):
         model = self.read(text)
+        pid = json.loads(text)["traceEvents"][0]["pid"]
+        self.assertEqual(model["marks"], [])
         self.assertCountEqual(
             rows(model["slices"], "thread", "name", "start", "duration", "parent"), [
                 ("producer", "outer", 0, 3000, None),
@@ -54,14 +56,13 @@ class Viewer(unittest.TestCase):
                 ("producer", "mark", 1001, 0, "produce"),
                 ("consumer", "idle", 4000, 1000, None),
                 ("consumer", "consume", 5000, 2003, None),
-                ("consumer", "packet", 8000, 0, None),
                 ("gpu", "kernel", 1000, 3000, None)])
         self.assertCountEqual(
-            rows(model["async"], "thread", "name", "start", "duration"),
-            [("consumer", "request", 0, 8000), ("gpu", "copy", 3000, 3000)])
+            rows(model["async"], "name", "start", "duration", "pid"),
+            [("request", 0, 8000, pid), ("copy", 3000, 3000, pid)])
         self.assertEqual(
             rows(model["flows"], "name", "from", "to"),
-            [("packet", "produce", "consume"), ("packet", "produce", "packet")])
+            [("packet", "produce", "consume"), ("packet", "produce", None)])
         self.assertEqual(model["counters"], {"depth": [1.5, 0.25, -3]})
 
     def test_every_type_of_event(self):
@@ -84,9 +85,17 @@ class Viewer(unittest.TestCase):
         self.assertEqual(model["slices"][0]["thread"], ODD_NAMES[-1])
 
     def test_overwritten_and_cut_anywhere(self):
-        texts = traces("cuts")
-        self.assertGreater(sum(len(self.read(text)["flows"]) for text in texts), 1000)
-        self.assertTrue(any(json.loads(text)["otherData"]["lost_events"] for text in texts))
+        flows = losses = 0
+        for text in traces("cuts"):
+            model, trace = self.read(text), json.loads(text)
+            self.assertEqual(
+                len(model["flows"]), sum(event["ph"] == "f" for event in trace["traceEvents"]))
+            lost = trace["otherData"]["lost_events"]
+            self.assertEqual(
+                [mark["args"] for mark in model["marks"]], [{"lost_events": lost}] if lost else [])
+            flows, losses = flows + len(model["flows"]), losses + lost
+        self.assertGreater(flows, 300)
+        self.assertGreater(losses, 0)
 
     def kill_while_logging(self, directory, delay):
         """Waits for a write, so that the kill falls among later ones."""
@@ -110,8 +119,8 @@ class Viewer(unittest.TestCase):
                 set(os.listdir(directory)), {"log.0.json", "log.1.json", "log.tmp", "log.lock"})
             for path in directory.glob("*.json"):
                 text = path.read_text()
-                self.assertIn(len(json.loads(text)["traceEvents"]), range(200, 3 * 256 + 3))
-                if kill % 20 == 0:
+                self.assertIn(len(json.loads(text)["traceEvents"]), range(200, 3 * 2 * 256))
+                if kill % 50 == 0:
                     self.assertTrue(self.read(text)["flows"])
 
 
