@@ -130,7 +130,7 @@ class Disabled(ScratchTest):
     def test_a_file_that_calls_nothing_asks_for_nothing(self):
         source = self.source("quiet.c", "#include <statreg/statreg.h>",
                              "STAT_GROUP(work, STAT_EXPORTED(runs)); struct work stats;",
-                             'void count(void) { work_init(&stats, "w"); STAT_EVENT(stats, runs); }')
+                             'void run(void) { work_init(&stats, "w"); STAT_EVENT(stats, runs); }')
         run(*strict("gcc"), PLAIN, "-c", source, "-o", self.program)
         self.assertNotIn("statreg", run("nm", "--undefined-only", self.program))
 
