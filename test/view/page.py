@@ -10,6 +10,8 @@ from browser import browser
 from command import CommandTest
 from firefox import firefox
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
 
 
@@ -26,9 +28,11 @@ class PageTest(CommandTest):
     def setUpClass(cls):
         cls.driver = shared_driver()
 
-    def open(self, *arguments):
-        self.output("report", "-o", "page.html", *arguments)
-        self.driver.get(Path("page.html").absolute().as_uri())
+    def open(self, *arguments, address=""):
+        # A new name each time, or the browser might only go to another part of the old page.
+        self.page = Path(f"page{len(os.listdir())}.html")
+        self.output("report", "-o", self.page, *arguments)
+        self.driver.get(self.page.absolute().as_uri() + (address and "#" + address))
 
     def tearDown(self):
         self.assertEqual(self.driver.take_errors(), [])
@@ -56,6 +60,16 @@ class PageTest(CommandTest):
         box = self.find("#search")
         self.run_script("arguments[0].focus(); arguments[0].select()", box)
         box.send_keys(text or Keys.DELETE)
+
+    def paste_search(self, text):
+        self.run_script("""const box = document.getElementById("search");
+            box.value = arguments[0];
+            box.dispatchEvent(new Event("input"));""", text)
+
+    def tap(self, node):
+        actions = ActionBuilder(self.driver, mouse=PointerInput("touch", "finger"), duration=0)
+        actions.pointer_action.move_to(node).pointer_down().pointer_up()
+        actions.perform()
 
     def tip(self, node):
         self.run_script("arguments[0].scrollIntoView({block: 'center'})", node)

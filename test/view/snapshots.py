@@ -27,6 +27,12 @@ def gauge(value):
     return {"kind": "gauge", "value": value}
 
 
+def timer(total, count=1):
+    each = total // count if count else None
+    return {"kind": "timer", "unit": "ns", "count": count, "sum": total, "min": each, "max": each,
+            "parallel": False}
+
+
 def detailed(**details):
     return {"kind": "detailed", "value": sum(details.values()),
             "details": [{"name": name, "value": value} for name, value in details.items()]}

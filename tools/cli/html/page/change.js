@@ -2,8 +2,7 @@
 
 // Exact, unless a value is a rate.
 function difference(before, after) {
-  const negated = String(before).startsWith("-") ? String(before).slice(1) : "-" + before;
-  const digits = decimalSum([String(after), negated]);
+  const digits = decimalDifference(String(after), String(before));
   const isLong = /^-?\d+$/.test(digits) && !Number.isSafeInteger(+digits) && digits.length < 40;
   return isLong ? BigInt(digits) : Number(digits);
 }

@@ -31,7 +31,8 @@ function statDifferences(comparison) {
 function timerDifferences(comparison) {
   const [before, after] = [comparison.before, comparison.after].map(run => timersByName(run.nodes));
   return paired(before, after, ({name, isRoot}) => isRoot ? null : name).map(([was, is]) => {
-    const change = (member, unit) => comparison.amount(was?.stat, is?.stat, member, unit);
+    const known = timer => timer?.isMadeUp ? {...timer.stat, sum: null} : timer?.stat;
+    const change = (member, unit) => comparison.amount(known(was), known(is), member, unit);
     const {name} = is ?? was, fate = !was ? "added" : !is ? "removed" : undefined;
     return {key: name, text: searchable(name), fate, change: change("self", "ns"),
             total: change("sum", "ns"), calls: change("count")};
@@ -51,7 +52,7 @@ function changeColumns(prefix) {
     show: ({change, fate}) => fate === absence ? "-" : change.shown(change[name]),
   });
   return [side("before", "added"), side("after", "removed"), {
-    title: "change",
+    title: prefix + "change",
     value: ({change}) => inCommonUnit(change, change.by),
     show: ({change}) => directed(change, change.byText),
   }, fractionColumn("change %", "change")];
@@ -110,6 +111,6 @@ function comparingSections(before, after) {
       ? [new ChangeFlame("flame-change", "Flame difference", comparison)] : [],
     new Table("timer-differences", "Timer differences", timers,
               [keyColumn("name"), ...changeColumns("self "),
-               fractionColumn("total %", "total"), fractionColumn("calls %", "calls")]),
+               fractionColumn("total change", "total"), fractionColumn("calls change", "calls")]),
   ];
 }

@@ -20,6 +20,7 @@ class Flame extends Section {
 
     addTip(frames, event => event.target.tip);
     frames.addEventListener("pointerdown", ({pointerType}) => { this.pointer = pointerType; });
+    frames.addEventListener("focusout", () => { this.pressed = undefined; });
     frames.addEventListener("click", event => this.press(event));
     this.node.addEventListener("keydown", event => {
       if (event.key === "Escape")

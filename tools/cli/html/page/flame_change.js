@@ -2,10 +2,11 @@
 
 function unitedTree(comparison) {
   const pairs = new Map(paired(comparison.before.nodes, comparison.after.nodes, ({key}) => key)
-    .map(([was, is]) => [(is ?? was).key, [was?.stat, is?.stat]]));
+    .map(([was, is]) => [(is ?? was).key, [was, is]]));
   const nodes = timerTree([...pairs.keys()].map(key => ({key, kind: "timer", count: 1, sum: 0})));
   for (const node of nodes.slice().reverse()) {
-    const [was, is] = pairs.get(node.key);
+    const [was, is] = pairs.get(node.key).map(each => each?.stat);
+    node.isMadeUp = pairs.get(node.key).some(each => each?.isMadeUp);
     node.total = comparison.amount(was, is, "sum", "ns");
     node.self = comparison.amount(was, is, "self", "ns");
     node.calls = comparison.amount(was, is, "count");
@@ -38,7 +39,8 @@ class ChangeFlame extends Flame {
   }
 
   describe(node) {
-    return ["total", "self", "calls"].map(name => `${name} ${node[name].text}`);
+    return node.isMadeUp ? [`total, or that of the timers under it, ${node.total.text}`]
+      : ["total", "self", "calls"].map(name => `${name} ${node[name].text}`);
   }
 
   describeRest(nodes) {

@@ -23,8 +23,8 @@ function searchable(key, ...notes) {
 function prepared(text) {
   if (text.all === undefined) {
     const key = folded(text.key), [name] = key.split("{", 1);
-    const all = [key, ...text.notes.filter(Boolean).map(folded)].join(" ");
-    Object.assign(text, {key, name, labels: labelsOf(key), all});
+    const notes = folded(text.notes.filter(Boolean).join(" "));
+    Object.assign(text, {key, name, notes, labels: labelsOf(key), all: `${key} ${notes}`});
   }
   return text;
 }
@@ -62,7 +62,7 @@ function globTest(glob) {
   };
 }
 
-// A word always finds itself, since a key may hold any character.
+// A glob or a label also finds itself, since a name may hold any character.
 function wordTest(word) {
   if (word.startsWith("!") && word.length > 1) {
     const unwanted = wordTest(word.slice(1));
@@ -70,9 +70,10 @@ function wordTest(word) {
   }
   const [, label, value] = word.match(/^(\w+)="?(.*?)"?$/s) ?? [];
   const fits = globTest(label ? value || "*" : word), isGlob = /[*?[]/.test(word);
-  return text => text.all.includes(word) || (label
-    ? text.labels.some(each => each[0] === label && fits(each[1]))
-    : isGlob && (fits(text.key) || fits(text.name)));
+  if (!label)
+    return ({all, key, name}) => all.includes(word) || isGlob && (fits(key) || fits(name));
+  return ({labels, name, notes}) => name.includes(word) || notes.includes(word) ||
+                                    labels.some(each => each[0] === label && fits(each[1]));
 }
 
 // A query is a list of tests. A label's value may hold spaces, inside quotes.

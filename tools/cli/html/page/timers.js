@@ -1,7 +1,7 @@
 // The sections that show the timer tree.
 
-const OVER_WHOLE = "Percentages are of the root's total. They pass 100% where time was added up " +
-                   "over several threads or processes.";
+const OVER_WHOLE = "Percentages are of the root's total. They can pass 100%, as time was added " +
+                   "up over several threads or processes.";
 const MADE_UP = "A total marked ≥ is that of the timers under it, as its own was not recorded.";
 
 const TIMER_TOTAL = {

@@ -20,6 +20,17 @@ function decimalSum(texts) {
   return (sum < 0 ? "-" : "") + digits.slice(0, point) + (fraction && "." + fraction);
 }
 
+function decimalDifference(minuend, subtrahend) {
+  return decimalSum([minuend, subtrahend.startsWith("-") ? subtrahend.slice(1) : "-" + subtrahend]);
+}
+
+// A figure as a stat holds it, with its digits beside it if a number would lose some.
+function figureMembers(member, digits) {
+  const value = Number(digits), isHeld = String(value) === digits && Math.abs(value) < 2 ** 53;
+  const isPlain = isHeld || !DECIMAL.test(digits);
+  return {[member]: value, [member + "_exact"]: isPlain ? undefined : digits};
+}
+
 // Members for a stat: the sum of one figure, which is unknown if any term is.
 function summed(stats, member) {
   const values = stats.map(stat => exact(stat, member));
@@ -27,10 +38,7 @@ function summed(stats, member) {
     return {};
   if (values.includes(null))
     return {[member]: null};
-  const digits = decimalSum(stats.map(stat => digitsOf(stat, member)));
-  const value = Number(digits), isHeld = String(value) === digits && Math.abs(value) < 2 ** 53;
-  return isHeld || !DECIMAL.test(digits)
-    ? {[member]: value} : {[member]: value, [member + "_exact"]: digits};
+  return figureMembers(member, decimalSum(stats.map(stat => digitsOf(stat, member))));
 }
 
 function extreme(stats, member, isBeyond) {

@@ -55,13 +55,15 @@ function depthFirst(root) {
 // Children that ran on several threads can outweigh their parent's total, so a node also has a
 // `weight`: its self time and that of all under it.
 function deriveFigures(node) {
-  const inner = node.children.reduce((sum, {stat}) => sum + stat.sum, 0), own = node.timers;
+  const inner = summed(node.children.map(({stat}) => stat), "sum"), own = node.timers;
   node.isMadeUp = own.length === 0;
-  node.stat = node.isMadeUp ? {count: null, sum: inner, self: null}
+  node.stat = node.isMadeUp ? {count: null, ...inner, self: null}
     : own.length === 1 ? {...own[0]} : {...summed(own, "count"), ...summed(own, "sum")};
   const {stat} = node;
-  if (!node.isMadeUp)
-    Object.assign(stat, {self: Math.max(stat.sum - inner, 0), self_exact: undefined});
+  if (!node.isMadeUp) {
+    const self = decimalDifference(digitsOf(stat, "sum"), digitsOf(inner, "sum"));
+    Object.assign(stat, figureMembers("self", self.startsWith("-") ? "0" : self));
+  }
   for (const member of ["mean", "min", "max"])
     stat[member] = stat.count ? stat[member] ?? null : null;
   node.weight = stat.self + weightOf(node.children);
@@ -95,8 +97,10 @@ function timerTree(stats) {
 function mergedTimers(nodes) {
   const statsOf = some => some.map(({stat}) => stat), outer = outermost(nodes);
   const measured = outermost(nodes.filter(({stat}) => "cpu" in stat));
+  const recorded = nodes.filter(node => !node.isMadeUp);
+  const own = statsOf(recorded.length ? recorded : nodes);
   const stat = {
-    ...summed(statsOf(nodes), "count"), ...summed(statsOf(nodes), "self"),
+    ...summed(own, "count"), ...summed(own, "self"),
     ...summed(statsOf(outer), "sum"), ...measured.length ? summed(statsOf(measured), "cpu") : {},
     parallel: nodes.some(node => node.stat.parallel),
   };
