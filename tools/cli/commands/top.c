@@ -17,6 +17,8 @@ static const char top_help[] =
     "Follow a process, a directory, a URL or a reporter's file, in the terminal.\n"
     "Press ? for the keys, and q to quit.\n"
     "\n" FILTER_HELP
+    "  -w, --window=WINDOW    start with the figures of the last 1s, 10s, 1m or 5m,\n"
+    "                         or of all the run; the default is 10s\n"
     "      --stale=SECONDS    call the data stale at this age; the default is three\n"
     "                         of the reporter's intervals\n"
     "  -h, --help             print this\n";
@@ -25,13 +27,16 @@ static void read_top_options(struct state *state, struct filter *filter, int arg
 {
     static const struct option options[] = {
         {"key", required_argument, NULL, 'k'},
+        {"window", required_argument, NULL, 'w'},
         {"stale", required_argument, NULL, 'S'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = next_option(argc, argv, ":k:h", options, top_help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":k:w:h", options, top_help)) != -1;) {
         if (option == 'k')
             filter_add(filter, optarg);
+        else if (option == 'w')
+            state->window = (enum window)choice_argument("--window", optarg, window_names, WINDOWS);
         else
             state->stale_after = real_argument("--stale", optarg, 0.1, 1e9);
     }
@@ -50,12 +55,50 @@ static void take_keys(struct state *state)
 
 static void take_news(struct state *state)
 {
-    struct frame *frame = feed_take(&state->status);
-    if (!frame)
+    struct moment *moment = feed_take(&state->status);
+    if (!moment)
         return;
-    frame_free(state->frame);
-    state->frame = frame;
-    state->listing_is_old = true;
+    moment_free(state->moment);
+    state->moment = moment;
+    state->frame_is_old = true;
+}
+
+static char *key_on_line(const struct state *state, size_t line)
+{
+    return row_key(state->frame, &state->frame->rows[state->listing.lines[line]]);
+}
+
+static void select_key(struct state *state, const char *wanted)
+{
+    bool found = false;
+    for (size_t line = 0; !found && line < state->listing.count; line++) {
+        char *key = key_on_line(state, line);
+        if ((found = strcmp(key, wanted) == 0))
+            state->selected = line;
+        free(key);
+    }
+}
+
+/* New figures may move the selected row, and the selection goes with it. */
+static void bring_up_to_date(struct state *state)
+{
+    char *selected = NULL;
+    if (state->frame_is_old && state->moment) {
+        if (!state->listing_is_old && has_selection(state))
+            selected = key_on_line(state, state->selected);
+        frame_free(state->frame);
+        state->frame = frame_new(state->moment, state->window);
+        state->listing_is_old = true;
+    }
+    if (state->listing_is_old)
+        list_lines(&state->listing, state->frame, state->view, state->sorts[state->view],
+                   state->search);
+    state->frame_is_old = state->listing_is_old = false;
+    if (selected)
+        select_key(state, selected);
+    if (state->selected >= state->listing.count)
+        state->selected = state->listing.count ? state->listing.count - 1 : 0;
+    free(selected);
 }
 
 static void run_screen(struct state *state, int news)
@@ -63,10 +106,7 @@ static void run_screen(struct state *state, int news)
     do {
         if (!state->paused)
             take_news(state);
-        if (state->listing_is_old)
-            list_lines(&state->listing, state->frame, state->view, state->sorts[state->view],
-                       state->search);
-        state->listing_is_old = false;
+        bring_up_to_date(state);
         draw_screen(state);
         if (!terminal_wait(state->paused ? -1 : news))
             return;
@@ -77,6 +117,7 @@ static void run_screen(struct state *state, int news)
 int top_main(int argc, char **argv)
 {
     struct state state = {
+        .window = LAST_TEN_SECONDS,
         .sorts = {[TIMER_TREE] = {.column = TOTAL}, [TIMER_NAMES] = {.column = SELF}}};
     static struct filter filter;
     read_top_options(&state, &filter, argc, argv);
@@ -93,6 +134,7 @@ int top_main(int argc, char **argv)
     if (news < 0)
         complain("cannot start to read: %s", strerror(-news));
     frame_free(state.frame);
+    moment_free(state.moment);
     free(state.listing.lines);
     return news < 0 ? EXIT_TROUBLE : EXIT_SUCCESS;
 }

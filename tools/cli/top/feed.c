@@ -30,7 +30,7 @@ static struct {
     pthread_mutex_t lock;
     int bell;
     struct status status;
-    struct frame *frame;
+    struct moment *moment;
 } news = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool is_time_to_ask(double *asked)
@@ -43,7 +43,7 @@ bool is_time_to_ask(double *asked)
 }
 
 void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
-                         const statreg_snapshot *before)
+                         const statreg_snapshot *before, bool is_one_run)
 {
     /* After a clock is set back, new snapshots would land in old periods and never show. */
     double setback = (double)statreg_snapshot_get_info(before)->time_ns / 1e9 -
@@ -51,7 +51,7 @@ void findings_add_counts(struct findings *findings, const statreg_snapshot *snap
     if (setback > 1 + findings->status.period)
         findings_forget_history(findings);
 
-    double period = history_add_counts(findings->history, snapshot, before);
+    double period = recent_gather(findings->recent, snapshot, before, is_one_run);
     if (period == 0)
         return;
     /* A flush cuts an interval short, so the period is the longest of the last few. */
@@ -63,8 +63,8 @@ void findings_add_counts(struct findings *findings, const statreg_snapshot *snap
 
 void findings_forget_history(struct findings *findings)
 {
-    history_free(findings->history);
-    findings->history = history_new(true);
+    recent_free(findings->recent);
+    findings->recent = recent_new();
 }
 
 void findings_set_condition(struct findings *findings, enum condition condition,
@@ -74,22 +74,32 @@ void findings_set_condition(struct findings *findings, enum condition condition,
     snprintf(findings->status.message, sizeof findings->status.message, "%s", message);
 }
 
+static bool writers_have_stopped(const struct findings *findings)
+{
+    double written = (double)statreg_snapshot_get_info(findings->total)->time_ns / 1e9;
+    return findings->status.condition == ALL_ENDED ||
+           (findings->status.condition != READING && findings->status.period > 0 &&
+            seconds_on(CLOCK_REALTIME) - written > 2 * fmax(findings->status.period, longest_rest));
+}
+
 static void post_news(struct findings *findings)
 {
-    struct frame *frame = NULL, *unseen = NULL;
+    if (writers_have_stopped(findings) && recent_flush(findings->recent, findings->total))
+        findings->total_is_new = true;
+    struct moment *moment = NULL, *unseen = NULL;
     if (findings->total_is_new)
-        frame = frame_new(findings->total, &feed.filter, findings->history);
+        moment = moment_new(findings->recent, findings->total, &feed.filter);
     findings->total_is_new = false;
 
     pthread_mutex_lock(&news.lock);
     news.status = findings->status;
-    if (frame) {
-        unseen = news.frame;
-        news.frame = frame;
+    if (moment) {
+        unseen = news.moment;
+        news.moment = moment;
     }
     pthread_mutex_unlock(&news.lock);
     eventfd_write(news.bell, 1);
-    frame_free(unseen);
+    moment_free(unseen);
 }
 
 /* Returns a descriptor on which more can be awaited, or -1. */
@@ -140,7 +150,7 @@ int feed_start(const char *operand, struct filter filter)
     feed.filter = filter;
     feed.file = followed_file_new(operand);
     feed.workers.path = feed.process.operand = operand;
-    feed.findings.history = history_new(true);
+    feed.findings.recent = recent_new();
     feed.findings.total = allocated(statreg_snapshot_new());
 
     if ((news.bell = eventfd(0, EFD_NONBLOCK)) < 0)
@@ -157,13 +167,13 @@ int feed_start(const char *operand, struct filter filter)
     return news.bell;
 }
 
-struct frame *feed_take(struct status *status)
+struct moment *feed_take(struct status *status)
 {
     eventfd_read(news.bell, &(eventfd_t){0});
     pthread_mutex_lock(&news.lock);
-    struct frame *frame = news.frame;
-    news.frame = NULL;
+    struct moment *moment = news.moment;
+    news.moment = NULL;
     *status = news.status;
     pthread_mutex_unlock(&news.lock);
-    return frame;
+    return moment;
 }

@@ -3,7 +3,7 @@
 #define CLI_TOP_FEED_H
 
 #include "common/clock.h"
-#include "top/frame.h"
+#include "top/recent.h"
 
 enum condition {
     READING, /* what is already there */
@@ -27,7 +27,7 @@ struct status {
  */
 int feed_start(const char *operand, struct filter filter);
 
-/* Takes the news. Returns a frame for the caller to free, or NULL if the last one still holds. */
-struct frame *feed_take(struct status *status);
+/* Takes the news. Returns a moment for the caller to free, or NULL if the last one still holds. */
+struct moment *feed_take(struct status *status);
 
 #endif

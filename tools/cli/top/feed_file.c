@@ -158,8 +158,8 @@ static void take_next(struct followed_file *file, struct findings *findings)
         findings_forget_history(findings);
         statreg_snapshot_set_info(file->last, &(struct statreg_snapshot_info){0});
     }
-    findings_add_counts(findings, file->next, file->last);
-    history_set_gauges(findings->history, file->next);
+    findings_add_counts(findings, file->next, file->last, false);
+    recent_advance(findings->recent, file->next);
     if (!first && (last->reset || are_apart(last, &info)))
         add_snapshot(&file->open, file->open.ended, &file->open.ended_ns, file->last);
     statreg_snapshot_swap(file->last, file->next);

@@ -24,8 +24,8 @@ void follow_process(struct followed_process *process, struct findings *findings)
     } else {
         bool ended = statreg_log_has_ended(process->log);
         const char *warning = statreg_log_warning(process->log);
-        findings_add_counts(findings, now, findings->total);
-        history_set_gauges(findings->history, now);
+        findings_add_counts(findings, now, findings->total, false);
+        recent_advance(findings->recent, now);
         statreg_snapshot_swap(now, findings->total);
         findings->total_is_new = true;
         findings_set_condition(findings, ended ? ALL_ENDED : UP_TO_DATE,

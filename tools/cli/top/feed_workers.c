@@ -1,6 +1,6 @@
 /*
  * Workers write at different moments, and their files come and go. So the directory gives the
- * total, and the rates come from each worker's own snapshots.
+ * total, and recent figures come from each worker's own snapshots.
  */
 #include <search.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static void free_worker(void *item)
     free(worker);
 }
 
-/* One that had ended before the first look has no rate. */
+/* One that had ended before the first look counts only in the whole run. */
 static void follow_worker(void *context, const char *name, bool alive,
                           const statreg_snapshot *snapshot)
 {
@@ -54,12 +54,12 @@ static void follow_worker(void *context, const char *name, bool alive,
         worker->last = allocated(statreg_snapshot_new());
     if (!worker->last)
         return;
-    const struct statreg_snapshot_info *now = statreg_snapshot_get_info(snapshot);
-    const struct statreg_snapshot_info *last = statreg_snapshot_get_info(worker->last);
-    if (alive ? now->time_ns != last->time_ns : now->time_ns > last->time_ns) {
-        findings_add_counts(look->findings, snapshot, worker->last);
-        expect_success(statreg_snapshot_copy(worker->last, snapshot));
-    }
+    /* A dead process's live file may bear an earlier time, though the clock was not set back. */
+    if (alive)
+        findings_add_counts(look->findings, snapshot, worker->last, true);
+    else
+        recent_gather(look->findings->recent, snapshot, worker->last, true);
+    expect_success(statreg_snapshot_copy(worker->last, snapshot));
     if (!alive) {
         statreg_snapshot_free(worker->last);
         worker->last = NULL;
@@ -81,7 +81,7 @@ static enum condition add_up_workers(struct followed_workers *workers, struct fi
     workers->has_looked = added;
     if (added && counts.added) {
         statreg_snapshot_swap(total, findings->total);
-        history_set_gauges(findings->history, findings->total);
+        recent_advance(findings->recent, findings->total);
         findings->total_is_new = true;
     }
     statreg_snapshot_free(total);

@@ -20,7 +20,7 @@ enum {
 static void list_afresh(struct state *state)
 {
     state->listing_is_old = true;
-    state->first_line = 0;
+    state->first_line = state->selected = 0;
 }
 
 static void erase_character(char *text)
@@ -52,9 +52,10 @@ static void edit_search(struct state *state, int key)
 /* Returns whether the key is one that moves. */
 static bool move_view(struct state *state, int key)
 {
-    size_t page = (size_t)MAX(LINES - LINES_OF_TRIM, 1), *line = &state->first_line;
-    size_t last = state->listing_is_old ? SIZE_MAX / 2
-                                        : state->listing.count - MIN(page, state->listing.count);
+    size_t page = table_height(state), count = state->listing.count;
+    bool selects = state->selecting && state->view == STATS;
+    size_t *line = selects ? &state->selected : &state->first_line;
+    size_t last = state->listing_is_old ? SIZE_MAX / 2 : count - MIN(selects ? 1 : page, count);
 
     if (key == FUNCTION(KEY_UP) || key == 'k')
         *line -= MIN(*line, 1);
@@ -95,7 +96,23 @@ static void obey(struct state *state, int key)
     case '/':
         state->typing = true;
         return;
+    case 'w':
+    case 'W':
+        state->window = (state->window + (key == 'w' ? 1 : WINDOWS - 1)) % WINDOWS;
+        state->frame_is_old = true;
+        return;
+    case '\n':
+    case FUNCTION(KEY_ENTER):
+        if (state->view == STATS) {
+            state->selecting = !state->selecting;
+            state->selected = state->first_line;
+        }
+        return;
     case ESCAPE:
+        if (has_selection(state)) {
+            state->selecting = false;
+            return;
+        }
         state->search[0] = '\0';
         break;
     case '\t':

@@ -82,7 +82,7 @@ static int by_ratio(const void *left, const void *right, void *context)
 static void list_ratios(struct listing *listing, const struct frame *frame, struct sort sort,
                         const struct filter *filter)
 {
-    size_t first = frame->first_rows[statreg_snapshot_count(frame->total)];
+    size_t first = frame->first_rows[statreg_snapshot_count(frame->stats)];
     for (size_t row = first; row < frame->row_count; row++)
         if (statreg_key_matches(frame->rows[row].ratio->key, filter->patterns, filter->count))
             listing->lines[listing->count++] = row;
@@ -98,7 +98,7 @@ static void list_stats(struct listing *listing, const struct frame *frame, struc
                                 .rank = sort.column == RATE ? rate_of : NULL,
                                 .context = frame,
                                 .reverse = sort.reverse};
-    size_t count, *stats = order_stats(frame->total, filter, &order, &count);
+    size_t count, *stats = order_stats(frame->stats, filter, &order, &count);
 
     const size_t *first = frame->first_rows;
     listing->lines = allocated(calloc(frame->row_count + 1, sizeof *listing->lines));

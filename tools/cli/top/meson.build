@@ -1,4 +1,5 @@
 cli_sources += files(
+  'drawing.c',
   'feed.c',
   'feed_file.c',
   'feed_process.c',
@@ -6,7 +7,11 @@ cli_sources += files(
   'frame.c',
   'keys.c',
   'listing.c',
+  'panel.c',
+  'past.c',
+  'recent.c',
   'screen.c',
+  'shorten.c',
   'table.c',
   'terminal.c',
 )

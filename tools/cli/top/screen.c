@@ -2,6 +2,7 @@
 #include <curses.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include <statreg/format.h>
@@ -21,21 +22,22 @@ enum {
 static const char *const view_names[VIEWS] = {"stats", "timer tree", "timers by name"};
 
 static const char *const help_lines[] = {
+    "w, W             a longer or a shorter window, or the whole run",
+    "Enter            select a stat, for its history and distribution",
     "Tab, t           stats, timer tree, timers by name",
     "s or >, S or <   sort by the next or the previous column",
     "r                reverse the order",
     "/                filter: text to find, or to avoid after a !",
-    "Esc              drop the filter",
-    "↑ ↓, k j         scroll by a line",
+    "Esc              drop the selection, or else the filter",
+    "↑ ↓, k j         scroll, or move the selection, by a line",
     "PgUp PgDn        scroll by a screen; also b and Space",
     "Home End, g G    go to the first or the last line",
     "← →              scroll long names sideways",
     "p                pause, or go on",
     "q                quit",
     "",
-    "Rates and trends are of the latest reports. A stat with samples has",
-    "their sum as its value, and their number a second as its rate.",
-    "All other figures are of the whole time that the input covers.",
+    "Figures are of the time that the first line names. A stat with samples",
+    "has their sum as its value, and their number a second as its rate.",
 };
 
 static void put_and_free(char *text)
@@ -51,27 +53,55 @@ static void put_duration(const char *before, double seconds, const char *after)
     put_text(after);
 }
 
+static void put_window(const struct frame *frame)
+{
+    double seconds = frame->seconds < 1 ? frame->seconds : round(frame->seconds * 10) / 10;
+    put_text(" · ");
+    use_style(STRONG);
+    if (!frame->is_whole_run)
+        put_duration("last ", seconds < 10 ? seconds : round(seconds), "");
+    else if (seconds > 0)
+        put_duration("whole run, ", seconds, "");
+    else
+        put_text("whole run");
+    use_style(PLAIN);
+}
+
+/* At the right end of the line, if there is room. */
+static void put_window_choices(enum window chosen)
+{
+    int width = 0;
+    for (enum window window = 0; window < WINDOWS; window++)
+        width += (int)strlen(window_names[window]) + 2;
+    if (getcurx(stdscr) + width >= COLS - 1)
+        return;
+    move(0, COLS - 1 - width);
+    for (enum window window = 0; window < WINDOWS; window++) {
+        use_style(window == chosen ? STRONG : FAINT);
+        put_and_free(text_of(window == chosen ? "[%s]" : " %s ", window_names[window]));
+    }
+}
+
 static void draw_title(const struct state *state)
 {
-    const struct statreg_snapshot_info *info =
-        state->frame ? statreg_snapshot_get_info(state->frame->total) : NULL;
     size_t width = statreg_write_text(state->name, NULL), room = (size_t)COLS / 3;
 
     move(0, 0);
     use_style(STRONG);
     put_clipped(state->name, width - MIN(width, room), COLS);
     use_style(PLAIN);
+    if (state->frame)
+        put_window(state->frame);
     put_and_free(text_of(" · %s", view_names[state->view]));
     if (state->status.living)
         put_and_free(
             text_of(" · %zu worker%s", state->status.living, state->status.living > 1 ? "s" : ""));
-    if (info && info->interval_ns)
-        put_duration(" · totals of ", (double)info->interval_ns / 1e9, "");
+    put_window_choices(state->window);
 }
 
-static double age_of(const struct frame *frame)
+static double age_of(const struct moment *moment)
 {
-    double written = (double)statreg_snapshot_get_info(frame->total)->time_ns / 1e9;
+    double written = (double)statreg_snapshot_get_info(moment->windows[WHOLE_RUN])->time_ns / 1e9;
     return fmax(seconds_on(CLOCK_REALTIME) - written, 0);
 }
 
@@ -98,7 +128,7 @@ static void draw_status(const struct state *state)
         },
       stale = {" STALE ", "", DOUBTFUL}, paused = {" PAUSED ", "p goes on", DOUBTFUL};
     const struct status *status = &state->status;
-    double age = state->frame ? age_of(state->frame) : 0;
+    double age = state->frame ? age_of(state->moment) : 0;
     const struct label *label = state->paused ? &paused
                                 : status->condition == UP_TO_DATE && is_stale(state, age)
                                     ? &stale
@@ -121,7 +151,7 @@ static void draw_status(const struct state *state)
 static void draw_footer(const struct state *state)
 {
     size_t count = state->listing.count;
-    size_t end = MIN(state->first_line + (size_t)(LINES - LINES_OF_TRIM), count);
+    size_t end = MIN(state->first_line + table_height(state), count);
 
     move(LINES - 1, 0);
     put_and_free(count ? text_of("%zu-%zu of %zu  ", state->first_line + 1, end, count)
@@ -132,7 +162,8 @@ static void draw_footer(const struct state *state)
     }
     use_style(FAINT);
     if (!state->typing)
-        put_text("? help  q quit  Tab view  s sort  / filter");
+        put_and_free(text_of("? help  q quit  w window  %sTab view  s sort  / filter",
+ state->view == STATS ? "Enter select  " : ""));
 }
 
 static void draw_help(void)
@@ -159,6 +190,8 @@ void draw_screen(struct state *state)
             draw_help();
         } else {
             draw_table(state);
+            if (has_selection(state))
+                draw_panel(state);
             draw_footer(state);
         }
     }

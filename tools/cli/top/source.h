@@ -16,15 +16,16 @@ enum {
 /* What has been read so far. */
 struct findings {
     struct status status;
-    struct history *history;
+    struct recent *recent;
     statreg_snapshot *total;
     bool total_is_new;
     double periods[PERIODS_REMEMBERED];
     size_t period_count;
 };
 
+/* As recent_gather. */
 void findings_add_counts(struct findings *findings, const statreg_snapshot *snapshot,
-                         const statreg_snapshot *before);
+                         const statreg_snapshot *before, bool is_one_run);
 void findings_forget_history(struct findings *findings);
 void findings_set_condition(struct findings *findings, enum condition condition,
                             const char *message);

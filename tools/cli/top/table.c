@@ -2,19 +2,22 @@
 #include <curses.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include <statreg/format.h>
 
 #include "common/figure.h"
 #include "common/message.h"
+#include "top/drawing.h"
+#include "top/shorten.h"
 #include "top/state.h"
 #include "top/terminal.h"
 
 enum {
     NARROWEST_NAME = 24,
+    LONG_KEY_PERCENT = 45, /* of the screen, which long keys may take from the figures */
     SHORTEST_TREND = 10,
+    LONGEST_TREND = 20,
     INDENT = 2,
     DEEPEST_INDENT = 32, /* in levels */
     GAP = 1,
@@ -29,16 +32,16 @@ static const struct {
     [NAME] = {"name", 0, 0, true, true, true},
     [VALUE] = {"value", 11, 1, true, false, true},
     [RATE] = {"rate", 11, 2, true, false, true},
-    [TREND] = {"trend", SHORTEST_TREND + 1, 3, true, false, false},
+    [TREND] = {"trend", SHORTEST_TREND + 1, 5, true, false, false},
     [TOTAL] = {"total", 9, 1, false, true, true},
     [TOTAL_PERCENT] = {"%", 7, 4, false, true, false},
     [SELF] = {"self", 9, 2, false, true, true},
     [SELF_PERCENT] = {"%", 7, 5, false, true, false},
     [COUNT] = {"count", 9, 6, true, true, true},
     [MEAN] = {"mean", 9, 7, true, false, true},
-    [P50] = {"p50", 8, 5, true, false, true},
+    [P50] = {"p50", 8, 4, true, false, true},
     [P90] = {"p90", 8, 9, true, false, true},
-    [P99] = {"p99", 8, 4, true, false, true},
+    [P99] = {"p99", 8, 3, true, false, true},
     [MAX] = {"max", 9, 8, true, true, true},
     [THREADS] = {"", 8, 7, false, true, false},
 };
@@ -66,10 +69,14 @@ const char *column_title(enum view view, enum column column)
     return view == STATS && column == NAME ? "key" : columns[column].title;
 }
 
-static struct layout lay_out(enum view view, enum column sorted)
+static struct layout lay_out(const struct state *state)
 {
+    enum view view = state->view;
+    enum column sorted = state->sorts[view].column;
+    int longest = state->frame && view == STATS ? (int)state->frame->longest_key : 0;
+    int names = MAX(MIN(NARROWEST_NAME, COLS / 2), COLS / 3 - 2);
+    int spare = COLS - 1 - MAX(names, MIN(longest, COLS * LONG_KEY_PERCENT / 100));
     struct layout layout = {0};
-    int spare = COLS - 1 - MAX(MIN(NARROWEST_NAME, COLS / 2), COLS / 3 - 2);
 
     for (int rank = 0; rank < COLUMNS; rank++) {
         for (enum column column = VALUE; column < COLUMNS; column++) {
@@ -80,60 +87,25 @@ static struct layout lay_out(enum view view, enum column sorted)
         }
     }
     if (layout.widths[TREND])
-        layout.widths[TREND] += MIN(spare, TREND_LENGTH - SHORTEST_TREND);
+        layout.widths[TREND] += MIN(spare, LONGEST_TREND - SHORTEST_TREND);
     layout.widths[NAME] = COLS - 1;
     for (enum column column = VALUE; column < COLUMNS; column++)
         layout.widths[NAME] -= layout.widths[column];
     return layout;
 }
 
-static void put_right(const char *text, int width)
+static void put_trend(const struct past *past, struct subject subject, int width)
 {
-    int spaces = MAX(width - (int)statreg_write_text(text, NULL), GAP);
-    printw("%*s", spaces, "");
-    put_clipped(text, 0, width - spaces);
-}
-
-/* A figure that is too wide loses its last digits, never its magnitude. */
-static void put_figure(long double value, const char *unit, const char *suffix, int width)
-{
-    char figure[STATREG_FIGURE_SIZE], text[2 * STATREG_FIGURE_SIZE];
-    int room = width - GAP;
-
-    statreg_format_figure(figure, (double)value, unit);
-    const char *symbol = strchr(figure, ' ');
-    int size = snprintf(text, sizeof text, "%s%s", figure, suffix);
-    long double number = symbol ? strtold(figure, NULL) : value;
-    for (int digits = 5; size > room && digits > 0; digits--)
-        size =
-            snprintf(text, sizeof text, "%.*Lg%s%s", digits, number, symbol ? symbol : "", suffix);
-    put_right(text, width);
-}
-
-/* The last digits of a rate would only flicker. */
-static long double rough(long double rate)
-{
-    long double scale = rate == 0 ? 1 : fmaxl(1, powl(10, 2 - floorl(log10l(fabsl(rate)))));
-    return roundl(rate * scale) / scale;
-}
-
-static void put_trend(const struct row *row, int width)
-{
-    static const char *const bars[TREND_LEVELS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    double values[LONGEST_TREND];
+    size_t count = (size_t)(width - GAP - 1);
+    past_values(past, subject, MAIN_CURVE, values, count);
     printw("%*s", GAP + 1, "");
-    use_style(GRAPH);
-    for (int i = TREND_LENGTH - (width - GAP - 1); i < TREND_LENGTH; i++)
-        addstr(bars[row->trend[i]]);
-    use_style(PLAIN);
+    put_columns(values, count, 1);
 }
 
 static void put_row_cell(const struct row *row, const struct statreg_stat *stat, enum column column,
                          int width)
 {
-    if (column == TREND) {
-        put_trend(row, width);
-        return;
-    }
     long double value = row_figure(row, stat, column);
     if (row->ratio) {
         if (column == VALUE || !isnan(value))
@@ -143,7 +115,7 @@ static void put_row_cell(const struct row *row, const struct statreg_stat *stat,
     bool counts = column == COUNT || (column == RATE && has_samples(stat));
     const char *unit = counts ? NULL : stat->options->unit;
     if (column == RATE && !isnan(value))
-        put_figure(rough(value), unit, "/s", width);
+        put_rate(value, unit, width);
     else if (column == VALUE || !isnan(value))
         put_figure(value, unit, "", width);
 }
@@ -164,49 +136,70 @@ static void put_node_cell(const struct statreg_tree_node *node, double whole, en
     }
 }
 
-/* Returns the name's whole width. */
-static size_t put_name(const char *name, size_t depth, size_t pan, int width)
-{
-    char *text = text_of("%*s%s", INDENT * (int)MIN(depth, DEEPEST_INDENT), "", name);
-    size_t whole = statreg_write_text(text, NULL);
-    put_clipped(text, pan, width);
-    free(text);
-    return whole;
-}
+struct line_name {
+    const char *text;
+    size_t depth;
+};
 
-/* Returns the width that its name would need. */
-static size_t draw_line(const struct state *state, const struct layout *layout, int y, size_t index)
+static struct line_name name_of_line(const struct state *state, size_t line)
 {
     const statreg_tree *tree = tree_of(state->frame, state->view);
-    const struct statreg_tree_node *node = tree ? statreg_tree_at(tree, index) : NULL;
-    const struct row *row = &state->frame->rows[node ? 0 : index];
+    size_t index = state->listing.lines[line];
+    if (tree)
+        return (struct line_name){statreg_tree_at(tree, index)->name,
+                                  statreg_tree_at(tree, index)->depth};
+    struct statreg_stat stat;
+    struct subject subject = subject_of(state->frame, &state->frame->rows[index], &stat);
+    if (subject.detail != WHOLE_STAT)
+        return (struct line_name){stat.options->details[subject.detail], 1};
+    return (struct line_name){subject.stat ? stat.key : subject.ratio, 0};
+}
+
+/* Returns the width of the widest. */
+static size_t draw_names(const struct state *state, size_t count, int width)
+{
+    char **names = allocated(calloc(count + 1, sizeof *names));
+    size_t widest = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct line_name name = name_of_line(state, state->first_line + i);
+        names[i] = text_of("%*s%s", INDENT * (int)MIN(name.depth, DEEPEST_INDENT), "", name.text);
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t needed = statreg_write_text(names[i], NULL);
+        widest = MAX(widest, needed);
+        move(FIRST_TABLE_LINE + 1 + (int)i, 0);
+        if (state->view == STATS && !state->pan && needed > (size_t)width)
+            put_shortened(names[i], (const char *const *)names, count, width);
+        else
+            put_clipped(names[i], state->pan, width);
+    }
+    for (size_t i = 0; i < count; i++)
+        free(names[i]);
+    free(names);
+    return widest;
+}
+
+static void draw_cells(const struct state *state, const struct layout *layout, int y, size_t index)
+{
+    const statreg_tree *tree = tree_of(state->frame, state->view);
+    const struct row *row = tree ? NULL : &state->frame->rows[index];
     struct statreg_stat stat = {0};
-    const char *name;
-    size_t depth;
+    struct subject subject = row ? subject_of(state->frame, row, &stat) : (struct subject){0};
 
-    if (node) {
-        name = node->name;
-        depth = node->depth;
-    } else if (row->ratio) {
-        name = row->ratio->key;
-        depth = 0;
-    } else {
-        statreg_snapshot_at(state->frame->total, row->stat, &stat);
-        depth = row->detail != WHOLE_STAT;
-        name = depth ? stat.options->details[row->detail] : stat.key;
-    }
-    move(y, 0);
     int x = layout->widths[NAME];
-    size_t needed = put_name(name, depth, state->pan, x);
-
     for (enum column column = VALUE; column < COLUMNS; x += layout->widths[column++]) {
+        int width = layout->widths[column];
+        if (!width)
+            continue;
         move(y, x);
-        if (layout->widths[column] && node)
-            put_node_cell(node, statreg_tree_at(tree, 0)->total, column, layout->widths[column]);
-        else if (layout->widths[column])
-            put_row_cell(row, &stat, column, layout->widths[column]);
+        if (tree)
+            put_node_cell(statreg_tree_at(tree, index), statreg_tree_at(tree, 0)->total, column,
+                          width);
+        else if (column == TREND)
+            put_trend(&state->moment->past, subject, width);
+        else
+            put_row_cell(row, &stat, column, width);
     }
-    return needed;
 }
 
 static void draw_headings(const struct state *state, const struct layout *layout)
@@ -235,15 +228,22 @@ static void draw_headings(const struct state *state, const struct layout *layout
 void draw_table(struct state *state)
 {
     const struct listing *listing = &state->listing;
-    struct layout layout = lay_out(state->view, state->sorts[state->view].column);
-    size_t shown = MIN((size_t)(LINES - LINES_OF_TRIM), listing->count), widest = 0;
+    struct layout layout = lay_out(state);
+    size_t shown = MIN(table_height(state), listing->count);
 
     draw_headings(state, &layout);
     state->first_line = MIN(state->first_line, listing->count - shown);
-    for (size_t i = 0; i < shown; i++) {
-        size_t needed = draw_line(state, &layout, FIRST_TABLE_LINE + 1 + (int)i,
-                                  listing->lines[state->first_line + i]);
-        widest = MAX(widest, needed);
-    }
+    if (has_selection(state) && state->selected >= state->first_line + shown)
+        state->first_line = state->selected + 1 - shown;
+    if (has_selection(state))
+        state->first_line = MIN(state->first_line, state->selected);
+
+    size_t widest = draw_names(state, shown, layout.widths[NAME]);
     state->furthest_pan = widest - MIN(widest, (size_t)layout.widths[NAME]);
+    for (size_t i = 0; i < shown; i++) {
+        int y = FIRST_TABLE_LINE + 1 + (int)i;
+        draw_cells(state, &layout, y, listing->lines[state->first_line + i]);
+        if (has_selection(state) && state->first_line + i == state->selected)
+            restyle_line(y, layout.widths[NAME], SELECTED);
+    }
 }

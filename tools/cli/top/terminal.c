@@ -28,6 +28,7 @@ static const struct {
     [STRONG] = {A_BOLD, 0},
     [HEADING] = {A_REVERSE, 0},
     [SORTED_HEADING] = {A_REVERSE | A_BOLD, COLOR_CYAN},
+    [SELECTED] = {A_REVERSE, COLOR_CYAN},
     [GRAPH] = {A_NORMAL, COLOR_CYAN},
     [GOOD] = {A_BOLD, COLOR_GREEN},
     [DOUBTFUL] = {A_REVERSE | A_BOLD, COLOR_YELLOW},
@@ -112,6 +113,12 @@ bool terminal_wait(int fd)
 void use_style(enum style style)
 {
     attr_set(styles[style].attributes, (short)(coloured ? styles[style].colour : 0), NULL);
+}
+
+void restyle_line(int y, int width, enum style style)
+{
+    mvchgat(y, 0, width, styles[style].attributes, (short)(coloured ? styles[style].colour : 0),
+            NULL);
 }
 
 void put_clipped(const char *text, size_t skip, int room)

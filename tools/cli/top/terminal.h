@@ -11,6 +11,7 @@ enum style {
     STRONG,
     HEADING,
     SORTED_HEADING,
+    SELECTED,
     GRAPH,
     GOOD,
     DOUBTFUL,
@@ -26,6 +27,8 @@ void terminal_close(void);
 bool terminal_wait(int fd);
 
 void use_style(enum style style);
+/* Of the first `width` columns, which are already written. */
+void restyle_line(int y, int width, enum style style);
 
 /*
  * Writes escaped text at the cursor, in at most `room` columns and never past the line's end. The
