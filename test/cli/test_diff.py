@@ -104,6 +104,28 @@ class Diff(CommandTest):
         self.assertEqual(self.changes(), [
             "! a value 16 17 +6.2%", "! b value 16 13 -18.8%", "! z value -0 1 from 0"])
 
+    def test_self_time_tells_which_timer_grew(self):
+        self.runs("timer step 1000;timer step/solve 6000", "timer step 1000;timer step/solve 9000")
+        self.assertEqual(self.changes("-f", "self"), ["! timer/step/solve self 6 us 9 us +50.0%"])
+        self.assertEqual(self.failing("-f", "self,sum", "-k", "timer/step"), ["timer/step"])
+        self.assertNotIn("self", "".join(self.changes("-f", "all")))
+        self.runs("counter n 1", "counter n 1")
+        self.assertIn("has the figure self", self.refusal("diff", "-f", "self", "a", "b"))
+
+    def test_by_name_a_timer_is_followed_to_another_caller(self):
+        self.runs("counter n 1;timer load/parse 1000;timer step/parse 2000;timer step/x 10",
+                  "counter n 2;timer load/x 10;timer step/parse 1500 2500")
+        self.assertEqual(self.changes("--by-name", "-k", "n", "-k", "timer/parse"), [
+            "! n value 1 2 +100.0%", "! timer/parse sum 3 us 4 us +33.3%",
+            "! timer/parse self 3 us 4 us +33.3%"])
+        self.assertEqual(self.changes("-n", "-k", "timer/x"), [])
+        self.assertEqual(self.changes("-n", "-f", "max", "-k", "*/parse"),
+                         ["! timer/parse max 2 us 2.5 us +25.0%"])
+
+    def test_by_name_recursion_counts_once(self):
+        self.runs("timer f 3000", "timer f/f/f 3000")
+        self.assertEqual(self.changes("-n", "-k", "timer/*"), ["! timer/f count 1 3 +200.0%"])
+
     def test_direction(self):
         self.runs("gauge down 10;gauge negative -10;gauge up 10",
                   "gauge down 5;gauge negative -5;gauge up 15")

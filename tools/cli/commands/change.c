@@ -7,6 +7,7 @@
 #include "common/message.h"
 
 struct comparison {
+    const struct compared_run *before, *after;
     const struct criteria *criteria;
     change_visitor *visit;
     void *context;
@@ -83,6 +84,13 @@ static void compare_details(const struct comparison *comparison, struct change *
     free(details);
 }
 
+/* The tree leaves out a timer that took no time. */
+static double self_time_in(const struct compared_run *run, const char *key)
+{
+    struct statreg_stat stat;
+    return statreg_snapshot_find(run->self_times, key, &stat) == 0 ? stat.real : 0;
+}
+
 static void compare_stats(const struct comparison *comparison, const struct statreg_stat *before,
                           const struct statreg_stat *after)
 {
@@ -103,7 +111,7 @@ static void compare_stats(const struct comparison *comparison, const struct stat
     }
 
     uint64_t figures =
-        criteria->figures ? criteria->figures : statreg_kind_get_info(after->kind)->main_figures;
+        criteria->main_figures ? statreg_kind_get_info(after->kind)->main_figures : criteria->figures;
     for (size_t i = 0; i < comparison->measures.count; i++)
         if (figures & STATREG_FIGURE_BIT(change.figure = comparison->measures.figures[i]))
             compare_figure(comparison, &change, statreg_stat_figure(before, change.figure),
@@ -111,17 +119,23 @@ static void compare_stats(const struct comparison *comparison, const struct stat
     if (figures & STATREG_FIGURE_BIT(STATREG_FIGURE_VALUE) &&
         (before->options->detail_count || after->options->detail_count))
         compare_details(comparison, &change);
+    if (criteria->self_time && after->kind == STATREG_TIMER) {
+        change.figure = STATREG_FIGURE_SUM;
+        change.is_self_time = true;
+        compare_figure(comparison, &change, self_time_in(comparison->before, before->key),
+                       self_time_in(comparison->after, after->key));
+    }
 }
 
-void visit_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+void visit_changes(const struct compared_run *before, const struct compared_run *after,
                    const struct criteria *criteria, change_visitor *visit, void *context)
 {
-    const struct comparison comparison = {criteria, visit, context, list_measures()};
+    const struct comparison comparison = {before, after, criteria, visit, context, list_measures()};
 
     for (size_t i = 0, j = 0;;) {
         struct statreg_stat old, new;
-        bool has_old = statreg_snapshot_at(before, i, &old) == 0;
-        bool has_new = statreg_snapshot_at(after, j, &new) == 0;
+        bool has_old = statreg_snapshot_at(before->stats, i, &old) == 0;
+        bool has_new = statreg_snapshot_at(after->stats, j, &new) == 0;
         if (!has_old && !has_new)
             return;
         int order = !has_old ? 1 : !has_new ? -1 : strcmp(old.key, new.key);

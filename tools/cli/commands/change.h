@@ -11,11 +11,18 @@ enum direction {
 };
 
 struct criteria {
-    uint64_t figures; /* a set; if empty, each kind's main ones */
+    uint64_t figures; /* a set */
+    bool main_figures; /* each kind's, instead */
+    bool self_time; /* of timers, as well */
     double threshold; /* in percent of the figure before */
     double tolerance; /* in the figure's own unit */
     enum direction direction;
     bool allow_added, allow_removed;
+};
+
+struct compared_run {
+    statreg_snapshot *stats;
+    statreg_snapshot *self_times; /* NULL unless the criteria ask for them */
 };
 
 enum change_type {
@@ -33,6 +40,7 @@ struct change {
 
     /* FIGURE_CHANGED */
     enum statreg_figure figure;
+    bool is_self_time; /* the figure is then the sum, of which it is a part */
     const char *detail; /* or NULL */
     long double from, to;
 };
@@ -43,11 +51,11 @@ double change_percent(const struct change *change);
 typedef void change_visitor(void *context, const struct change *change);
 
 /* Visits the changes in the order of the keys. */
-void visit_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+void visit_changes(const struct compared_run *before, const struct compared_run *after,
                    const struct criteria *criteria, change_visitor *visit, void *context);
 
 /* Returns whether any change fails. `brief` lists only those. An empty table is left out. */
-bool print_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+bool print_changes(const struct compared_run *before, const struct compared_run *after,
                    const struct criteria *criteria, bool brief);
 
 #endif

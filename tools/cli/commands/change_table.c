@@ -94,7 +94,7 @@ static void add_figure(struct change_table *table, const struct change *change)
     add_change_row(table, change->fails,
                    (const char *[]){
                        flat_key ? flat_key : change->after->key,
-                       statreg_figure_get_info(change->figure)->name,
+                       change->is_self_time ? "self" : statreg_figure_get_info(change->figure)->name,
                        spell_figure(from, change, change->before, change->from),
                        spell_figure(to, change, change->after, change->to),
                        spell_percent(percent, change),
@@ -133,7 +133,7 @@ static void add_change(void *context, const struct change *change)
                        });
 }
 
-bool print_changes(const statreg_snapshot *before, const statreg_snapshot *after,
+bool print_changes(const struct compared_run *before, const struct compared_run *after,
                    const struct criteria *criteria, bool brief)
 {
     static const char *const headings[] = {"key", "figure", "before", "after", "change"};

@@ -4,6 +4,7 @@
 
 #include "commands/change.h"
 #include "commands/command.h"
+#include "commands/timers.h"
 #include "common/arguments.h"
 #include "common/message.h"
 
@@ -20,7 +21,10 @@ static const char diff_help[] =
     "  -d, --direction=WAY    only a move up, or down, fails; the default is both\n"
     "  -f, --figure=LIST      compare these, not each kind's telling figures: all,\n"
     "                         or any of value, count, sum, mean, stddev, min, p50,\n"
-    "                         p90, p99, p999, max, warmups, work and rate\n"
+    "                         p90, p99, p999, max, warmups, work, rate and\n"
+    "                         self, a timer's time less that of its children\n"
+    "  -n, --by-name          compare timers by name, wherever they ran, and also\n"
+    "                         by self time\n"
     FILTER_HELP
     "      --allow-added      a key that came does not fail\n"
     "      --allow-removed    a key that went does not fail\n"
@@ -37,14 +41,16 @@ struct diff_request {
     struct criteria criteria;
     struct filter filter;
     uint64_t named_figures;
-    bool brief;
+    bool names_self_time, by_name, brief;
 };
 
 static void figures_argument(struct diff_request *request, char *list)
 {
     for (const char *name; (name = strsep(&list, ","));) {
         enum statreg_figure figure;
-        if (figure_argument("--figure", name, "all", &figure))
+        if (strcmp(name, "self") == 0)
+            request->names_self_time = true;
+        else if (figure_argument("--figure", name, "all", &figure))
             request->named_figures |= STATREG_FIGURE_BIT(figure);
         else
             request->criteria.figures = UINT64_MAX;
@@ -68,6 +74,7 @@ static void read_diff_options(struct diff_request *request, int argc, char **arg
         {"tolerance", required_argument, NULL, 'T'},
         {"direction", required_argument, NULL, 'd'},
         {"figure", required_argument, NULL, 'f'},
+        {"by-name", no_argument, NULL, 'n'},
         {"key", required_argument, NULL, 'k'},
         {"allow-added", no_argument, NULL, ALLOW_ADDED},
         {"allow-removed", no_argument, NULL, ALLOW_REMOVED},
@@ -77,7 +84,7 @@ static void read_diff_options(struct diff_request *request, int argc, char **arg
     };
     struct criteria *criteria = &request->criteria;
     for (int option;
-         (option = next_option(argc, argv, ":t:T:d:f:k:qh", options, diff_help)) != -1;) {
+         (option = next_option(argc, argv, ":t:T:d:f:nk:qh", options, diff_help)) != -1;) {
         switch (option) {
         case 't':
             criteria->threshold = percent_argument(optarg);
@@ -91,6 +98,9 @@ static void read_diff_options(struct diff_request *request, int argc, char **arg
             break;
         case 'f':
             figures_argument(request, optarg);
+            break;
+        case 'n':
+            request->by_name = true;
             break;
         case 'k':
             filter_add(&request->filter, optarg);
@@ -106,6 +116,9 @@ static void read_diff_options(struct diff_request *request, int argc, char **arg
             break;
         }
     }
+    criteria->main_figures = !criteria->figures && !request->names_self_time;
+    criteria->self_time = request->names_self_time ||
+        (request->by_name && (criteria->main_figures || criteria->figures == UINT64_MAX));
     expect_operands(argc, argv, 2, 2, "file");
     expect_one_standard_input(argv + optind, 2);
 }
@@ -128,6 +141,15 @@ static uint64_t figures_in(const statreg_snapshot *snapshot)
     return figures;
 }
 
+static bool has_timer(const statreg_snapshot *snapshot)
+{
+    struct statreg_stat stat;
+    for (size_t i = 0; statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        if (stat.kind == STATREG_TIMER)
+            return true;
+    return false;
+}
+
 /* A slip in a pattern or a figure is refused, as it would make a check that always passes. */
 static bool choose_stats(statreg_snapshot *before, statreg_snapshot *after,
                          const struct diff_request *request)
@@ -143,10 +165,24 @@ static bool choose_stats(statreg_snapshot *before, statreg_snapshot *after,
     uint64_t present = figures_in(before) | figures_in(after);
     if (!present && filter->count)
         return complain("the patterns leave no key to compare");
+    if (request->names_self_time && !has_timer(before) && !has_timer(after))
+        return complain("none of the stats to compare has the figure self");
     uint64_t missing = request->named_figures & ~present;
     return !missing ||
            complain("none of the stats to compare has the figure %s",
                     statreg_figure_get_info((enum statreg_figure)__builtin_ctzll(missing))->name);
+}
+
+/* Self times come from the whole tree, whichever of its timers the patterns then leave out. */
+static bool read_compared_run(struct compared_run *run, const char *operand,
+                              const struct diff_request *request)
+{
+    if (!(run->stats = read_input(operand, NULL, NULL)))
+        return false;
+    if (request->criteria.self_time)
+        run->self_times =
+            self_times_new(run->stats, request->by_name ? STATREG_BY_NAME : STATREG_BY_PATH);
+    return !request->by_name || group_timers_by_name(run->stats);
 }
 
 int diff_main(int argc, char **argv)
@@ -154,13 +190,16 @@ int diff_main(int argc, char **argv)
     static struct diff_request request;
     read_diff_options(&request, argc, argv);
 
-    statreg_snapshot *before = read_input(argv[optind], NULL, NULL);
-    statreg_snapshot *after = before ? read_input(argv[optind + 1], NULL, NULL) : NULL;
+    struct compared_run before = {0}, after = {0};
     int status = EXIT_TROUBLE;
-    if (after && choose_stats(before, after, &request))
-        status = print_changes(before, after, &request.criteria, request.brief) ? EXIT_DIFFERENT
-                                                                                : EXIT_SUCCESS;
-    statreg_snapshot_free(before);
-    statreg_snapshot_free(after);
+    if (read_compared_run(&before, argv[optind], &request) &&
+        read_compared_run(&after, argv[optind + 1], &request) &&
+        choose_stats(before.stats, after.stats, &request))
+        status = print_changes(&before, &after, &request.criteria, request.brief) ? EXIT_DIFFERENT
+                                                                                  : EXIT_SUCCESS;
+    statreg_snapshot_free(before.stats);
+    statreg_snapshot_free(before.self_times);
+    statreg_snapshot_free(after.stats);
+    statreg_snapshot_free(after.self_times);
     return status;
 }

@@ -12,6 +12,7 @@ cli_sources += files(
   'run.c',
   'serve.c',
   'show.c',
+  'timers.c',
   'top.c',
   'trace.c',
   'where.c',

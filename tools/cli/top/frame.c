@@ -8,6 +8,15 @@
 #include "common/figure.h"
 #include "common/message.h"
 
+/* The bound on an unknown maximum lies in that bucket, and is then as near as a quantile is. */
+static bool has_narrow_last_bucket(const struct statreg_stat *stat)
+{
+    size_t last = stat->first_bin + stat->bin_count;
+    while (last > stat->first_bin && !statreg_stat_bin(stat, last))
+        last--;
+    return last > 0 && (double)statreg_stat_bucket_bound(stat, last - 1) >= 0.97 * (double)stat->max;
+}
+
 static struct statreg_stat stat_in_window(const statreg_snapshot *window,
                                           const struct statreg_stat *whole)
 {
@@ -19,8 +28,7 @@ static struct statreg_stat stat_in_window(const statreg_snapshot *window,
         stat.value = whole->value;
         stat.real = whole->real;
     }
-    /* This bound lies in the greatest sample's bucket, so it is as near as a quantile is. */
-    if (has_buckets(&stat) && !stat.options->bound_count)
+    if (stat.unknown.max && has_buckets(&stat) && has_narrow_last_bucket(&stat))
         stat.unknown.max = false;
     return stat;
 }
