@@ -38,6 +38,15 @@ def detailed(**details):
             "details": [{"name": name, "value": value} for name, value in details.items()]}
 
 
+def histogram(*counts):
+    """Its buckets end at 10, 100 and 1000 ms, and each sample is at the end of its bucket."""
+    samples = [10 ** (i + 1) for i, count in enumerate(counts) for _ in range(count)]
+    return {"kind": "histogram", "unit": "ms", "bounds": [10, 100, 1000], "count": len(samples),
+            "sum": sum(samples), "min": samples[0], "max": samples[-1],
+            "buckets": [{"index": i, "le": 10 ** (i + 1), "count": count}
+                        for i, count in enumerate(counts) if count]}
+
+
 def cache(hits, misses):
     return {"hits": {"kind": "counter", "value": hits, "ratio": "rate = hits / (hits + misses)"},
             "misses": misses}

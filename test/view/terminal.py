@@ -59,6 +59,14 @@ class TopTest(CommandTest):
         return self.until(
             lambda screen: all(text in "\n".join(rows(screen)) for text in texts), texts)
 
+    def see_windows(self, latest, whole):
+        """In the shortest window, which is the one that is chosen, and in the whole run."""
+        self.see("[1s]", *latest)
+        self.press("W")
+        screen = self.see("[all]", *whole)
+        self.press("w")
+        return screen
+
     def see_names(self, *names):
         return self.until(lambda screen: names == tuple(
             line.split()[0] for line in screen.splitlines()[3:-1] if line), names)

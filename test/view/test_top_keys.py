@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from command import wait_for
-from snapshots import cache, detailed, gauge, interval, replace, snapshot
+from snapshots import append, cache, detailed, gauge, histogram, interval, replace, snapshot
 from terminal import TopTest
 
 
@@ -31,10 +31,13 @@ class Table(TopTest):
         self.see("key↑ value rate trend count mean p50 p90 p99 max", "huge 9.2234e+18", "load 0.25",
                  "read 3.4 MiB", "void NaN", "wait 5.05 s 100 50.5 ms 50 ms 90 ms 99 ms 100 ms")
 
-    def test_ratios_come_first_with_their_latest_value(self):
+    def test_ratios_come_first_and_are_of_the_window(self):
         replace("s", interval(0, 1, cache(1, 0)) + interval(1, 2, cache(9, 90)))
         self.top("s", width=160)
-        self.see("rate 0.1 0.0909091")
+        self.see("rate 0.1 █▂")
+        self.press("W")
+        self.see("rate 0.0909091")
+        self.press("w")
         self.see_names("rate", "hits", "misses")
         self.press("/", "rat", "Enter")
         self.see_names("rate")
@@ -45,8 +48,8 @@ class Table(TopTest):
                 + interval(1, 2, {"a": 5, "b": 1, "c": 30, "d": gauge(40)}))
         self.top("s")
         for key, heading, names in [("", "key↑", "abcd"), ("r", "key↓", "dcba"),
-                                    ("s", "value↓", "bdca"), (">", "rate↓", "cabd"),
-                                    ("r", "rate↑", "bacd"), ("<", "value↓", "bdca")]:
+                                    ("s", "value↓", "bdca"), (">", "rate↓", "bcad"),
+                                    ("r", "rate↑", "acbd"), ("<", "value↓", "bdca")]:
             self.press(key)
             self.see(heading)
             self.see_names(*names)
@@ -119,7 +122,7 @@ class Table(TopTest):
         replace("s", snapshot(0, 1, {"a": 1}))
         self.top("s", width=80)
         self.press("?")
-        self.see("r reverse the order", "that the input covers.")
+        self.see("r reverse the order", "a second as its rate.")
         self.press("q")
         self.see_names("a")
 
@@ -136,7 +139,72 @@ class Table(TopTest):
         self.press("s")
         self.see("value↓", "a 1 1/s")
         self.press("p")
-        self.see("live", "a 4 3/s")
+        self.see("live", "a 4 2/s")
+
+
+class Windows(TopTest):
+    def write_a_slowdown(self):
+        replace("s", "".join(
+            snapshot(0, i, {"wait": histogram(100 * min(i, 90), 0, max(i - 90, 0))})
+            for i in range(1, 101)))
+
+    def test_every_figure_is_of_the_window_that_is_named(self):
+        self.write_a_slowdown()
+        self.top("s", width=80)
+        self.see("last 10 s", "[10s]", "wait 10 s 1/s █▂▂▂▂▂▂▂▂▂▂ 1 s 1 s\n")
+        for key, texts in [("w", ["last 60 s", "wait 60 s 83.5/s", "10 ms 10 ms"]),
+                           ("w", ["last 100 s", "[5m]"]), ("w", ["whole run, 100 s", "90.1/s"]),
+                           ("w", ["last 1 s", "wait 1 s 1/s"]), ("p", ["PAUSED"]),
+                           ("W", ["whole run", "wait 100 s"])]:
+            self.press(key)
+            self.see(*texts)
+
+    def test_timers_are_of_the_window_too(self):
+        def step(ns):
+            return {"timer/step": {"kind": "timer", "count": 1, "sum": ns, "min": ns, "max": ns}}
+        replace("s", interval(0, 10, step(9000)) + interval(10, 20, step(2000)))
+        self.top("s")
+        self.press("Tab")
+        self.see("step 2 us 100.0%")
+
+    def test_a_histogram_s_history_and_distribution(self):
+        self.write_a_slowdown()
+        self.top("s", width=80)
+        self.see("wait")
+        self.press("Enter")
+        self.see("─ wait ─", "count 10 mean 1 s", "\np99 1 s ┤", "\np50 1 s ┤", "≤ 1 s 100.0% █",
+                 "rate 100/s ┤" + "▄" * 18 + "\n", "history of 28 s")
+        self.press("w")
+        self.see("≤ 10 ms 99.8% █", "≤ 100 ms\n", "≤ 1 s 0.2% ▏")
+        for columns, lines, text in [(40, 13, "history of 21 s"), (25, 6, "1-1 of 1")]:
+            self.tmux("resize-window", f"-x{columns}", f"-y{lines}")
+            self.see(text)
+
+    def test_the_selection_moves_and_stays_with_its_key(self):
+        replace("s", interval(0, 1, {"a": 9, "b": detailed(x=1, y=3), **cache(1, 1)}))
+        self.top("s")
+        self.see("misses")
+        self.press("s", "Enter")
+        self.see("─ rate ─", "ratio 0.5 numerator 1 denominator 2")
+        self.press("j", "Down")
+        self.see("─ b ─", "y 75.0% █", "x 25.0% █")
+        append("s", interval(1, 2, {"a": 0, "b": detailed(x=20, y=0), **cache(1, 1)}))
+        self.see("─ b ─", "x 87.5% █")
+        self.press("j")
+        self.see("─ b/x ─", "rate 20/s ┤")
+        self.press("Escape")
+        self.see_names("rate", "b", "x", "y", "a", "hits", "misses")
+
+    def test_keys_that_differ_only_in_a_label_are_told_apart(self):
+        replace("s", snapshot(0, 1, {
+            f'http_server/requests_completed{{code="{code}",service="checkout-frontend",'
+            f'zone="europe-west1-{zone}"}}': {
+                "kind": "counter", "value": 1, "name": "http_server/requests_completed", "labels": {
+                    "code": code, "service": "checkout-frontend", "zone": f"europe-west1-{zone}"}}
+            for code in ("200", "201") for zone in "bc"}))
+        self.top("s", width=80)
+        self.assertRegex(self.see("1-4 of 4"), "".join(
+            rf"\nhttp\S*{code}\S*west1-{zone}.*" for code in (200, 201) for zone in "bc"))
 
 
 class Terminal(TopTest):

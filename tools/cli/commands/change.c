@@ -110,8 +110,8 @@ static void compare_stats(const struct comparison *comparison, const struct stat
         return;
     }
 
-    uint64_t figures =
-        criteria->main_figures ? statreg_kind_get_info(after->kind)->main_figures : criteria->figures;
+    uint64_t figures = criteria->main_figures ? statreg_kind_get_info(after->kind)->main_figures
+                                              : criteria->figures;
     for (size_t i = 0; i < comparison->measures.count; i++)
         if (figures & STATREG_FIGURE_BIT(change.figure = comparison->measures.figures[i]))
             compare_figure(comparison, &change, statreg_stat_figure(before, change.figure),

@@ -11,11 +11,11 @@ enum direction {
 };
 
 struct criteria {
-    uint64_t figures; /* a set */
+    uint64_t figures;  /* a set */
     bool main_figures; /* each kind's, instead */
-    bool self_time; /* of timers, as well */
-    double threshold; /* in percent of the figure before */
-    double tolerance; /* in the figure's own unit */
+    bool self_time;    /* of timers, as well */
+    double threshold;  /* in percent of the figure before */
+    double tolerance;  /* in the figure's own unit */
     enum direction direction;
     bool allow_added, allow_removed;
 };
@@ -40,7 +40,7 @@ struct change {
 
     /* FIGURE_CHANGED */
     enum statreg_figure figure;
-    bool is_self_time; /* the figure is then the sum, of which it is a part */
+    bool is_self_time;  /* the figure is then the sum, of which it is a part */
     const char *detail; /* or NULL */
     long double from, to;
 };

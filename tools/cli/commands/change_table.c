@@ -91,14 +91,15 @@ static void add_figure(struct change_table *table, const struct change *change)
 {
     char from[STATREG_FIGURE_SIZE], to[STATREG_FIGURE_SIZE], percent[STATREG_FIGURE_SIZE];
     char *flat_key = change->detail ? text_of("%s/%s", change->after->key, change->detail) : NULL;
-    add_change_row(table, change->fails,
-                   (const char *[]){
-                       flat_key ? flat_key : change->after->key,
-                       change->is_self_time ? "self" : statreg_figure_get_info(change->figure)->name,
-                       spell_figure(from, change, change->before, change->from),
-                       spell_figure(to, change, change->after, change->to),
-                       spell_percent(percent, change),
-                   });
+    add_change_row(
+        table, change->fails,
+        (const char *[]){
+            flat_key ? flat_key : change->after->key,
+            change->is_self_time ? "self" : statreg_figure_get_info(change->figure)->name,
+            spell_figure(from, change, change->before, change->from),
+            spell_figure(to, change, change->after, change->to),
+            spell_percent(percent, change),
+        });
     free(flat_key);
 }
 

@@ -117,7 +117,8 @@ static void read_diff_options(struct diff_request *request, int argc, char **arg
         }
     }
     criteria->main_figures = !criteria->figures && !request->names_self_time;
-    criteria->self_time = request->names_self_time ||
+    criteria->self_time =
+        request->names_self_time ||
         (request->by_name && (criteria->main_figures || criteria->figures == UINT64_MAX));
     expect_operands(argc, argv, 2, 2, "file");
     expect_one_standard_input(argv + optind, 2);

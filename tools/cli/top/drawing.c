@@ -8,8 +8,6 @@
 
 #include <statreg/format.h>
 
-#include "top/terminal.h"
-
 enum {
     EIGHTHS = 8
 };
@@ -58,16 +56,18 @@ static int column_height(double value, struct scale scale, int lines)
     /* Halved, so that the distance between any two is finite. */
     double range = scale.high / 2 - scale.low / 2;
     double fraction = range > 0 ? (value / 2 - scale.low / 2) / range : 0;
-    return isfinite(value) ? 1 + (int)ceil(fraction * (EIGHTHS * lines - 1)) : 0;
+    /* A chart ends level with its scale's top mark, which keeps it clear of the one above. */
+    int most = EIGHTHS * lines - (lines > 1 ? EIGHTHS / 2 : 0);
+    return isfinite(value) ? 1 + (int)ceil(fraction * (most - 1)) : 0;
 }
 
-void put_columns(const double *values, size_t count, int height)
+void put_columns(const double *values, size_t count, int height, enum style style)
 {
     static const char *const blocks[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     struct scale scale = scale_of(values, count);
     int top = getcury(stdscr), left = getcurx(stdscr);
 
-    use_style(GRAPH);
+    use_style(style);
     for (int line = 0; line < height; line++) {
         move(top + line, left);
         for (size_t i = 0; i < count; i++) {

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_DRAWING_H
 #define CLI_TOP_DRAWING_H
 
-#include <stddef.h>
+#include "top/terminal.h"
 
 /* Each is set to the right of `width` columns, and leaves at least the first of them blank. */
 void put_right(const char *text, int width);
@@ -17,7 +17,7 @@ struct scale {
 
 struct scale scale_of(const double *values, size_t count);
 /* A column for each finite value, in `height` lines from the cursor's downwards. */
-void put_columns(const double *values, size_t count, int height);
+void put_columns(const double *values, size_t count, int height, enum style style);
 /* A bar that fills this fraction of `width` columns. Only 0 leaves no mark. */
 void put_bar(double fraction, int width);
 

@@ -14,7 +14,8 @@ static bool has_narrow_last_bucket(const struct statreg_stat *stat)
     size_t last = stat->first_bin + stat->bin_count;
     while (last > stat->first_bin && !statreg_stat_bin(stat, last))
         last--;
-    return last > 0 && (double)statreg_stat_bucket_bound(stat, last - 1) >= 0.97 * (double)stat->max;
+    return last > 0 &&
+           (double)statreg_stat_bucket_bound(stat, last - 1) >= 0.97 * (double)stat->max;
 }
 
 static struct statreg_stat stat_in_window(const statreg_snapshot *window,

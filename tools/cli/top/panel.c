@@ -22,6 +22,8 @@ enum {
     PERCENT_WIDTH = 7,
 };
 
+static const enum style curve_styles[CURVES] = {GRAPH, TYPICAL_GRAPH, TAIL_GRAPH};
+
 struct area {
     int y, x, height, width;
 };
@@ -139,7 +141,7 @@ static void draw_curve(const struct past *past, struct subject subject, enum cur
         use_style(PLAIN);
     }
     move(area.y, area.x);
-    put_columns(values, (size_t)area.width, area.height);
+    put_columns(values, (size_t)area.width, area.height, curve_styles[curve]);
 }
 
 static void draw_history(const struct past *past, struct subject subject, struct area area)
@@ -226,7 +228,8 @@ static void draw_distribution(const struct statreg_stat *stat, struct area area)
 {
     size_t most = (size_t)area.height;
     struct panel_bar *bars = allocated(calloc(most + stat->options->detail_count, sizeof *bars));
-    size_t count = has_buckets(stat) ? gather_buckets(stat, bars, most) : gather_details(stat, bars);
+    size_t count =
+        has_buckets(stat) ? gather_buckets(stat, bars, most) : gather_details(stat, bars);
     double whole = 0, greatest = 0;
     for (size_t i = 0; i < count; i++) {
         whole += bars[i].amount;

@@ -76,7 +76,8 @@ static bool totals_go_on(const struct statreg_snapshot_info *now,
     return grown > 0 && passed < 2 * grown && fabs(passed - grown) < 0.05 + grown / 1000;
 }
 
-/* A subtraction takes a total that fell for a restart, but within one run the program lowered it. */
+/* A subtraction takes a total that fell for a restart, but within one run the program lowered it.
+ */
 static void gather_difference(statreg_builder *gathered, struct statreg_stat now,
                               const struct statreg_stat *old)
 {

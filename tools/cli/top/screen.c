@@ -163,7 +163,7 @@ static void draw_footer(const struct state *state)
     use_style(FAINT);
     if (!state->typing)
         put_and_free(text_of("? help  q quit  w window  %sTab view  s sort  / filter",
- state->view == STATS ? "Enter select  " : ""));
+                             state->view == STATS ? "Enter select  " : ""));
 }
 
 static void draw_help(void)

@@ -41,20 +41,27 @@ static size_t split_letters(const char *text, struct letter *letters)
     return count;
 }
 
+static size_t start_of_word(const struct letter *letters, size_t index)
+{
+    while (index > 0 && !letters[index - 1].is_separator)
+        index--;
+    return index;
+}
+
 static void favour_fork(struct letter *letters, size_t count, size_t byte)
 {
     size_t fork = 0;
     while (fork + 1 < count && letters[fork].end <= byte)
         fork++;
-    size_t first = fork, last = fork;
-    while (first > 0 && !letters[first - 1].is_separator)
-        first--;
+    size_t first = start_of_word(letters, fork), last = fork, before = first;
     while (last + 1 < count && !letters[last].is_separator)
         last++;
-    for (size_t i = 0; i < count; i++) {
+    /* The word before a label's value is its name. */
+    while (before > 0 && letters[before - 1].is_separator)
+        before--;
+    for (size_t i = start_of_word(letters, before); i <= last; i++) {
         size_t distance = i < fork ? fork - i : i - fork;
-        size_t cost = i >= first && i <= last ? distance : OTHER_WORD_COST + 2 * distance;
-        letters[i].cost = MIN(letters[i].cost, cost);
+        letters[i].cost = MIN(letters[i].cost, distance + (i < first ? OTHER_WORD_COST : 0));
     }
 }
 

@@ -100,7 +100,7 @@ static void put_trend(const struct past *past, struct subject subject, int width
     size_t count = (size_t)(width - GAP - 1);
     past_values(past, subject, MAIN_CURVE, values, count);
     printw("%*s", GAP + 1, "");
-    put_columns(values, count, 1);
+    put_columns(values, count, 1, GRAPH);
 }
 
 static void put_row_cell(const struct row *row, const struct statreg_stat *stat, enum column column,

@@ -13,6 +13,8 @@ enum style {
     SORTED_HEADING,
     SELECTED,
     GRAPH,
+    TYPICAL_GRAPH,
+    TAIL_GRAPH,
     GOOD,
     DOUBTFUL,
     BAD,
