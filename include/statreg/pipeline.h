@@ -6,6 +6,9 @@
  *
  * Outputs get P = E and O = M. Empty inputs and back edges count in none of these. The figures are
  * labelled stats named pipeline/..., and the recorder shows calls as spans and packets as arrows.
+ *
+ * A packet also has a timestamp: a number, in any unit, by which a trace follows it. A call has
+ * that of its first input that counts, or else S, and gives it to its outputs.
  */
 #ifndef STATREG_PIPELINE_H
 #define STATREG_PIPELINE_H
@@ -56,7 +59,10 @@ struct statreg_pipeline_options {
     int64_t bucket_width STATREG_OPTIONAL_;
     size_t bucket_count STATREG_OPTIONAL_;
 
-    uint64_t reserved[4] STATREG_OPTIONAL_;
+    /* Leaves out the stream, input and output latencies: they have no keys, and cost nothing. */
+    bool no_latencies STATREG_OPTIONAL_;
+
+    uint64_t reserved[3] STATREG_OPTIONAL_;
 };
 
 typedef struct statreg_pipeline statreg_pipeline;
@@ -67,7 +73,10 @@ typedef struct statreg_pipeline statreg_pipeline;
  */
 STATREG_API statreg_pipeline *statreg_pipeline_new(statreg_registry *registry, const char *name,
                                                    const struct statreg_pipeline_options *options);
-/* Releases its keys. Free a pipeline after its last use, and before its registry. */
+/*
+ * Releases its keys, which locks; while a trace log is open it also publishes. Free a pipeline
+ * after its last use, and before its registry.
+ */
 STATREG_API void statreg_pipeline_free(statreg_pipeline *pipeline);
 /* Counts from 1 and is never repeated in a process; 0 for NULL. It is the keys' label `id`. */
 STATREG_API uint64_t statreg_pipeline_id(const statreg_pipeline *pipeline);
@@ -84,7 +93,7 @@ STATREG_API int statreg_pipeline_reset(statreg_pipeline *pipeline);
 
 /* Plain data that travels with a packet. The members are private; zeroed, it is an empty input. */
 typedef struct statreg_stamp {
-    uint64_t produced_, origin_, arrow_, stream_;
+    uint64_t produced_, origin_, arrow_, timestamp_;
 } statreg_stamp;
 
 /* Plain data that one thread at a time may use. The members are private. */
@@ -92,7 +101,7 @@ typedef struct statreg_call {
     statreg_pipeline *pipeline_;
     uint64_t start_, end_, origin_;
     uint32_t node_, thread_, interval_, flags_;
-    uint64_t reserved[2];
+    uint64_t timestamp_, hold_;
 } statreg_call;
 
 /*
@@ -108,6 +117,8 @@ STATREG_API statreg_call statreg_call_begin(statreg_pipeline *pipeline, size_t n
 /* These begin a node's setting up and its tearing down. The latest duration of each is kept. */
 STATREG_API statreg_call statreg_call_begin_open(statreg_pipeline *pipeline, size_t node);
 STATREG_API statreg_call statreg_call_begin_close(statreg_pipeline *pipeline, size_t node);
+/* Gives the call, and the outputs that it stamps from now on, another timestamp. */
+STATREG_API void statreg_call_set_timestamp(statreg_call *call, int64_t timestamp);
 /*
  * A call that is never ended counts as dropped. Ending one again is a misuse, so end only one copy
  * of it: a second may pass for the end of another call.
@@ -116,8 +127,19 @@ STATREG_API void statreg_call_end(statreg_call *call);
 
 /* Stamps one packet, for all of the stream's consumers. Before the call's end, P is the present. */
 STATREG_API statreg_stamp statreg_call_output(const statreg_call *call, size_t stream);
-/* Stamps a packet that enters now, on a stream that has no producer. */
+/* Stamps a packet that enters now, on a stream that has no producer. Its timestamp is the time. */
 STATREG_API statreg_stamp statreg_pipeline_feed(statreg_pipeline *pipeline, size_t stream);
+/* The same for one whose P and O are `captured_ns`, by statreg_now's clock. */
+STATREG_API statreg_stamp statreg_pipeline_feed_at(statreg_pipeline *pipeline, size_t stream,
+                                                   uint64_t captured_ns, int64_t timestamp);
+
+/*
+ * Instants for the trace, which change no figure: a packet has joined the queue of the node's input
+ * of that index, which now holds `length`; and the node has all that it needs for a call.
+ */
+STATREG_API void statreg_pipeline_queued(statreg_pipeline *pipeline, size_t node, size_t input,
+                                         statreg_stamp stamp, size_t length);
+STATREG_API void statreg_pipeline_ready(statreg_pipeline *pipeline, size_t node);
 
 /*
  * For packets that cannot carry a stamp: a stream keeps the last `history` that were put. Find
@@ -128,7 +150,10 @@ STATREG_API void statreg_stamp_put(statreg_pipeline *pipeline, size_t stream, in
 STATREG_API statreg_stamp statreg_stamp_find(statreg_pipeline *pipeline, size_t stream,
                                              int64_t timestamp);
 
-/* One node since the last reset. Times are in ns, and a figure that has too few samples is NaN. */
+/*
+ * One node since the last reset. Times are in ns, and a figure that has too few samples is NaN.
+ * With `no_latencies`, the latencies have no samples and an empty key.
+ */
 struct statreg_node_report {
     const char *name;
     uint64_t calls; /* completed + dropped; like `completed`, it never falls between resets */

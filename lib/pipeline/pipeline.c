@@ -8,7 +8,9 @@
 
 #include "base/error.h"
 #include "export/number.h"
+#include "pipeline/logbook.h"
 #include "registry/registry.h"
+#include "trace/recorder.h"
 
 enum label {
     PIPELINE,
@@ -69,10 +71,6 @@ static void open_node(struct opener *opener, struct srg_stage *node)
              "From a call's start to its end");
     open_key(opener, &node->spread.handle, STATREG_STDDEV, "pipeline/spread",
              "The runtime, with its variance");
-    open_key(opener, &node->input_latency.handle, STATREG_HISTOGRAM, "pipeline/input_latency",
-             "From the oldest input's origin to a call's start");
-    open_key(opener, &node->output_latency.handle, STATREG_HISTOGRAM, "pipeline/output_latency",
-             "From the oldest input's origin to a call's end");
     open_key(opener, &node->open_time.handle, STATREG_GAUGE, "pipeline/open_time",
              "How long the node took to open");
     open_key(opener, &node->close_time.handle, STATREG_GAUGE, "pipeline/close_time",
@@ -81,7 +79,13 @@ static void open_node(struct opener *opener, struct srg_stage *node)
         !(node->thread_gauge = statreg_watch_new(opener->registry, "pipeline/threads", &threads,
                                                  count_threads, node)))
         opener->error = statreg_last_error_code();
+    if (!node->pipeline->has_latencies)
+        return;
 
+    open_key(opener, &node->input_latency.handle, STATREG_HISTOGRAM, "pipeline/input_latency",
+             "From the oldest input's origin to a call's start");
+    open_key(opener, &node->output_latency.handle, STATREG_HISTOGRAM, "pipeline/output_latency",
+             "From the oldest input's origin to a call's end");
     for (size_t i = 0; i < node->input_count; i++) {
         *srg_format_uint(opener->input, i) = '\0';
         opener->labels[INPUT].value = node->inputs[i].is_repeat ? opener->input : "";
@@ -151,7 +155,7 @@ static bool open_pipeline_reader(statreg_pipeline *pipeline, const char *id)
 statreg_pipeline *statreg_pipeline_new(statreg_registry *registry, const char *name,
                                        const struct statreg_pipeline_options *options)
 {
-    static uint64_t last_id;
+    static uint64_t last_id, streams_declared;
     char id[SRG_NUMBER_MAX];
     statreg_pipeline *pipeline = registry ? calloc(1, sizeof *pipeline) : NULL;
 
@@ -163,9 +167,14 @@ statreg_pipeline *statreg_pipeline_new(statreg_registry *registry, const char *n
     pipeline->interval = 1;
     if (srg_pipeline_connect(pipeline, name, options) == 0) {
         pipeline->id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
+        pipeline->first_stream =
+            __atomic_fetch_add(&streams_declared, pipeline->stream_count, __ATOMIC_RELAXED);
+        pipeline->has_latencies = !options->no_latencies;
         *srg_format_uint(id, pipeline->id) = '\0';
-        if (open_keys(pipeline, options, id) && open_pipeline_reader(pipeline, id))
+        if (open_keys(pipeline, options, id) && open_pipeline_reader(pipeline, id)) {
+            srg_list_pipeline(pipeline);
             return pipeline;
+        }
     }
     statreg_pipeline_free(pipeline);
     return NULL;
@@ -190,6 +199,8 @@ void statreg_pipeline_free(statreg_pipeline *pipeline)
 {
     if (!pipeline)
         return;
+    srg_unlist_pipeline(pipeline);
+    srg_release_spans_of(pipeline);
     statreg_reader_free(pipeline->reader);
     for (size_t i = 0; i < pipeline->node_count; i++)
         release_node(&pipeline->nodes[i]);

@@ -2,6 +2,7 @@
 #ifndef SRG_PIPELINE_PIPELINE_H
 #define SRG_PIPELINE_PIPELINE_H
 
+#include <ck_queue.h>
 #include <statreg/handle.h>
 #include <statreg/pipeline.h>
 #include <statreg/reader.h>
@@ -46,6 +47,8 @@ struct srg_stage {
 struct statreg_pipeline {
     char name[STATREG_MAX_PIPELINE_NAME + 1];
     uint64_t id;
+    uint64_t first_stream; /* how many streams the process declared before its own */
+    bool has_latencies;
     statreg_registry *registry;
     statreg_reader *reader; /* of this pipeline's keys: a reset is this reader's */
     struct srg_stage *nodes;
@@ -55,6 +58,9 @@ struct statreg_pipeline {
     uint32_t interval; /* 1, and one more for each reset or restart */
     /* Bit 0 marks a pause. Above it is the time run so far if paused, else the clock less that. */
     uint64_t stopwatch;
+
+    bool is_listed;
+    CK_LIST_ENTRY(statreg_pipeline) link; /* see logbook.h */
 };
 
 static inline bool srg_pipeline_paused(const statreg_pipeline *pipeline)

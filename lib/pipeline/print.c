@@ -101,7 +101,8 @@ int statreg_pipeline_report_write(const statreg_pipeline_report *report, FILE *s
 
     srg_output_start(&out, stream);
     put_pipeline_table(&out, report, add_runtimes);
-    put_pipeline_table(&out, report, add_latencies);
+    if (report->has_latencies)
+        put_pipeline_table(&out, report, add_latencies);
     put_warning(&out, "lookups that missed: ", report->misses);
     put_warning(&out, "misuses: ", report->misuses);
     srg_put(&out, "bottleneck: ");

@@ -29,6 +29,17 @@ static struct statreg_stat stat_of(const statreg_pipeline_report *report,
     return stat;
 }
 
+static struct statreg_stat latency_of(const statreg_pipeline_report *report,
+                                      statreg_histogram latency)
+{
+    static const struct statreg_options no_options;
+
+    if (report->has_latencies)
+        return stat_of(report, latency.handle);
+    return (struct statreg_stat){
+        .key = "", .name = "", .kind = STATREG_HISTOGRAM, .options = &no_options};
+}
+
 static uint64_t total_of(const statreg_pipeline_report *report, statreg_counter counter)
 {
     return (uint64_t)stat_of(report, counter.handle).value;
@@ -41,8 +52,8 @@ static void describe_node(const statreg_pipeline_report *report, const struct sr
     uint32_t interval = srg_pipeline_interval(node->pipeline);
 
     out->runtime = stat_of(report, node->runtime.handle);
-    out->input_latency = stat_of(report, node->input_latency.handle);
-    out->output_latency = stat_of(report, node->output_latency.handle);
+    out->input_latency = latency_of(report, node->input_latency);
+    out->output_latency = latency_of(report, node->output_latency);
     out->name = srg_label_of(&out->runtime, "node");
     out->completed = out->runtime.count;
     out->threads = srg_thread_set_count(&node->threads, interval);
@@ -125,13 +136,14 @@ static int fill_summary(statreg_pipeline_report *report, statreg_pipeline *pipel
     uint64_t active_ns = srg_pipeline_active_ns(pipeline);
     struct statreg_stat *latency = report->stream_latencies;
     report->node_count = pipeline->node_count;
+    report->has_latencies = pipeline->has_latencies;
     for (size_t i = 0; i < pipeline->node_count; i++) {
         const struct srg_stage *node = &pipeline->nodes[i];
         describe_node(report, node, active_ns, &report->nodes[i]);
         report->nodes[i].stream_latencies = latency;
         report->nodes[i].input_count = node->input_count;
         for (size_t j = 0; j < node->input_count; j++)
-            *latency++ = stat_of(report, node->inputs[j].latency.handle);
+            *latency++ = latency_of(report, node->inputs[j].latency);
     }
     for (size_t i = 0; i < pipeline->stream_count; i++)
         if (pipeline->streams[i].history)

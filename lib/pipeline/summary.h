@@ -7,6 +7,7 @@
 struct statreg_pipeline_report {
     statreg_snapshot *snapshot;
     uint64_t misses, misuses;
+    bool has_latencies;
     struct statreg_stat *stream_latencies; /* of every node */
     size_t node_count;
     struct statreg_node_report nodes[];

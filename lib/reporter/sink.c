@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "pipeline/logbook.h"
 #include "registry/registry.h"
 
 static int open_callback(struct srg_sink *sink, const struct statreg_sink *options)
@@ -63,6 +64,7 @@ void srg_sink_close(struct srg_sink *sink, bool inherited)
         srg_lock_file_release(&sink->lock);
         srg_stream_end_turn(&sink->stream);
         statreg_capture_free(sink->log.capture);
+        srg_logbook_free(sink->log.pipelines);
     }
     srg_descriptor_close(&sink->file);
     srg_descriptor_close(&sink->stream.own);
@@ -82,7 +84,7 @@ static int write_text(struct srg_sink *sink)
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return srg_no_memory();
-    int error = sink->type->collect ? statreg_capture_write(sink->log.capture, stream)
+    int error = sink->type->collect ? srg_trace_log_write(&sink->log, stream)
                                     : statreg_snapshot_write(sink->snapshot, sink->format, stream);
     if (fclose(stream) != 0 || !text)
         error = srg_no_memory();

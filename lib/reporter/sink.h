@@ -4,7 +4,7 @@
  *
  * A fork can catch a sink's thread anywhere, and the child then closes the sink. So nothing
  * that srg_sink_close frees changes after opening, except under the publish lock. A trace log's
- * capture does change, so a child leaves it.
+ * capture and logbook do change, so a child leaves them.
  */
 #ifndef SRG_REPORTER_SINK_H
 #define SRG_REPORTER_SINK_H
@@ -42,6 +42,9 @@ struct srg_sink_type {
 
 struct srg_trace_log {
     statreg_capture *capture; /* all that the current file holds */
+    struct srg_logbook *pipelines;
+    uint64_t pipelines_taken; /* those freed before the last take, which had their last events */
+    uint64_t unfinished;      /* a digest of the unfinished spans of the last take */
     uint64_t writes;
     uint32_t writes_per_file, file_count;
 };
@@ -85,6 +88,9 @@ struct srg_sink {
 
 extern const struct srg_sink_type srg_file_sink, srg_directory_sink, srg_lines_sink,
     srg_statsd_sink, srg_dogstatsd_sink, srg_trace_log_sink;
+
+/* The text of a trace log's current file. */
+int srg_trace_log_write(const struct srg_trace_log *log, FILE *stream);
 
 /* The steps before and after its type's `open`. `sink` starts zeroed, and must then be closed. */
 int srg_sink_prepare(struct srg_sink *sink, statreg_registry *registry,

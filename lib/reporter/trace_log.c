@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "os/fork.h"
+#include "pipeline/logbook.h"
 #include "reporter/replace.h"
 #include "reporter/sink.h"
 #include "trace/capture.h"
@@ -62,15 +63,45 @@ static int write_trace_log(struct srg_sink *sink, const char *text, size_t size)
     return error;
 }
 
+/* A call that hangs may leave no other event, so it is news, but only once. */
+static uint64_t digest_unfinished(const statreg_capture *capture)
+{
+    uint64_t digest = 0;
+    for (size_t i = 0; i < capture->unfinished; i++)
+        digest += srg_capture_event(capture, capture->count + i)->time_ns + 1;
+    return digest;
+}
+
 /* A report with nothing new is no write, so that an idle program keeps its history. */
 static int take_events(struct srg_sink *sink, bool *any)
 {
     struct srg_trace_log *log = &sink->log;
     bool same_file = log->writes % log->writes_per_file;
     uint64_t before = same_file ? log->capture->count + log->capture->lost : 0;
+    uint64_t freed = srg_logbook_count(log->pipelines);
     int error = same_file ? srg_capture_extend(log->capture) : statreg_capture_take(log->capture);
-    *any = log->capture->count + log->capture->lost > before;
-    return error;
+    if (error)
+        return error;
+    if (!same_file)
+        srg_logbook_forget(log->pipelines, log->pipelines_taken);
+    log->pipelines_taken = freed;
+
+    uint64_t unfinished = digest_unfinished(log->capture);
+    *any = log->capture->count + log->capture->lost > before ||
+           (unfinished && unfinished != log->unfinished);
+    log->unfinished = unfinished;
+    return 0;
+}
+
+static void put_pipelines(struct srg_output *out, uint32_t pid, void *logbook)
+{
+    (void)pid;
+    srg_logbook_write(logbook, out);
+}
+
+int srg_trace_log_write(const struct srg_trace_log *log, FILE *stream)
+{
+    return srg_capture_write_with(log->capture, stream, put_pipelines, log->pipelines);
 }
 
 /* The first that is missing, or else the oldest, so that a restart spares the end of the last run.
@@ -119,7 +150,7 @@ static int open_log(struct srg_sink *sink, const struct statreg_sink *options)
     int error = set_path(sink, options->target);
     if (error)
         return error;
-    if (!(log->capture = statreg_capture_new()) ||
+    if (!(log->capture = statreg_capture_new()) || !(log->pipelines = srg_logbook_new()) ||
         !(sink->lock.path = srg_format_path("%s.lock", sink->path)))
         return -ENOMEM;
     if ((error =

@@ -357,6 +357,60 @@ TEST(a_call_that_ends_during_a_report_stays_counted)
     assert_true(node->calls == 1 && node->completed == 1 && node->dropped == 0);
 }
 
+TEST(a_packet_is_as_old_as_its_capture)
+{
+    start(OPTIONS(
+        NODES({.name = "a", INPUTS({.stream = "in"})}, {.name = "b", INPUTS({.stream = "out"})}),
+        STREAMS({.name = "in"}, {.name = "out", .producer = "a"})));
+    at(1000);
+    statreg_stamp stamp = statreg_pipeline_feed_at(pipeline, 0, 400 * US, -7);
+    stamp = output_of(run(0, 1100, 1150, &stamp, 1), 1);
+    run(1, 1200, 1300, &stamp, 1);
+    assert_samples(reported(0)->stream_latencies[0], 1, 700);
+    assert_samples(reported(1)->stream_latencies[0], 1, 50);
+    assert_samples(reported(1)->output_latency, 1, 900);
+
+    /* A camera's clock may run ahead. */
+    stamp = statreg_pipeline_feed_at(pipeline, 0, 9000 * US, 0);
+    run(0, 2000, 2010, &stamp, 1);
+    assert_samples(reported(0)->stream_latencies[0], 2, 700);
+    assert_samples(reported(0)->output_latency, 2, 750 + 10);
+    publish(0);
+    assert_flat("statreg/dropped/clock", 1);
+
+    assert_true(is_empty(statreg_pipeline_feed_at(pipeline, 1, 0, 0)));
+    assert_true(is_empty(statreg_pipeline_feed_at(NULL, 0, 0, 0)));
+    statreg_pipeline_queued(pipeline, 0, 1, stamp, 1);
+    statreg_pipeline_queued(pipeline, 2, 0, stamp, 1);
+    statreg_pipeline_ready(pipeline, 2);
+    statreg_pipeline_queued(NULL, 0, 0, stamp, 1);
+    statreg_pipeline_ready(NULL, 0);
+    statreg_call_set_timestamp(NULL, 0);
+    assert_int_equal(published("misuses", "pipeline=\"p\"").value, 4);
+}
+
+TEST(latencies_can_be_switched_off)
+{
+    start(OPTIONS(CHAIN(0), .no_latencies = true));
+    const statreg_stamp stamp = output_of(run(0, 0, 10, NULL, 0), 0);
+    run(1, 50, 80, &stamp, 1);
+
+    const struct statreg_node_report *node = reported(1);
+    assert_samples(node->runtime, 1, 30);
+    assert_samples(node->input_latency, 0, 0);
+    assert_samples(node->stream_latencies[0], 0, 0);
+    assert_true(isnan(statreg_stat_quantile(&node->output_latency, 0.5)));
+    publish(0);
+    assert_int_equal(statreg_snapshot_count(snapshot), 1 + 2 * 6);
+
+    char text[1024] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    assert_ok(statreg_pipeline_report_write(report, stream));
+    fclose(stream);
+    assert_non_null(strstr(text, "bottleneck: sink"));
+    assert_null(strstr(text, "latency"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -366,6 +420,8 @@ int main(void)
         WITH_PIPELINE(a_source_and_a_consumer_with_an_empty_input),
         WITH_PIPELINE(the_oldest_origin_counts_but_not_a_back_edge),
         WITH_PIPELINE(packets_from_outside_queue_up),
+        WITH_PIPELINE(a_packet_is_as_old_as_its_capture),
+        WITH_PIPELINE(latencies_can_be_switched_off),
         WITH_PIPELINE(a_long_backlog_is_reported_in_full),
         WITH_PIPELINE(an_origin_survives_fanning_out_and_in),
         WITH_PIPELINE(pause_resume_and_reset),

@@ -35,6 +35,7 @@ test(
     files('test_viewer.py'),
     pipeline_example,
     executable('fixture', 'fixture.c', dependencies: test_deps),
+    executable('frames', 'frames.c', dependencies: test_deps),
   ],
   env: {'PYTHONPATH': meson.current_source_dir() / '../support', 'PYTHONDONTWRITEBYTECODE': '1'},
   suite: 'tools',

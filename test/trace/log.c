@@ -101,6 +101,117 @@ TEST(the_interval_writes_under_the_pid)
     assert_holds(path, 7, 7);
 }
 
+static statreg_pipeline *new_pipeline(const char *name)
+{
+    const struct statreg_pipeline_node node = {.name = "node"};
+    return statreg_pipeline_new(
+        registry, name, &(struct statreg_pipeline_options){.nodes = &node, .node_count = 1});
+}
+
+static bool describes(const char *path, const char *pipeline)
+{
+    char member[64];
+    snprintf(member, sizeof member, "\"pipeline\":\"%s\"", pipeline);
+    return strstr(text_of(path), member);
+}
+
+TEST(a_file_describes_the_pipelines_whose_events_it_may_hold)
+{
+    start_recorder();
+    statreg_pipeline *lasting = new_pipeline("lasting");
+    start(NEVER_MS, {LOG, .writes_per_file = 2, .file_count = 3});
+    for (int number = 0; number < 6; number++) {
+        if (number == 0 || number == 2)
+            statreg_pipeline_free(new_pipeline(number ? "second" : "first"));
+        record_write(number);
+        assert_ok(flush());
+    }
+    for (int file = 0; file < 3; file++) {
+        char path[32];
+        snprintf(path, sizeof path, "log.%d.json", file);
+        assert_true(describes(path, "lasting"));
+        assert_int_equal(describes(path, "first"), file == 0);
+        assert_int_equal(describes(path, "second"), file == 1);
+    }
+    statreg_pipeline_free(lasting);
+}
+
+TEST(a_call_that_hangs_is_written_once)
+{
+    start_recorder();
+    statreg_pipeline *pipeline = new_pipeline("p");
+    start(NEVER_MS, {LOG, .writes_per_file = 1, .file_count = 4});
+    assert_ok(flush());
+    statreg_call_begin(pipeline, 0, NULL, 0);
+    for (int i = 0; i < 3; i++)
+        assert_ok(flush());
+    assert_non_null(strstr(text_of("log.1.json"), "\"unfinished\""));
+    assert_int_equal(count_files("log.*.json"), 2);
+
+    statreg_pipeline_free(pipeline);
+    record_write(0);
+    assert_ok(flush());
+    assert_holds("log.2.json", 0, 0);
+    assert_null(strstr(text_of("log.2.json"), "\"unfinished\""));
+}
+
+TEST(descriptions_of_freed_pipelines_are_bounded)
+{
+    /* Each byte of these names is written as six, so one description takes about 0.7 MiB. */
+    enum {
+        INPUTS = 256,
+        STREAMS = 4
+    };
+    static struct statreg_input inputs[INPUTS * STREAMS];
+    static char names[STREAMS][STATREG_MAX_PIPELINE_NAME + 1];
+    struct statreg_stream streams[STREAMS];
+    for (size_t i = 0; i < STREAMS; i++)
+        streams[i] = (struct statreg_stream){.name = memset(names[i], '<', sizeof *names - 1 - i)};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        inputs[i].stream = names[i % STREAMS];
+    const struct statreg_pipeline_options options = {
+        .nodes = &(struct statreg_pipeline_node){.name = "n",
+                                                 .inputs = inputs,
+                                                 .input_count = COUNT_OF(inputs)},
+        .node_count = 1,
+        .streams = streams,
+        .stream_count = STREAMS,
+        .no_latencies = true};
+
+    start(NEVER_MS, {LOG});
+    for (int i = 0; i < 25; i++)
+        statreg_pipeline_free(statreg_pipeline_new(registry, "wide", &options));
+    assert_ok(statreg_publish(statreg_global(), snapshot, 0));
+    assert_flat("statreg/dropped/declarations", 25 - 22);
+}
+
+static void churn_pipelines(void *context, size_t thread)
+{
+    (void)context;
+    (void)thread;
+    for (int i = 0; i < 50; i++) {
+        statreg_pipeline *pipeline = new_pipeline("brief");
+        statreg_call call = statreg_call_begin(pipeline, 0, NULL, 0);
+        statreg_call_end(&call);
+        statreg_pipeline_free(pipeline);
+    }
+}
+
+static void flush_meanwhile(void *context)
+{
+    (void)context;
+    assert_ok(flush());
+}
+
+TEST(pipelines_come_and_go_while_the_log_is_written)
+{
+    start_recorder();
+    start(NEVER_MS, {LOG, .writes_per_file = 1, .file_count = 1});
+    run_threads(2, churn_pipelines, flush_meanwhile, NULL);
+    assert_ok(stop());
+    assert_true(describes("log.0.json", "brief"));
+}
+
 TEST(bad_options_are_refused)
 {
     assert_int_equal(try_start(1, {LOG, .writes_per_file = 101}), -EINVAL);
@@ -138,6 +249,10 @@ int main(void)
         IN_DIRECTORY(a_failed_write_is_made_later_and_what_was_overwritten_meanwhile_is_counted),
         IN_DIRECTORY(a_restart_takes_a_missing_file_or_else_the_oldest),
         IN_DIRECTORY(the_interval_writes_under_the_pid),
+        IN_DIRECTORY(a_file_describes_the_pipelines_whose_events_it_may_hold),
+        IN_DIRECTORY(a_call_that_hangs_is_written_once),
+        IN_DIRECTORY(descriptions_of_freed_pipelines_are_bounded),
+        IN_DIRECTORY(pipelines_come_and_go_while_the_log_is_written),
         IN_DIRECTORY(bad_options_are_refused),
         IN_DIRECTORY(the_environment_starts_the_recorder),
     };

@@ -116,3 +116,28 @@ STATREG_STUB_(core, int, statreg_pipeline_report_write,
 {
     return 0;
 }
+
+STATREG_STUB_(core, void, statreg_call_set_timestamp, (statreg_call * call, int64_t timestamp),
+              (call, timestamp))
+{
+}
+
+STATREG_STUB_(core, statreg_stamp, statreg_pipeline_feed_at,
+              (statreg_pipeline * pipeline, size_t stream, uint64_t captured_ns, int64_t timestamp),
+              (pipeline, stream, captured_ns, timestamp))
+{
+    statreg_stamp none = STATREG_ZERO_;
+    return none;
+}
+
+STATREG_STUB_(core, void, statreg_pipeline_queued,
+              (statreg_pipeline * pipeline, size_t node, size_t input, statreg_stamp stamp,
+               size_t length),
+              (pipeline, node, input, stamp, length))
+{
+}
+
+STATREG_STUB_(core, void, statreg_pipeline_ready, (statreg_pipeline * pipeline, size_t node),
+              (pipeline, node))
+{
+}
