@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections import Counter
 from pathlib import Path
 
 # No test runs for long enough to find a snapshot after this moment stale.
@@ -45,6 +46,15 @@ def histogram(*counts):
             "sum": sum(samples), "min": samples[0], "max": samples[-1],
             "buckets": [{"index": i, "le": 10 ** (i + 1), "count": count}
                         for i, count in enumerate(counts) if count]}
+
+
+def sampled(*samples):
+    """A histogram with automatic buckets."""
+    shifts = ((sample, (sample | 64).bit_length() - 7) for sample in samples)
+    counts = Counter(64 * shift + ((sample - 1) >> shift) + 1 for sample, shift in shifts)
+    return {"kind": "histogram", "count": len(samples), "sum": sum(samples),
+            "min": min(samples), "max": max(samples),
+            "buckets": [{"index": index, "count": counts[index]} for index in sorted(counts)]}
 
 
 def cache(hits, misses):

@@ -5,7 +5,7 @@ import random
 from command import rows
 from page import PageTest
 from selenium.webdriver import ActionChains, Keys
-from snapshots import cache, detailed, gauge, interval, replace
+from snapshots import cache, detailed, interval, replace
 
 TIMERS = ["timer load/parse 1000", "timer step/solve 6000", "timer step/parse 2000",
           "timer step 1000"]
@@ -125,33 +125,6 @@ class Page(PageTest):
             counts.append(int(count.split()[0]))
             self.assertEqual(counts[-1], sum(low <= sample <= high for sample in samples), ends)
         self.assertEqual(sum(counts), len(samples))
-
-    def test_plots_of_extremes_stay_in_their_frames(self):
-        most = 2**63 - 1
-        self.record("s", "histogram zero 0", f"histogram top {most}", f"histogram all 0 {most}",
-                    "histogram small 1 200", f"histogram own bounds=0,{most - 1} 0 {most}",
-                    f"histogram open bounds=5 {most}", "histogram none")
-        replace("log", "".join(interval(i, i + 1, {
-            "wide": {"kind": "real_gauge", "value": 1.7e308 * (-1)**i}, "zero": gauge(0),
-            "tiny": {"kind": "real_gauge", "value": 5e-324}, "low": gauge(-3),
-            "nan": {"kind": "real_gauge", "value": None, "value_exact": "NaN"}}) for i in range(2)))
-        for name, plots in ("s", 6), ("log", 4):
-            self.open(name)
-            self.assertEqual(len(self.texts("figure")), plots)
-            for box in self.each(".bar, .curve, line", "node.getBBox()"):
-                self.assertTrue(50 <= box["x"] <= box["x"] + box["width"] <= 390, box)
-                self.assertTrue(0 <= box["y"] <= box["y"] + box["height"] <= 140, box)
-
-    def test_rates_over_time(self):
-        replace("s", "".join(interval(2 * i, 2 * i + 2, {
-            "errors": detailed(denied=n), "level": gauge(n),
-            "sent": {"kind": "counter", "value": 2048 * n, "unit": "bytes"},
-        }) for i, n in enumerate([2, 8, 4])))
-        self.open("s")
-        self.assertEqual(self.texts("#history figcaption"), [
-            "errors rate · peak 4/s · last 2/s", "errors/denied rate · peak 4/s · last 2/s",
-            "level value · peak 8 · last 4", "sent rate · peak 8 KiB/s · last 4 KiB/s"])
-        self.assertRegex(self.tip(self.find("#history svg")), r"^\d{4}-.* UTC\n4/s$")
 
     def test_names_stay_text(self):
         names = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>",

@@ -1,4 +1,4 @@
-"""The file that statreg report writes, and the rates in it."""
+"""The file that statreg report writes, and the periods in it."""
 
 import json
 import os
@@ -9,92 +9,120 @@ import unittest
 from pathlib import Path
 
 from command import CommandTest
-from snapshots import START, detailed, gauge, interval, replace, snapshot
+from snapshots import START, detailed, gauge, interval, replace, sampled, snapshot
 
 
 def embedded(page, name):
     return json.loads(re.search(f'<script id="{name}".*?>(.*?)</script>', page, re.S)[1])
 
 
-class Rates(CommandTest):
-    def history(self, lines, *options, warning="^$"):
-        """Returns the periods' edges, and each key's values."""
+class Periods(CommandTest):
+    def periods(self, lines, *options, warning="^$"):
+        """Returns the start and end of each period, and each key's figures in them."""
         done = self.statreg("report", "-", *options, input="".join(lines))
         self.assertRegex(done.stderr, warning)
-        page = done.stdout
-        stats, views = embedded(page, "snapshot")["stats"], embedded(page, "views")
-        return ([round(ms / 1000 - START, 3) for ms in views["times"]],
-                {stats[index]["key"] + (f"#{part}" if part else ""): values
-                 for index, part, values in views["series"]})
+        stats, views = embedded(done.stdout, "snapshot")["stats"], embedded(done.stdout, "views")
+        self.seconds = [period[2] for period in views["periods"]]
+        return ([tuple(round(ms / 1000 - START, 3) for ms in period[:2])
+                 for period in views["periods"]],
+                {stat["key"]: series for stat, series in zip(stats, views["series"]) if series})
+
+    def values(self, *arguments, **options):
+        return {key: series["value"]
+                for key, series in self.periods(*arguments, **options)[1].items()}
 
     def test_intervals(self):
-        average = {"kind": "avg", "count": 6, "sum": 600}
-        self.assertEqual(self.history([
-            interval(0, 1, {"n": 5, "idle": 0, "level": gauge(3), "errors": detailed(a=1, b=0)}),
-            interval(1, 3, {"n": -4, "idle": 0, "level": gauge(0), "wait": average}),
-            interval(9, 10, {"n": 1, "errors": detailed(a=1, b=2)}),
-        ]), ([0, 1, 3, 9, 10], {
-            "n": [5, -2, None, 1], "level": [3, 0, None, None], "wait": [0, 3, None, 0],
-            "errors": [1, 0, None, 3], "errors#1": [1, 0, None, 1], "errors#2": [0, 0, None, 2]}))
+        average = {"kind": "avg", "count": 2**10, "sum": 2.0**70, "sum_exact": str(2**70)}
+        self.assertEqual(self.periods([
+            interval(0, 1, {"n": 5, "idle": 0, "errors": detailed(a=1, b=0)}),
+            interval(1, 3, {"n": -4, "idle": 0, "wait": average}),
+            interval(9, 10, {"n": 1, "errors": detailed(b=2, a=1)}),
+        ]), ([(0, 1), (1, 3), (9, 10)], {
+            "n": {"value": [5, -4, 1]},
+            "wait": {"count": [None, 2**10, None], "sum": [None, str(2**70), None]},
+            "errors": {"value": [1, None, 3], "details": [[1, 0], None, [1, 2]]}}))
 
-    def test_totals_with_a_restart_and_a_wrap(self):
-        self.assertEqual(self.history([
-            snapshot(0, 2, {"n": 100}), snapshot(0, 4, {"n": 110}),
+    def test_totals_with_a_restart_a_fall_and_a_wrap(self):
+        self.assertEqual(self.periods([
+            snapshot(0, 2, {"n": 100}), snapshot(0, 4, {"n": 90}),
             snapshot(4, 5, {"n": 7}), snapshot(4, 6, {"n": 8}),
-        ]), ([0, 2, 4, 5, 6], {"n": [50, 5, 7, 1]}))
+        ]), ([(0, 2), (2, 4), (4, 5), (5, 6)], {"n": {"value": [100, -10, 7, 1]}}))
         wrapped = [snapshot(0, 1, {"n": 2**63 - 1}), snapshot(0, 2, {"n": -2**63 + 2})]
-        self.assertEqual(self.history(wrapped)[1]["n"][1], 3)
+        self.assertEqual(self.values(wrapped)["n"], [str(2**63 - 1), 3])
+        moved = [snapshot(0, 1, {"d": detailed(a=5, b=0)}),
+                 snapshot(0, 2, {"d": detailed(a=4, b=2)})]
+        self.assertEqual(self.periods(moved)[1]["d"]["details"], [[5, 0], [-1, 2]])
 
-    def test_a_plot_holds_one_unit(self):
-        def run(start, value, **unit):
-            return snapshot(start, start + 1, {"level": {**gauge(value), **unit},
-                                               "n": {"kind": "counter", "value": value, **unit}})
+    def test_totals_give_only_a_bound_for_an_old_maximum(self):
+        self.assertEqual(self.periods([
+            snapshot(0, 1, {"h": sampled(1, 5000)}),
+            snapshot(0, 2, {"h": sampled(1, 5000, 3, 1001)}),
+        ])[1]["h"]["max"], [5000, [1008]])
 
-        self.assertEqual(self.history([run(0, 5, unit="ms"), run(1, 7000, unit="us")],
-                                      warning="two units")[1],
-                         {"level": [None, 7000], "n": [0, 7000]})
-        self.assertEqual(self.history([run(0, 5), run(1, 7, unit="ms")], warning="be in ms")[1],
-                         {"level": [5, 7], "n": [5, 7]})
+    def test_a_key_that_is_defined_anew_counts_from_there(self):
+        def stats(value, **unit):
+            return {"level": {**gauge(value), **unit},
+                    "n": {"kind": "counter", "value": value, **unit}}
+
+        first, second = snapshot(0, 1, stats(5, unit="ms")), stats(7000, unit="us")
+        expected = {"level": [None, 7000], "n": [None, 7000]}
+        self.assertEqual(self.values([first, snapshot(1, 2, second)], warning="two units"),
+                         expected)
+        self.assertEqual(self.values([first, snapshot(0, 2, second)]), expected)
+        self.assertEqual(self.values([first, snapshot(1, 1.1, second)], warning="two units"),
+                         {"level": [7000], "n": [7000]})
+        self.assertEqual(self.values([snapshot(0, 1, stats(5)), snapshot(1, 1.1, second)],
+                                     warning="be in us"), {"level": [7000], "n": [7005]})
 
     def test_writers_that_share_a_log_add_up(self):
         for offsets in [0, 0, 0], [0, 0.001, 0.002], [0, 0.15, 0.3], [0, 3, 7], [0, 5, 9.99]:
-            lines = [interval(10 * step + offset, 10 * step + offset + 10, {"n": 100})
-                     for step in range(8) for offset in offsets]
-            rates = self.history(lines)[1]["n"]
-            self.assertGreaterEqual(len(rates), 7)
-            for rate in rates[1:-2]:
-                self.assertAlmostEqual(rate, 30, delta=0.6, msg=(offsets, rates))
+            counts = self.values(interval(10 * step + offset, 10 * step + offset + 10, {"n": 100})
+                                 for step in range(8) for offset in offsets)["n"]
+            self.assertEqual(sum(counts), 2400)
+            for count, seconds in zip(counts[1:7], self.seconds[1:7], strict=True):
+                self.assertAlmostEqual(count / seconds, 30, delta=0.1, msg=(offsets, counts))
 
-    def test_a_long_log_keeps_its_shape_and_its_total(self):
-        times, series = self.history(
-            interval(i, i + 1, {"n": 3 if i < 10000 else 9}) for i in range(20000))
-        rates, lengths = series["n"], [end - start for start, end in zip(times, times[1:])]
-        self.assertIn(len(rates), range(200, 513))
-        self.assertEqual((times[0], times[-1], rates[0], rates[-1]), (0, 20000, 3, 9))
-        self.assertLess(max(lengths), 200)
-        self.assertAlmostEqual(sum(a * b for a, b in zip(rates, lengths)), 120000, delta=1)
+    def test_a_slow_writer_beside_a_quick_one_makes_no_spike(self):
+        lines = []
+        for i in range(30):
+            lines.append(interval(i, i + 1, {"n": 1}))
+            lines += [interval(i - 9, i + 1, {"n": 100})] * (i % 10 == 9)
+        self.assertEqual((self.values(lines), self.seconds), ({"n": [110] * 3}, [10] * 3))
+
+    def test_a_long_log_keeps_its_spikes_and_its_counts(self):
+        times, series = self.periods(interval(i, i + 1, {
+            "n": 3 if i < 2000 else 9, "level": gauge(99 if i == 1234 else 1),
+            "h": sampled(7777 if i == 1234 else 5)}) for i in range(5000))
+        self.assertEqual((len(times), times[0], times[-1]), (625, (0, 8), (4992, 5000)))
+        self.assertEqual(series["n"]["value"], [24] * 250 + [72] * 375)
+        self.assertEqual(series["level"]["max"], [1] * 154 + [99] + [1] * 470)
+        self.assertEqual(series["h"]["max"], [5] * 154 + [7777] + [5] * 470)
+        self.assertEqual(series["h"]["buckets"][153:155], ["Fi", "Fh50Ab"])
 
     def test_a_gap_in_a_long_log_stays_empty(self):
-        times, series = self.history(
-            interval(i, i + 1, {"n": 1}) for i in [*range(3001), *range(4000, 20000)])
-        gap = series["n"].index(None)
-        self.assertEqual(times[gap:gap + 2], [3001, 4000])
+        times, _ = self.periods(
+            interval(i, i + 1, {"n": 1}) for i in [*range(3001), *range(4000, 9000)])
+        self.assertEqual([(a[1], b[0]) for a, b in zip(times, times[1:]) if a[1] != b[0]],
+                         [(3001, 4000)])
+
+    def test_a_log_that_is_all_gaps_is_joined_too(self):
+        counts = self.values(interval(9 * i, 9 * i + 1, {"n": 1}) for i in range(2000))["n"]
+        self.assertLessEqual(len(counts), 720)
+        self.assertEqual((sum(counts), self.seconds), (2000, counts))
 
     def test_many_stats_get_fewer_periods(self):
-        lines = [interval(i, i + 1, {"n": 2}) for i in range(400)]
-        lines.append(interval(400, 401, {"n": 2, **{f"k{i}": 1 for i in range(9000)}}))
-        times, series = self.history(lines)
-        self.assertLessEqual(len(times), 129)
-        self.assertEqual((len(series), set(series["n"])), (9001, {2}))
+        lines = [interval(i, i + 1, {"n": 2}) for i in range(399)]
+        lines.append(interval(399, 400, {"n": 2, **{f"k{i}": 1 for i in range(9000)}}))
+        values = self.values(lines)
+        self.assertEqual((len(values), values["n"]), (9001, [8] * 100))
 
     def test_chosen_keys(self):
         lines = [interval(i, i + 1, {"a": 1, "b": 2}) for i in range(2)]
-        self.assertEqual(self.history(lines, "-k", "b")[1], {"b": [2, 2]})
+        self.assertEqual(self.values(lines, "-k", "b"), {"b": [2, 2]})
 
     def test_a_log_out_of_order(self):
-        done = self.statreg("report", "-", input=interval(5, 6, {}) + interval(0, 1, {"n": 1}))
-        self.assertIn("the plots lack 1 of its snapshots", done.stderr)
-        self.assertEqual(embedded(done.stdout, "snapshot")["stats"][0]["value"], 1)
+        self.assertEqual(self.periods([interval(5, 6, {"n": 2}), interval(0, 1, {"n": 1})]),
+                         ([(0, 1), (5, 6)], {"n": {"value": [1, 2]}}))
 
 
 class Output(CommandTest):

@@ -8,12 +8,13 @@
 #include "common/message.h"
 #include "common/operand.h"
 #include "common/output.h"
+#include "html/interval.h"
 #include "html/page.h"
 
 static const char report_help[] =
     "Usage: statreg report [OPTION]... FILE\n"
     "Write one self-contained HTML page: tables, histograms, a flame graph and,\n"
-    "from a log, rates over time.\n"
+    "from a log, plots over time.\n"
     "\n"
     "  -b, --baseline=FILE    compare with the total of this other run\n"
     "  -o, --output=PAGE      the file to write; the default is standard output\n"
@@ -27,8 +28,8 @@ struct report_request {
 
 struct replay {
     const struct filter *filter;
-    struct history *history;
-    statreg_snapshot *chosen, *before;
+    struct periods *periods;
+    statreg_snapshot *chosen, *before, *interval;
     size_t snapshots;
 };
 
@@ -67,8 +68,8 @@ static int replay_snapshot(void *context, const statreg_snapshot *snapshot)
     struct replay *replay = context;
     expect_success(statreg_snapshot_copy(replay->chosen, snapshot));
     filter_snapshot(replay->filter, replay->chosen);
-    history_add_counts(replay->history, replay->chosen, replay->before);
-    history_set_gauges(replay->history, replay->chosen);
+    find_interval(replay->interval, replay->chosen, replay->before);
+    periods_add(replay->periods, replay->interval);
     statreg_snapshot_swap(replay->chosen, replay->before);
     replay->snapshots++;
     return 0;
@@ -101,12 +102,10 @@ static int write_report(const struct report_request *request, const struct repla
         .title = request->title ? request->title : default_title(request->input),
         .total = total,
         .snapshots = replay->snapshots,
-        .history = replay->history,
+        .periods = replay->periods,
         .baseline = old_total ? &baseline : NULL,
     };
-    if (history_left_out(replay->history))
-        complain("warning: %s is not in order of time, so the plots lack %zu of its snapshots",
-                 operand_name(request->input), history_left_out(replay->history));
+    periods_finish(replay->periods, statreg_snapshot_count(total));
     int status = write_status(request->output, write_through(request->output, put_page, &page));
     statreg_snapshot_free(old_total);
     return status;
@@ -119,7 +118,8 @@ int report_main(int argc, char **argv)
 
     struct replay replay = {
         .filter = &request.filter,
-        .history = history_new(false),
+        .periods = periods_new(),
+        .interval = allocated(statreg_snapshot_new()),
         .chosen = allocated(statreg_snapshot_new()),
         .before = allocated(statreg_snapshot_new()),
     };
@@ -131,6 +131,7 @@ int report_main(int argc, char **argv)
     statreg_snapshot_free(total);
     statreg_snapshot_free(replay.before);
     statreg_snapshot_free(replay.chosen);
-    history_free(replay.history);
+    statreg_snapshot_free(replay.interval);
+    periods_free(replay.periods);
     return status;
 }

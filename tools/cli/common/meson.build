@@ -4,12 +4,10 @@ cli_sources += files(
   'figure.c',
   'cpu_time.c',
   'gauges.c',
-  'history.c',
   'live_files.c',
   'message.c',
   'operand.c',
   'order.c',
   'output.c',
-  'ratio.c',
   'total.c',
 )

@@ -2,18 +2,17 @@
 #include "html/page.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <statreg/format.h>
-#include <statreg/tree.h>
+#include <statreg/ratio.h>
 #include <yajl/yajl_gen.h>
 
 #include "common/figure.h"
 #include "common/message.h"
-#include "common/ratio.h"
+#include "html/series.h"
 
 /* From the files in page/. */
 extern const unsigned char page_html[], page_style[], page_script[];
@@ -38,84 +37,38 @@ static void put_string(const char *text, FILE *stream)
     free(shown);
 }
 
-static void put_tree(const statreg_snapshot *total, enum statreg_view view, FILE *stream)
-{
-    statreg_tree *tree = allocated(statreg_tree_new(total, view));
-    const struct statreg_tree_node *node;
-
-    putc('[', stream);
-    for (size_t i = 0; (node = statreg_tree_at(tree, i)); i++) {
-        fprintf(stream, "%s{\"name\":", i ? ",\n" : "");
-        put_string(node->name, stream);
-        fprintf(stream, ",\"depth\":%zu,\"total\":%.0f,\"self\":%.0f,\"count\":%" PRIu64,
-                node->depth, node->total, node->self, node->count);
-        if (node->count > UINT64_C(1) << 53)
-            fprintf(stream, ",\"count_exact\":\"%" PRIu64 "\"", node->count);
-        fputs(node->parallel ? ",\"parallel\":true}" : "}", stream);
-    }
-    putc(']', stream);
-    statreg_tree_free(tree);
-}
-
-static void put_number(double value, int digits, FILE *stream)
+static void put_number(double value, FILE *stream)
 {
     if (isfinite(value))
-        fprintf(stream, "%.*g", digits, value);
+        fprintf(stream, ",%.17g", value);
     else
-        fputs("null", stream);
+        fputs(",null", stream);
 }
 
-static void put_values(const struct history *history, const struct series *series, FILE *stream)
+static void put_indexes(const size_t *indexes, size_t count, FILE *stream)
 {
-    for (size_t i = 0; i < history_periods(history); i++) {
-        putc(i ? ',' : '[', stream);
-        put_number(history_value(history, series, i), 6, stream);
-    }
+    fputs(",[", stream);
+    for (size_t i = 0; i < count; i++)
+        fprintf(stream, "%s%zu", i ? "," : "", indexes[i]);
     putc(']', stream);
 }
 
-/* Each series is the index of a stat, then 0 or its detail's number from 1, then the values. */
-static void put_series(const struct page *page, FILE *stream)
+/* Each is a key, a value, a numerator and a denominator, then the stats that make those two. */
+static void put_ratios(const statreg_snapshot *total, FILE *stream)
 {
-    const char *separator = "";
-    struct statreg_stat stat;
-
-    for (size_t i = 0; statreg_snapshot_at(page->total, i, &stat) == 0; i++) {
-        for (size_t part = 0; part <= stat.options->detail_count; part++) {
-            const struct series *series =
-                history_find(page->history, &stat, part ? part - 1 : WHOLE_STAT);
-            if (!series)
-                continue;
-            fprintf(stream, "%s[%zu,%zu,", separator, i, part);
-            put_values(page->history, series, stream);
-            putc(']', stream);
-            separator = ",\n";
-        }
-    }
-}
-
-/* Each is a key, a value, a numerator and a denominator, then its value in each period. */
-static void put_ratios(const struct page *page, FILE *stream)
-{
-    statreg_ratios *ratios = allocated(statreg_ratios_new(page->total));
-    size_t periods = page->snapshots > 1 ? history_periods(page->history) : 0;
-    double *figures = allocated(calloc(3 + periods, sizeof *figures));
+    statreg_ratios *ratios = allocated(statreg_ratios_new(total));
     const struct statreg_ratio *ratio;
 
     for (size_t i = 0; (ratio = statreg_ratios_at(ratios, i)); i++) {
-        figures[0] = ratio->value;
-        figures[1] = ratio->numerator;
-        figures[2] = ratio->denominator;
-        ratio_in_periods(ratio, page->total, page->history, 0, periods, figures + 3);
         fputs(i ? ",\n[" : "[", stream);
         put_string(ratio->key, stream);
-        for (size_t j = 0; j < 3 + periods; j++) {
-            putc(',', stream);
-            put_number(figures[j], j < 3 ? 17 : 6, stream);
-        }
+        put_number(ratio->value, stream);
+        put_number(ratio->numerator, stream);
+        put_number(ratio->denominator, stream);
+        put_indexes(ratio->stats, ratio->numerator_count, stream);
+        put_indexes(ratio->stats + ratio->numerator_count, ratio->denominator_count, stream);
         putc(']', stream);
     }
-    free(figures);
     statreg_ratios_free(ratios);
 }
 
@@ -138,12 +91,8 @@ static void put_run(const struct page *page, FILE *stream)
 {
     fputs("{\"title\":", stream);
     put_string(page->title, stream);
-    fprintf(stream, ",\"snapshots\":%zu,\n\"paths\":", page->snapshots);
-    put_tree(page->total, STATREG_BY_PATH, stream);
-    fputs(",\n\"names\":", stream);
-    put_tree(page->total, STATREG_BY_NAME, stream);
-    fputs(",\n\"ratios\":[", stream);
-    put_ratios(page, stream);
+    fprintf(stream, ",\"snapshots\":%zu,\n\"ratios\":[", page->snapshots);
+    put_ratios(page->total, stream);
     putc(']', stream);
 }
 
@@ -159,13 +108,9 @@ static int put_views(const struct page *page, FILE *stream)
             return error;
         putc('}', stream);
     }
-    fputs(",\n\"times\":[", stream);
-    for (size_t i = 0; i <= history_periods(page->history); i++)
-        fprintf(stream, "%s%.3f", i ? "," : "", 1000 * history_time(page->history, i));
-    fputs("],\n\"series\":[", stream);
-    if (page->snapshots > 1)
-        put_series(page, stream);
-    fputs("],\n", stream);
+    fputs(",\n", stream);
+    write_series(page->periods, page->total, stream);
+    fputs(",\n", stream);
     put_tables(stream);
     putc('}', stream);
     return 0;

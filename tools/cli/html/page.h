@@ -4,13 +4,13 @@
 
 #include <stdio.h>
 
-#include "common/history.h"
+#include "html/periods.h"
 
 struct page {
     const char *title;
     const statreg_snapshot *total;
     size_t snapshots; /* in the log */
-    const struct history *history;
+    const struct periods *periods;
     const struct page *baseline; /* the run to compare with, or NULL */
 };
 

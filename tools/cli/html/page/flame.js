@@ -77,7 +77,7 @@ class Flame extends Section {
   zoom(node) {
     this.focus = node;
     state.set({[this.stateName]: node.parent ? node.key : ""}, {isStep: true});
-    hideTip();
+    tip.hide();
     this.draw();
     this.frames.firstChild.focus({preventScroll: true});
   }

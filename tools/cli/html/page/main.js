@@ -1,11 +1,5 @@
 // Builds the page, and keeps it in step with the state.
 
-function duration(ns) {
-  const seconds = Math.round(ns / 1e9), minutes = Math.floor(seconds / 60);
-  return minutes < 2 ? figure(ns, "ns") : minutes < 60 ? `${minutes} min ${seconds % 60} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
 function showHeader({title, snapshot}) {
   const facts = {
     Published: snapshot.time_ns && dateAndTime(snapshot.time_ns / 1e6) + " UTC",
@@ -21,15 +15,14 @@ function showHeader({title, snapshot}) {
     .map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 
-function makeHistory() {
-  const parts = run.whole.snapshot.stats.map(statItem).map(withDetails);
-  const series = views.series.map(([index, part, values]) => ({...parts[index][part], values}))
-    .concat(views.ratios.map(ratio => ({...ratioItem(ratio), values: ratio.slice(4)})))
-    .filter(({values}) => values.some(value => value !== null));
-  return new Cards("history", "Over time", series, item => historyCard(item, views.times));
+function nameRange() {
+  const {first, end, isWhole} = run.range(), notice = document.getElementById("range");
+  notice.hidden = isWhole;
+  if (!isWhole)
+    notice.firstChild.textContent = spanName(run.periods[first].start, run.periods[end - 1].end);
 }
 
-const searchBox = document.getElementById("search"), overTime = makeHistory();
+const searchBox = document.getElementById("search"), overTime = new OverTime();
 let rangeSections = [];
 
 function showSearch() {
@@ -51,6 +44,7 @@ function showRange() {
   rangeSections = makeSections(run.view(), baseline?.view());
   document.querySelector("nav").append(...rangeSections.map(({link}) => link));
   document.querySelector("main").append(...rangeSections.map(({node}) => node));
+  nameRange();
   showSearch();
 }
 
@@ -59,9 +53,9 @@ document.querySelector("nav").append(overTime.link);
 document.querySelector("main").append(overTime.node);
 showRange();
 
-state.watch("q", showSearch);
-state.watch("per", showRange);
-state.watchAddress(showRange);
+state.watch(changed => ["from", "to", "per", "address"].some(name => changed.has(name))
+  ? showRange() : changed.has("q") && showSearch());
+document.querySelector("#range button").onclick = () => run.choose();
 searchBox.addEventListener("input", () => state.set({q: searchBox.value}));
 document.addEventListener("keydown", event => {
   if (event.key === "/" && event.target !== searchBox) {

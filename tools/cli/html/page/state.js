@@ -4,11 +4,7 @@ class State {
   constructor() {
     this.values = State.inAddress();
     this.watchers = [];
-    this.addressWatchers = [];
-    window.addEventListener("hashchange", () => {
-      this.change(State.inAddress());
-      this.addressWatchers.forEach(watcher => watcher());
-    });
+    window.addEventListener("hashchange", () => this.change(State.inAddress(), ["address"]));
     // Following a link to a section would replace the state.
     document.addEventListener("click", event => {
       const link = event.target.closest("nav a");
@@ -41,28 +37,21 @@ class State {
     }
     if (String(values) === String(this.values))
       return;
-    this.change(values);
+    this.change(values, Object.keys(changes));
     const address = "#" + String(this.values).replace(/%2F|%3A/g, decodeURIComponent);
     history[isStep ? "pushState" : "replaceState"](null, "", address);
   }
 
-  // Calls `watcher` with the new value whenever that of the name changes.
-  watch(name, watcher) {
-    this.watchers.push({name, watcher});
+  // Calls `watcher` with the set of names after each change. When the reader has gone to another
+  // address of this page, that holds only "address".
+  watch(watcher) {
+    this.watchers.push(watcher);
   }
 
-  // Calls `watcher` when the reader goes to another address of this page.
-  watchAddress(watcher) {
-    this.addressWatchers.push(watcher);
-  }
-
-  change(values) {
-    const before = this.values;
+  change(values, names) {
     this.values = values;
-    for (const {name, watcher} of this.watchers) {
-      if (before.get(name) !== values.get(name))
-        watcher(this.get(name));
-    }
+    for (const watcher of this.watchers)
+      watcher(new Set(names));
   }
 }
 
