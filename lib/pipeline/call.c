@@ -52,7 +52,7 @@ static void consume(statreg_call *call, const struct srg_input *input, const sta
 
     if (srg_stamp_is_empty(stamp))
         return;
-    if (call->flags_ & SRG_CALL_RECORDED)
+    if (srg_call_is_traced(call))
         srg_end_arrow(call, input, stamp);
     if (input->back_edge)
         return;
@@ -85,8 +85,9 @@ statreg_call statreg_call_begin(statreg_pipeline *pipeline, size_t node,
                                      between(pipeline, call.origin_, call.start_));
         srg_thread_set_add(&stage->threads, call.interval_, call.thread_);
         srg_unfinished_add(&stage->unfinished, call.interval_, call.thread_, 1);
-        srg_hold_call(&call);
     }
+    if (srg_call_is_traced(&call))
+        srg_hold_call(&call);
     return call;
 }
 
@@ -95,7 +96,8 @@ static statreg_call begin_phase(statreg_pipeline *pipeline, size_t node, uint32_
     if (!has_node(pipeline, node))
         return (statreg_call){0};
     statreg_call call = begin_call(pipeline, node, phase);
-    srg_hold_call(&call);
+    if (srg_call_is_traced(&call))
+        srg_hold_call(&call);
     return call;
 }
 
@@ -132,7 +134,8 @@ void statreg_call_end(statreg_call *call)
 
     call->end_ = call->start_ + (uint64_t)runtime;
     call->flags_ |= SRG_CALL_ENDED;
-    srg_release_call(call);
+    if (call->hold_)
+        srg_release_call(call);
     if (!(call->flags_ & SRG_CALL_RECORDED))
         return;
     if (call->flags_ & (SRG_CALL_OPENS | SRG_CALL_CLOSES)) {
@@ -149,7 +152,8 @@ void statreg_call_end(statreg_call *call)
             statreg_histogram_record(&node->output_latency,
                                      between(pipeline, call->origin_, call->end_));
     }
-    srg_trace_call(call);
+    if (srg_call_is_traced(call))
+        srg_trace_call(call);
 }
 
 statreg_stamp statreg_call_output(const statreg_call *call, size_t stream)
@@ -164,7 +168,7 @@ statreg_stamp statreg_call_output(const statreg_call *call, size_t stream)
                            .origin_ = call->origin_,
                            .arrow_ = srg_stream_tag(pipeline, stream),
                            .timestamp_ = call->timestamp_};
-    if (call->flags_ & SRG_CALL_RECORDED && call->thread_ == srg_thread_number())
+    if (srg_call_is_traced(call) && call->thread_ == srg_thread_number())
         srg_start_arrows(&stamp, &pipeline->streams[stream],
                          stamp.produced_ - (stamp.produced_ > call->start_));
     return stamp;

@@ -5,10 +5,26 @@
 
 #include "trace/recorder.h"
 
-static void trace_arrow(enum statreg_event_type end, const char *stream, uint64_t id, uint64_t time)
+static const char *remember_name(const char **event_name, const char *name)
+{
+    /* Acquire: pairs with the store, so that the text comes with its address. */
+    const char *lasting = __atomic_load_n(event_name, __ATOMIC_ACQUIRE);
+
+    if (!lasting && (lasting = srg_event_name(name)))
+        __atomic_store_n(event_name, lasting, __ATOMIC_RELEASE);
+    return lasting;
+}
+
+static const char *name_of_stream(struct srg_pipeline_stream *stream)
+{
+    return remember_name(&stream->event_name, stream->name);
+}
+
+static void trace_arrow(enum statreg_event_type end, struct srg_pipeline_stream *stream,
+                        uint64_t id, uint64_t time)
 {
     srg_record_event((struct statreg_event){
-        .type = end, .time_ns = time, .id = id, .name = srg_event_name(stream)});
+        .type = end, .time_ns = time, .id = id, .name = name_of_stream(stream)});
 }
 
 /* The first of `count` consecutive ids, or 0. A thread draws ids from blocks longer than that. */
@@ -26,7 +42,7 @@ static uint64_t new_arrow_ids(size_t count)
     return first;
 }
 
-void srg_start_arrows(statreg_stamp *stamp, const struct srg_pipeline_stream *stream, uint64_t time)
+void srg_start_arrows(statreg_stamp *stamp, struct srg_pipeline_stream *stream, uint64_t time)
 {
     if (!srg_tracing(STATREG_EVENT_FLOW_BEGIN) || stream->consumers == 0)
         return;
@@ -34,7 +50,7 @@ void srg_start_arrows(statreg_stamp *stamp, const struct srg_pipeline_stream *st
     stamp->arrow_ |= new_arrow_ids(stream->consumers) << SRG_STREAM_TAG_BITS;
     uint64_t first = stamp->arrow_ >> SRG_STREAM_TAG_BITS;
     for (size_t i = 0; first && i < stream->consumers; i++)
-        trace_arrow(STATREG_EVENT_FLOW_BEGIN, stream->name, first + i, time);
+        trace_arrow(STATREG_EVENT_FLOW_BEGIN, stream, first + i, time);
 }
 
 void srg_end_arrow(const statreg_call *call, const struct srg_input *input,
@@ -45,7 +61,7 @@ void srg_end_arrow(const statreg_call *call, const struct srg_input *input,
     /* A viewer ties an arrow to the span around it, so its ends keep 1 ns from the edges. */
     if (first && srg_tracing(STATREG_EVENT_FLOW_END) &&
         (stamp->arrow_ & SRG_STREAM_TAG_MASK) == srg_stream_tag(call->pipeline_, input->stream))
-        trace_arrow(STATREG_EVENT_FLOW_END, call->pipeline_->streams[input->stream].name,
+        trace_arrow(STATREG_EVENT_FLOW_END, &call->pipeline_->streams[input->stream],
                     first + input->rank, call->start_ + 1);
 }
 
@@ -65,10 +81,14 @@ static struct statreg_argument timestamp_argument(uint64_t timestamp)
 
 static struct statreg_event span_of_call(const statreg_call *call, enum statreg_event_type type)
 {
-    return node_event(type, call->start_, &call->pipeline_->nodes[call->node_],
-                      call->flags_ & SRG_CALL_OPENS    ? " (open)"
-                      : call->flags_ & SRG_CALL_CLOSES ? " (close)"
-                                                       : "");
+    struct srg_stage *node = &call->pipeline_->nodes[call->node_];
+
+    if (call->flags_ & (SRG_CALL_OPENS | SRG_CALL_CLOSES))
+        return node_event(type, call->start_, node,
+                          call->flags_ & SRG_CALL_OPENS ? " (open)" : " (close)");
+    return (struct statreg_event){.type = type,
+                                  .time_ns = call->start_,
+                                  .name = remember_name(&node->event_name, node->name)};
 }
 
 /* Opening and closing handle no packet, unless the program says so. */
@@ -87,7 +107,7 @@ static enum statreg_event_type type_of_call(const statreg_call *call)
 void srg_hold_call(statreg_call *call)
 {
     enum statreg_event_type type = type_of_call(call);
-    if (!srg_tracing(type) || !(call->flags_ & SRG_CALL_RECORDED))
+    if (!srg_tracing(type))
         return;
 
     const struct statreg_argument timestamp = timestamp_argument(call->timestamp_);
@@ -97,8 +117,7 @@ void srg_hold_call(statreg_call *call)
 
 void srg_release_call(statreg_call *call)
 {
-    if (call->hold_)
-        srg_release_span(call->hold_);
+    srg_release_span(call->hold_);
     call->hold_ = 0;
 }
 
@@ -115,7 +134,7 @@ void srg_trace_call(const statreg_call *call)
     srg_record_with(span, &timestamp, shows_timestamp(call));
 }
 
-void srg_trace_feed(statreg_stamp *stamp, const struct srg_pipeline_stream *stream, uint64_t now)
+void srg_trace_feed(statreg_stamp *stamp, struct srg_pipeline_stream *stream, uint64_t now)
 {
     /* The arrows need a span to leave from. */
     uint64_t length = MIN(now, 2);
@@ -125,7 +144,7 @@ void srg_trace_feed(statreg_stamp *stamp, const struct srg_pipeline_stream *stre
         srg_record_with((struct statreg_event){.type = STATREG_EVENT_SPAN,
                                                .time_ns = now - length,
                                                .duration_ns = length,
-                                               .name = srg_event_name(stream->name)},
+                                               .name = name_of_stream(stream)},
                         &timestamp, 1);
     }
     srg_start_arrows(stamp, stream, now - length / 2);

@@ -2,6 +2,9 @@
 #ifndef SRG_PIPELINE_EVENTS_H
 #define SRG_PIPELINE_EVENTS_H
 
+#include <statreg/clock.h>
+#include <statreg/trace.h>
+
 #include "pipeline/pipeline.h"
 
 /* The flags of a call. */
@@ -30,9 +33,15 @@ static inline bool srg_stamp_is_empty(const statreg_stamp *stamp)
     return !stamp->arrow_;
 }
 
+/* It spares a call the functions below while the recorder is off. */
+static inline bool srg_call_is_traced(const statreg_call *call)
+{
+    return statreg_switches_() & (uint64_t)STATREG_ALL_EVENTS * STATREG_TRACING_SPANS_ &&
+           call->flags_ & SRG_CALL_RECORDED;
+}
+
 /* Starts an arrow for each consumer, which finds its own by its rank. */
-void srg_start_arrows(statreg_stamp *stamp, const struct srg_pipeline_stream *stream,
-                      uint64_t time);
+void srg_start_arrows(statreg_stamp *stamp, struct srg_pipeline_stream *stream, uint64_t time);
 void srg_end_arrow(const statreg_call *call, const struct srg_input *input,
                    const statreg_stamp *stamp);
 
@@ -42,7 +51,7 @@ void srg_release_call(statreg_call *call);
 void srg_trace_call(const statreg_call *call);
 
 /* This starts the stamp's arrows too. */
-void srg_trace_feed(statreg_stamp *stamp, const struct srg_pipeline_stream *stream, uint64_t now);
+void srg_trace_feed(statreg_stamp *stamp, struct srg_pipeline_stream *stream, uint64_t now);
 void srg_trace_queued(const struct srg_stage *node, size_t input, const statreg_stamp *stamp,
                       size_t length);
 void srg_trace_ready(const struct srg_stage *node);

@@ -15,7 +15,8 @@
 
 struct srg_pipeline_stream {
     char name[STATREG_MAX_PIPELINE_NAME + 1];
-    size_t producer; /* a node, or SRG_OUTSIDE */
+    const char *event_name; /* the recorder's copy of the name, once it has one */
+    size_t producer;        /* a node, or SRG_OUTSIDE */
     size_t consumers, last_consumer;
     struct srg_history *history; /* NULL if it keeps none */
     statreg_counter misses;
@@ -31,6 +32,7 @@ struct srg_input {
 
 struct srg_stage {
     char name[STATREG_MAX_PIPELINE_NAME + 1];
+    const char *event_name; /* as a stream's */
     const statreg_pipeline *pipeline;
     struct srg_input *inputs;
     size_t input_count;

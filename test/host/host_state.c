@@ -53,7 +53,10 @@ static void calls(const char *name)
     statreg_stamp stamp = statreg_pipeline_feed(pipeline, 0);
     statreg_stamp_put(pipeline, 0, 1, stamp);
     statreg_stamp_find(pipeline, 0, 2);
+    statreg_pipeline_queued(pipeline, 0, 0, statreg_pipeline_feed_at(pipeline, 0, 1, 2), 1);
+    statreg_pipeline_ready(pipeline, 0);
     statreg_call call = statreg_call_begin(pipeline, 0, &stamp, 1);
+    statreg_call_set_timestamp(&call, 3);
     statreg_call_end(&call);
 }
 

@@ -1,5 +1,6 @@
 /* Pipelines without memory. */
 #include "common.h"
+#include "pipeline/logbook.h"
 #include "starve.h"
 
 static void finish(void)
@@ -59,9 +60,28 @@ static void a_failed_report_or_reset_changes_nothing(void)
     finish();
 }
 
+static int64_t undescribed(void)
+{
+    assert_ok(statreg_add(statreg_global(), "statreg/dropped/declarations", 0));
+    assert_ok(statreg_publish(statreg_global(), snapshot, 0));
+    return flat_value("statreg/dropped/declarations");
+}
+
+static void a_freed_pipeline_is_described_or_counted(void)
+{
+    struct srg_logbook *logbook = srg_logbook_new();
+    int64_t before = undescribed();
+
+    declare(OPTIONS(CHAIN(0)));
+    STARVED(finish());
+    assert_int_equal((int64_t)srg_logbook_count(logbook) + undescribed() - before, 1);
+    srg_logbook_free(logbook);
+}
+
 const struct scenario scenarios[] = {
     SCENARIO(a_pipeline_is_whole_or_refused),
     SCENARIO(a_sample_is_recorded_or_counted_as_dropped),
+    SCENARIO(a_freed_pipeline_is_described_or_counted),
     SCENARIO(a_failed_report_or_reset_changes_nothing),
 };
 const size_t scenario_count = COUNT_OF(scenarios);

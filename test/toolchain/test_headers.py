@@ -34,7 +34,8 @@ class Headers(ScratchTest):
                           "struct statreg_timeline_sink sink = {.context = &sink};\n")
         for compiler in COMPILERS:
             with self.subTest(compiler):
-                run(*strict(compiler), "-Wpedantic", "-fsyntax-only", source)
+                designators = ["-std=c++20"] if "++" in compiler else []
+                run(*strict(compiler), *designators, "-Wpedantic", "-fsyntax-only", source)
 
     def test_every_macro_is_clean_and_counts(self):
         for compiler in COMPILERS:

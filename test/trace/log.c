@@ -185,6 +185,25 @@ TEST(descriptions_of_freed_pipelines_are_bounded)
     assert_flat("statreg/dropped/declarations", 25 - 22);
 }
 
+static void *free_a_pipeline(void *unused)
+{
+    statreg_pipeline *pipeline = new_pipeline("small");
+    statreg_pipeline_ready(pipeline, 0);
+    statreg_call call = statreg_call_begin(pipeline, 0, NULL, 0);
+    statreg_call_end(&call);
+    statreg_pipeline_free(pipeline);
+    return unused;
+}
+
+TEST(a_pipeline_is_described_on_the_least_stack)
+{
+    start_recorder();
+    start(NEVER_MS, {LOG});
+    run_on_least_stack(free_a_pipeline);
+    assert_ok(stop());
+    assert_true(describes("log.0.json", "small"));
+}
+
 static void churn_pipelines(void *context, size_t thread)
 {
     (void)context;
@@ -210,6 +229,32 @@ TEST(pipelines_come_and_go_while_the_log_is_written)
     run_threads(2, churn_pipelines, flush_meanwhile, NULL);
     assert_ok(stop());
     assert_true(describes("log.0.json", "brief"));
+}
+
+static void use_a_pipeline(void)
+{
+    free_a_pipeline(NULL);
+}
+
+TEST(a_fork_during_a_write_leaves_the_child_its_pipelines)
+{
+    enum {
+        PIPELINES = 20,
+        FORKS = 30
+    };
+    statreg_pipeline *pipelines[PIPELINES];
+    for (size_t i = 0; i < PIPELINES; i++)
+        pipelines[i] = new_pipeline("lasting");
+    start_recorder();
+    start(1, {LOG, .writes_per_file = 1});
+    for (int i = 0; i < FORKS; i++) {
+        record_write(i);
+        usleep(100 * (unsigned)(i % 10));
+        in_child(use_a_pipeline);
+    }
+    assert_ok(stop());
+    for (size_t i = 0; i < PIPELINES; i++)
+        statreg_pipeline_free(pipelines[i]);
 }
 
 TEST(bad_options_are_refused)
@@ -252,7 +297,9 @@ int main(void)
         IN_DIRECTORY(a_file_describes_the_pipelines_whose_events_it_may_hold),
         IN_DIRECTORY(a_call_that_hangs_is_written_once),
         IN_DIRECTORY(descriptions_of_freed_pipelines_are_bounded),
+        IN_DIRECTORY(a_pipeline_is_described_on_the_least_stack),
         IN_DIRECTORY(pipelines_come_and_go_while_the_log_is_written),
+        IN_DIRECTORY(a_fork_during_a_write_leaves_the_child_its_pipelines),
         IN_DIRECTORY(bad_options_are_refused),
         IN_DIRECTORY(the_environment_starts_the_recorder),
     };
