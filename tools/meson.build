@@ -11,7 +11,6 @@ if curses_dep.found()
     cli_sources,
     include_directories: 'cli',
     dependencies: cli_deps,
-    override_options: ['unity=off'], # Its files reuse static names.
     install: true,
   )
   install_man('cli/statreg.1')

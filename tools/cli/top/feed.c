@@ -31,7 +31,7 @@ static struct {
     int bell;
     struct status status;
     struct moment *moment;
-} news = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} mailbox = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool is_time_to_ask(double *asked)
 {
@@ -91,14 +91,14 @@ static void post_news(struct findings *findings)
         moment = moment_new(findings->recent, findings->total, &feed.filter);
     findings->total_is_new = false;
 
-    pthread_mutex_lock(&news.lock);
-    news.status = findings->status;
+    pthread_mutex_lock(&mailbox.lock);
+    mailbox.status = findings->status;
     if (moment) {
-        unseen = news.moment;
-        news.moment = moment;
+        unseen = mailbox.moment;
+        mailbox.moment = moment;
     }
-    pthread_mutex_unlock(&news.lock);
-    eventfd_write(news.bell, 1);
+    pthread_mutex_unlock(&mailbox.lock);
+    eventfd_write(mailbox.bell, 1);
     moment_free(unseen);
 }
 
@@ -153,7 +153,7 @@ int feed_start(const char *operand, struct filter filter)
     feed.findings.recent = recent_new();
     feed.findings.total = allocated(statreg_snapshot_new());
 
-    if ((news.bell = eventfd(0, EFD_NONBLOCK)) < 0)
+    if ((mailbox.bell = eventfd(0, EFD_NONBLOCK)) < 0)
         return -errno;
     pthread_t thread;
     sigset_t all, before;
@@ -164,16 +164,16 @@ int feed_start(const char *operand, struct filter filter)
     if (error)
         return -error;
     pthread_detach(thread);
-    return news.bell;
+    return mailbox.bell;
 }
 
 struct moment *feed_take(struct status *status)
 {
-    eventfd_read(news.bell, &(eventfd_t){0});
-    pthread_mutex_lock(&news.lock);
-    struct moment *moment = news.moment;
-    news.moment = NULL;
-    *status = news.status;
-    pthread_mutex_unlock(&news.lock);
+    eventfd_read(mailbox.bell, &(eventfd_t){0});
+    pthread_mutex_lock(&mailbox.lock);
+    struct moment *moment = mailbox.moment;
+    mailbox.moment = NULL;
+    *status = mailbox.status;
+    pthread_mutex_unlock(&mailbox.lock);
     return moment;
 }

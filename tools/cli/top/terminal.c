@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <term.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -60,14 +59,15 @@ static void restore(void)
         endwin();
 }
 
-static bool is_fit_type(void)
+static bool start_curses(void)
 {
     const char *type = getenv("TERM");
-    if (setupterm(NULL, STDOUT_FILENO, &(int){0}) != OK)
+    if (!newterm(NULL, stdout, keyboard))
         return complain("top does not know the terminal type TERM='%s'", type ? type : "");
-    bool fit = tigetstr("cup") != NULL;
-    del_curterm(cur_term);
-    return fit || complain("top needs to move the cursor, which TERM='%s' cannot", type);
+    if (tigetstr("cup"))
+        return true;
+    endwin();
+    return complain("top needs to move the cursor, which TERM='%s' cannot", type);
 }
 
 bool terminal_open(void)
@@ -80,10 +80,9 @@ bool terminal_open(void)
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
         return complain("top needs the locale C.UTF-8");
 
-    if (!is_fit_type())
-        return false;
     catch_ending_signals();
-    allocated(newterm(NULL, stdout, keyboard));
+    if (!start_curses())
+        return false;
     atexit(restore);
     cbreak();
     noecho();
