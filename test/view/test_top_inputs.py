@@ -1,9 +1,11 @@
 """How statreg top follows a replaced file, a log, a pipe and a directory of workers."""
 
 import fcntl
+import http.server
 import os
 import re
 import subprocess
+import threading
 import unittest
 from pathlib import Path
 
@@ -274,6 +276,21 @@ class Processes(TopTest, LiveTest):
     def test_a_url(self):
         os.environ["no_proxy"] = "*"
         self.follow(self.serve().url.geturl() + ".json", self.worker("counter hits 1"))
+
+    def test_a_log_at_a_url_counts_once(self):
+        class Quiet(http.server.SimpleHTTPRequestHandler):
+            def log_message(self, *_):
+                pass
+
+        os.environ["no_proxy"] = "*"
+        server = self.enterContext(http.server.HTTPServer(("127.0.0.1", 0), Quiet))
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        self.addCleanup(server.shutdown)
+        replace("s", interval(0, 1, {"n": 5}))
+        self.top(f"http://127.0.0.1:{server.server_port}/s")
+        self.see("n 5 5/s")
+        replace("s", interval(0, 1, {"n": 5}) + interval(1, 2, {"n": 1}))
+        self.see("last 2 s", "n 6 3/s")
 
 
 if __name__ == "__main__":

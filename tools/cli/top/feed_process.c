@@ -7,7 +7,12 @@ static int read_totals(struct followed_process *process, statreg_snapshot *out)
 {
     if (!process->log && !(process->log = statreg_log_open(process->operand, NULL)))
         return statreg_last_error_code();
-    return statreg_log_total(process->log, out, NULL, NULL);
+    int error = statreg_log_total(process->log, out, NULL, NULL);
+    /* A URL may serve a log of intervals, whose total is no new interval each time it is read. */
+    struct statreg_snapshot_info info = *statreg_snapshot_get_info(out);
+    info.reset = false;
+    statreg_snapshot_set_info(out, &info);
+    return error;
 }
 
 void follow_process(struct followed_process *process, struct findings *findings)

@@ -182,9 +182,9 @@ static size_t draw_names(const struct state *state, size_t count, int width)
 static void draw_cells(const struct state *state, const struct layout *layout, int y, size_t index)
 {
     const statreg_tree *tree = tree_of(state->frame, state->view);
-    const struct row *row = tree ? NULL : &state->frame->rows[index];
+    const struct row *row = &state->frame->rows[tree ? 0 : index];
     struct statreg_stat stat = {0};
-    struct subject subject = row ? subject_of(state->frame, row, &stat) : (struct subject){0};
+    struct subject subject = tree ? (struct subject){0} : subject_of(state->frame, row, &stat);
 
     int x = layout->widths[NAME];
     for (enum column column = VALUE; column < COLUMNS; x += layout->widths[column++]) {
