@@ -5,10 +5,12 @@ import random
 import time
 from pathlib import Path
 
+from browser import TIMEOUT_S
 from page import PageTest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.support.wait import WebDriverWait
 from snapshots import START, cache, detailed, gauge, interval, replace, sampled, snapshot
 
 MOST = 2**63 - 1
@@ -33,7 +35,7 @@ class OverTime(PageTest):
 
     def load(self, address):
         self.driver.get("about:blank")
-        self.driver.get(Path("page.html").absolute().as_uri() + address)
+        self.driver.get(self.page.absolute().as_uri() + address)
 
     def address(self):
         return self.run_script("return location.hash")
@@ -160,6 +162,8 @@ class OverTime(PageTest):
             self.find("#range button").click()
             self.assertEqual((self.texts("#values td:last-child"), self.texts("#range")),
                              (["1111"], []))
+        self.driver.back()
+        WebDriverWait(self.driver, TIMEOUT_S).until(lambda _: self.texts("#range"))
         self.load(address)
         self.assertEqual(self.texts("#values td:last-child"), ["110"])
         self.assertIn(moment(2, "%Y-%m-%d %H:%M:%S to"), self.find("#range").text)

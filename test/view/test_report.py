@@ -106,9 +106,8 @@ class Periods(CommandTest):
                          [(3001, 4000)])
 
     def test_a_log_that_is_all_gaps_is_joined_too(self):
-        counts = self.values(interval(9 * i, 9 * i + 1, {"n": 1}) for i in range(2000))["n"]
-        self.assertLessEqual(len(counts), 720)
-        self.assertEqual((sum(counts), self.seconds), (2000, counts))
+        counts = self.values(interval(9 * i, 9 * i + 1, {"n": 1}) for i in range(4000))["n"]
+        self.assertEqual((counts, self.seconds), ([8] * 500, [8] * 500))
 
     def test_many_stats_get_fewer_periods(self):
         lines = [interval(i, i + 1, {"n": 2}) for i in range(399)]

@@ -28,6 +28,7 @@ struct periods {
     struct period list[MOST_PERIODS + 1];
     size_t count;
     size_t stride;       /* how many intervals fill a period */
+    double bridged_gap;  /* the longest that a period may hold, in a log that is full of gaps */
     struct period *open; /* NULL, or the period whose stats are in the builder */
     statreg_builder *builder;
 };
@@ -148,10 +149,14 @@ static double gap_after(const struct periods *periods, size_t index)
 static void join_pairs(struct periods *periods)
 {
     size_t goal = periods->count * 3 / 4;
-    for (bool across_gaps = false; periods->count > goal; across_gaps = true)
+    for (;;) {
         for (size_t i = 0; i + 1 < periods->count; i++)
-            if (across_gaps || gap_after(periods, i) < periods->list[i].seconds)
+            if (gap_after(periods, i) <= fmax(periods->list[i].seconds, periods->bridged_gap))
                 join_with_next(periods, i);
+        if (periods->count <= goal)
+            break;
+        periods->bridged_gap = 2 * fmax(periods->bridged_gap, periods->list[0].seconds);
+    }
     periods->stride *= 2;
 }
 
@@ -179,7 +184,9 @@ static struct period *period_for(struct periods *periods, double end, double sec
         next--;
     double gap = next ? start - periods->list[next - 1].end : INFINITY;
     bool overlaps = gap < -slack, follows = gap <= seconds / 2;
-    if (!overlaps && (!follows || periods->list[next - 1].intervals >= periods->stride)) {
+    bool has_room = next && (follows || gap <= periods->bridged_gap) &&
+                    periods->list[next - 1].intervals < periods->stride;
+    if (!overlaps && !has_room) {
         insert_period(periods, next, follows ? periods->list[next - 1].end : start);
         next++;
     }
