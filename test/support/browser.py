@@ -1,9 +1,7 @@
-"""Debian's headless Chromium, showing a directory that is served on loopback."""
+"""Debian's Chromium. Its headless shell costs far less than the whole browser."""
 
 import contextlib
-import functools
-import http.server
-import threading
+import shutil
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -11,7 +9,7 @@ from selenium.webdriver.chrome.service import Service
 TIMEOUT_S = 180
 WIDTH, HEIGHT = 1400, 800
 FLAGS = [
-    "--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+    "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
     f"--window-size={WIDTH},{HEIGHT}", "--no-proxy-server", "--disable-background-networking",
     "--disable-component-update", "--disable-breakpad", "--disable-sync", "--no-pings",
     # No name resolves, so that neither a page nor the browser can leave this host.
@@ -33,27 +31,12 @@ class Chromium(webdriver.Chrome):
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
 
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@contextlib.contextmanager
-def serve(directory):
-    """Yields the URL of the directory."""
-    handler = functools.partial(QuietHandler, directory=directory)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
-
-
 @contextlib.contextmanager
 def browser():
-    """Yields a Selenium driver. It is slow to start, so share one among a file's tests."""
+    """Yields a Selenium driver. It is slow to start, so share one among many tests."""
     options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium-headless-shell")
+    assert options.binary_location, "chromium-headless-shell is not installed"
     for flag in FLAGS:
         options.add_argument(flag)
     with Chromium(service=Service("chromedriver"), options=options) as driver:

@@ -21,6 +21,12 @@ PREFERENCES = {
     "network.dns.disabled": True,
     "network.proxy.type": 0,
     "network.trr.mode": 5,
+    # Drawing is most of the cost.
+    "layout.frame_rate": 15,
+    "ui.caretBlinkTime": 0,
+    "ui.prefersReducedMotion": 1,
+    "browser.sessionhistory.max_total_viewers": 0,
+    "browser.sessionstore.interval": 10**7,
     **dict.fromkeys([
         "app.normandy.enabled", "app.update.auto", "browser.newtabpage.enabled",
         "browser.region.update.enabled", "browser.safebrowsing.malware.enabled",
@@ -32,6 +38,10 @@ PREFERENCES = {
         "network.connectivity-service.enabled", "toolkit.telemetry.enabled",
         "toolkit.telemetry.unified",
         # These only cost time.
+        "browser.chrome.site_icons", "extensions.formautofill.addresses.enabled",
+        "extensions.formautofill.creditCards.enabled", "browser.preonboarding.enabled",
+        "browser.translations.enable", "browser.ml.enable", "browser.formfill.enable",
+        "signon.rememberSignons",
         "browser.newtab.preload", "dom.ipc.processPrelaunch.enabled", "fission.autostart",
         "general.smoothScroll", "places.history.enabled",
     ], False),
@@ -109,8 +119,9 @@ class Firefox(webdriver.Remote):
             return errors.map(String);""")
 
     def set_dark(self, is_dark):
-        self.run_in_browser("Services.prefs.setIntPref(...arguments)",
-                            "layout.css.prefers-color-scheme.content-override", int(not is_dark))
+        self.run_in_browser(
+            "gBrowser.selectedBrowser.browsingContext.prefersColorSchemeOverride = arguments[0]",
+            "dark" if is_dark else "light")
 
     def set_size(self, width=WIDTH, height=HEIGHT):
         # A window cannot be as narrow as a phone, but the page's part of it can.
@@ -143,7 +154,7 @@ def firefox():
              "--no-remote", "--profile", profile],
             stdout=log, stderr=log, cwd=profile, env={
                 **os.environ, "HOME": profile, "MOZ_CRASHREPORTER_DISABLE": "1",
-                "MOZ_HEADLESS_WIDTH": str(WIDTH + 100), "MOZ_HEADLESS_HEIGHT": str(HEIGHT + 200)}))
+                "MOZ_HEADLESS_WIDTH": str(WIDTH + 20), "MOZ_HEADLESS_HEIGHT": str(HEIGHT + 20)}))
         stack.callback(process.kill)
         link = stack.enter_context(
             socket.create_connection(("127.0.0.1", marionette_port(process, profile)), TIMEOUT_S))
@@ -151,6 +162,7 @@ def firefox():
                          options=webdriver.FirefoxOptions())
         driver.file_detector = webdriver.remote.file_detector.UselessFileDetector()
         driver.set_script_timeout(TIMEOUT_S)
+        driver.run_in_browser("gNavToolbox.style.display = 'none'")
         driver.command_executor.call("WebDriver:MaximizeWindow", {})
         driver.set_size()
         yield driver

@@ -71,7 +71,16 @@ class PageTest(CommandTest):
         actions.pointer_action.move_to(node).pointer_down().pointer_up()
         actions.perform()
 
-    def tip(self, node):
-        self.run_script("arguments[0].scrollIntoView({block: 'center'})", node)
+    def hover(self, node):
         ActionChains(self.driver, duration=0).move_to_element(node).perform()
-        return self.find("#tip").text
+
+    def tip(self, node):
+        """Only pretends to move the mouse there, which is far quicker than hover."""
+        return self.run_script("""
+            arguments[0].scrollIntoView({block: "center"});
+            const {x, y, width, height} = arguments[0].getBoundingClientRect();
+            const [clientX, clientY] = [Math.floor(x + width / 2), Math.floor(y + height / 2)];
+            document.elementFromPoint(clientX, clientY).dispatchEvent(new PointerEvent(
+                "pointermove", {clientX, clientY, pointerType: "mouse", bubbles: true}));
+            const tip = document.getElementById("tip");
+            return tip.hidden ? "" : tip.innerText;""", node)

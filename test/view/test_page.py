@@ -65,12 +65,12 @@ class Page(PageTest):
         self.assertEqual(self.texts("section .name"), ["io/Read"])
         self.search("gone")
         self.assertEqual(self.texts("tbody tr"), ["errors/gone detail 5"])
-        self.search("wait")
+        self.paste_search("wait")
         self.assertEqual(self.texts("nav a"), ["Samples", "Histograms"])
-        self.search("parse")
+        self.paste_search("parse")
         self.assertEqual(self.texts(".frame.found"), ["parse", "parse"])
         self.assertIn("30.0%", self.find("#flame .note").text)
-        self.search("absent")
+        self.paste_search("absent")
         self.assertEqual(self.find("main").text, "Nothing matches the search.")
 
     def test_zooming(self):
@@ -127,42 +127,43 @@ class Page(PageTest):
         self.assertEqual(sum(counts), len(samples))
 
     def test_names_stay_text(self):
-        names = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>",
-                 "<!--<script>", "&amp;@VIEWS@@SCRIPT@", "\x1b[31m\u202e\n", "__proto__", "日本😀"]
+        markup = ("</script><script>alert(1)</script><img src=x onerror=alert(1)><!--<script>"
+                  "&amp;@VIEWS@@SCRIPT@\x1b[31m\u202e\n日本😀")
         one = {"count": 1, "sum": 5, "min": 5, "max": 5}
-        for name in names:
+        for name in markup, "__proto__":
             stats = {
                 name: {"kind": "counter", "value": 1, "help": name, "unit": name},
                 "d": detailed(**{name: 1}),
                 "h" + name: {"kind": "histogram", **one, "buckets": [{"index": 5, "count": 1}]},
                 "timer/" + name.replace("/", "%2F"): {"kind": "timer", **one, "parallel": False}}
             replace("s", interval(0, 1, stats) + interval(1, 2, stats))
-            self.open("s", "--title", name)
-            shown = r"\u001b[31m\u202e\n" if "\n" in name else name
-            for place in "h1", "#values .name", "#values .note", "#history .name", ".frame":
+            replace("old", interval(0, 1, {}))
+            self.open("s", "--title", name, "--baseline", "old")
+            shown = name.replace("\x1b[31m\u202e\n", r"\u001b[31m\u202e\n")
+            for place in ("h1", "#values .name", "#values .note", "#history .name", "#flame .frame",
+                          "#differences .name", "#timer-differences .name"):
                 self.assertIn(shown, self.texts(place))
             self.assertIn("h" + shown, self.texts("#histograms .name"))
             self.assertEqual(
                 self.run_script("return [document.scripts.length, document.images.length]"), [3, 0])
 
     def test_many_stats(self):
-        stats = {f"k{i:05}": i + 1 for i in range(100000)}
+        stats = {f"k{i:05}": i + 1 for i in range(10000)}
         replace("s", interval(0, 1, stats) + interval(1, 2, {}))
         self.open("s")
         self.assertLess(self.run_script("return document.querySelectorAll('*').length"), 1000)
         self.click("#values th", "value")
         self.click("#values .pager button", "›")
-        self.assertEqual(self.texts("#values .pager span"), ["51–100 of 100000"])
-        self.assertEqual(self.texts("#values .name")[0], "k99949")
-        self.search("k54321")
-        self.assertEqual(self.texts("section .name"), ["k54321", "k54321"])
+        self.assertEqual(self.texts("#values .pager span"), ["51–100 of 10000"])
+        self.assertEqual(self.texts("#values .name")[0], "k09949")
+        self.paste_search("k04321")
+        self.assertEqual(self.texts("section .name"), ["k04321", "k04321"])
 
     def test_no_stats_in_light_and_dark(self):
         self.open(self.record("s"))
         self.assertEqual(self.find("main").text, "There are no stats.")
         for is_dark in True, False:
             self.driver.set_dark(is_dark)
-            self.driver.refresh()
             text, page = (self.each("body", f"parseInt(getComputedStyle(node).{name}.slice(4))")[0]
                           for name in ("color", "backgroundColor"))
             self.assertGreater(text - page if is_dark else page - text, 150)

@@ -63,7 +63,7 @@ class Timers(PageTest):
         self.open("s", address="zoom=timer/absent/x")
         self.assertEqual(self.texts(".trail button"), ["root"])
 
-    def test_tips_by_keyboard_and_touch(self):
+    def test_tips_by_keyboard_mouse_and_touch(self):
         def shown():
             return [text.split()[0] for text in self.texts("#tip")]
 
@@ -75,6 +75,11 @@ class Timers(PageTest):
         self.assertEqual(shown(), [])
 
         frame = self.each(".frame", "node")[3]
+        self.hover(frame)
+        self.assertEqual(shown(), ["c"])
+        self.hover(self.find("#flame h2"))
+        self.assertEqual(shown(), [])
+
         self.tap(frame)
         self.assertEqual((shown(), self.texts(".trail button")), (["c"], ["root"]))
         self.tap(self.find("#flame h2"))
