@@ -90,13 +90,18 @@ static uint64_t opened_of_node(const struct statreg_node_ *node)
     return srg_timer_opened((const struct srg_timer *)statreg_timer_of_(node));
 }
 
+/* A scope that ends while the recorder is off leaves its hold behind. */
+static void release_if_scope_is_over(struct srg_lane *lane, struct srg_hold *hold)
+{
+    if (hold->scope && opened_of_node(hold->scope) != hold->entries.items[0].time_ns + 1)
+        release_scope_hold(lane, hold);
+}
+
 static struct srg_hold *find_free_hold(struct srg_lane *lane)
 {
     size_t count = 0;
     for (struct srg_hold *hold = lane->holds; hold; hold = hold->sibling, count++) {
-        /* A scope that ends while the recorder is off leaves its hold behind. */
-        if (hold->scope && opened_of_node(hold->scope) != hold->entries.items[0].time_ns + 1)
-            release_scope_hold(lane, hold);
+        release_if_scope_is_over(lane, hold);
         if (version_of_hold(hold) % 2 == 0)
             return hold;
     }
@@ -169,12 +174,13 @@ bool srg_take_scope_entries(const struct statreg_node_ *scope, uint64_t start,
 {
     struct srg_lane *lane = srg_this_thread()->lane;
     for (struct srg_hold *hold = lane ? lane->holds : NULL; hold; hold = hold->sibling) {
-        if (hold->scope == scope) {
-            bool of_scope, is_this_visit = srg_hold_copy(hold, entries, &of_scope) &&
-                                           entries->items[0].time_ns == start;
+        bool of_scope;
+        if (hold->scope == scope && hold->entries.items[0].time_ns == start) {
+            bool is_whole = srg_hold_copy(hold, entries, &of_scope);
             release_scope_hold(lane, hold);
-            return is_this_visit;
+            return is_whole;
         }
+        release_if_scope_is_over(lane, hold);
     }
     return false;
 }

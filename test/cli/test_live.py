@@ -215,14 +215,28 @@ class Commands(LiveTest):
         self.assertIn("has no events", self.statreg("trace", str(process.pid)).stderr)
         self.order(process, "stick")
         self.watched()
-        text = self.output("trace", str(process.pid))
-        events = json.loads(text)["traceEvents"]
+        events = json.loads(self.output("trace", str(process.pid)))["traceEvents"]
         self.assertLessEqual({"parse", "cache miss"}, {event["name"] for event in events})
         self.assertEqual({event["pid"] for event in events}, {process.pid})
         process.kill()
         process.wait()
         self.output("trace", "-o", "trace.json", "run")
-        self.assertEqual(Path("trace.json").read_text(), text)
+        after_death = json.loads(Path("trace.json").read_text())["traceEvents"]
+        for trace in events, after_death:
+            self.assertCountEqual(
+                [event["name"] for event in trace if event.get("args", {}).get("unfinished")],
+                ["request", "query", "flush"])
+        self.assertEqual(*([(event["name"], event.get("ts")) for event in trace]
+                           for trace in (events, after_death)))
+
+        def spans(*options):
+            trace = json.loads(self.output("trace", *options, "run"))
+            return {event["name"] for event in trace["traceEvents"] if event["ph"] == "X"}
+
+        self.assertEqual(spans("--from=-1000", "--to=1000"), spans())
+        self.assertEqual(spans("--from=-1e-12"), {"request", "query", "flush"})
+        self.assertNotIn("query", spans("--to=0"))
+        self.assertIn("leave nothing", self.refusal("trace", "--from=1000", "run"))
         self.order(self.watched(), "stick")
         self.assertIn("name one of them", self.refusal("trace", "run"))
 

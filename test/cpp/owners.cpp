@@ -4,6 +4,7 @@
 #include <cmath>
 #include <csetjmp>
 #include <cstdarg>
+#include <cstring>
 #include <sstream>
 #include <thread>
 #include <unistd.h>
@@ -374,6 +375,27 @@ static void a_timer_and_a_span_cross_threads_in_a_coroutine(void **)
 }
 #endif
 
+static void spans_carry_arguments_into_a_capture(void **)
+{
+    Capture capture;
+    assert_int_equal(statreg_trace_start(64), 0);
+    assert_int_equal(capture.take(), 0);
+    {
+        STAT_SCOPE("query");
+        trace_arguments({{"rows", 5U}, {std::string("load"), 0.5}, {"table", std::string("a")}});
+        Span("request").stop({{"path", "/"}, {"host", std::string_view("hello", 1)}});
+    }
+    statreg_trace_stop();
+
+    char text[2048] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    assert_int_equal(capture.take() || capture.limit(0) || capture.write(stream), 0);
+    assert_int_equal(fclose(stream), 0);
+    assert_int_equal(statreg_capture_count(capture.native()), 2);
+    assert_non_null(strstr(text, R"({"rows":5,"load":0.5,"table":"a"})"));
+    assert_non_null(strstr(text, R"({"path":"/","host":"h"})"));
+}
+
 int main()
 {
     const CMUnitTest tests[] = {
@@ -393,6 +415,7 @@ int main()
 #ifdef __cpp_impl_coroutine
         cmocka_unit_test(a_timer_and_a_span_cross_threads_in_a_coroutine),
 #endif
+        cmocka_unit_test(spans_carry_arguments_into_a_capture),
     };
     return cmocka_run_group_tests(tests, stop_the_clock, restore_the_clock);
 }

@@ -73,6 +73,29 @@ static void use_name(const char *name)
     statreg_flow_end(statreg_flow_begin(name));
     statreg_trace_counter(name, 1);
     statreg_trace_instant(name);
+    STAT_SCOPE("text");
+    statreg_trace_arguments(&(struct statreg_argument){name, .text = name}, 1);
+}
+
+static void give_arguments(void)
+{
+    const struct statreg_argument arguments[] = {{"least", .integer = INT64_MIN},
+                                                 {"real", .real = -0.25},
+                                                 {"nan", .real = NAN},
+                                                 {"empty", .text = ""},
+                                                 {"bytes", .text = "a\xff"}};
+    statreg_scope_begin("hung");
+    statreg_trace_source("a \"b\".c", 12);
+    statreg_token token = statreg_span_begin("request");
+    statreg_scope_begin("done");
+    statreg_trace_arguments(arguments, COUNT_OF(arguments));
+    at(1000);
+    statreg_scope_end("done");
+    statreg_span_end_with(token, arguments, 2);
+    statreg_scope_begin("waiting");
+    at(2000);
+    statreg_flow_end(statreg_flow_begin("hop"));
+    at(5000);
 }
 
 static void write_capture(statreg_capture *capture)
@@ -135,6 +158,8 @@ int main(int argc, char **argv)
     at(0);
     if (strcmp(argv[1], "types") == 0)
         every_type();
+    if (strcmp(argv[1], "arguments") == 0)
+        give_arguments();
     for (int i = 2; i < argc; i++)
         use_name(argv[i]);
     for (int i = 0; i < 12 && strcmp(argv[1], "cuts") == 0; i++)

@@ -1,7 +1,7 @@
 trace_deps = reporter_deps + declare_dependency(include_directories: include_directories('../reporter'))
 trace_fixture = executable('trace-fixture', 'fixture.c', dependencies: trace_deps)
 
-foreach name : ['recorder', 'races', 'log']
+foreach name : ['recorder', 'races', 'open', 'log']
   test(
     'trace-' + name,
     executable('test-trace-' + name, name + '.c', dependencies: trace_deps),

@@ -15,7 +15,7 @@ import perfetto
 FIXTURE = sys.argv.pop(1)
 ODD_NAMES = [
     'q"uote', "back\\slash", "new\nline\r\t", "\x1b[31m", "</script><!--", "\u202eevil\u2028",
-    "naïve 日本 😀", "\x02" * 2000,
+    "naïve 日本 😀", "a" + "😀" * 30, "\x02" * 2000,
 ]
 
 
@@ -74,6 +74,12 @@ class Viewer(unittest.TestCase):
                 ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", f"{directory}/de_DE"], check=True)
             self.check_every_type(*traces("types", LOCPATH=directory, LC_ALL="de_DE"))
 
+    def test_two_processes_keep_their_ids_apart(self):
+        events = [event for _ in range(2) for event in json.loads(*traces("types"))["traceEvents"]]
+        model = self.read(json.dumps({"traceEvents": events}))
+        self.assertEqual(len(set(rows(model["async"], "pid", "name", "duration"))), 4)
+        self.assertEqual(len(model["flows"]), 4)
+
     def test_an_empty_capture(self):
         self.assertEqual(self.read(*traces("names"))["slices"], [])
 
@@ -83,6 +89,19 @@ class Viewer(unittest.TestCase):
             self.assertCountEqual([item["name"] for item in model[kind]], ODD_NAMES)
         self.assertCountEqual(model["counters"], ODD_NAMES)
         self.assertEqual(model["slices"][0]["thread"], ODD_NAMES[-1])
+        self.assertEqual(
+            [item["args"] for item in model["slices"] if item["name"] == "text"],
+            [{name: name.encode()[:96].decode(errors="ignore")} for name in ODD_NAMES])
+
+    def test_arguments_and_open_scopes(self):
+        model = self.read(*traces("arguments"))
+        numbers = {"least": -2**63, "real": -0.25}
+        self.assertEqual(rows(model["slices"], "name", "start", "duration", "parent", "args"), [
+            ("hung", 0, 5000, None, {"file": 'a "b".c', "line": 12, "unfinished": True}),
+            ("done", 0, 1000, "hung", {**numbers, "nan": "NaN", "empty": "", "bytes": "a\ufffd"}),
+            ("waiting", 1000, 4000, "hung", {"unfinished": True})])
+        self.assertEqual(rows(model["async"], "name", "args"), [("request", numbers)])
+        self.assertEqual(rows(model["flows"], "from", "to"), [("waiting", "waiting")])
 
     def test_overwritten_and_cut_anywhere(self):
         flows = losses = 0

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include <statreg/cpp/arguments.hpp>
+#include <statreg/cpp/trace.hpp>
 
 namespace statreg
 {
@@ -49,6 +49,12 @@ template <typename State> class Pending
     void cancel() noexcept
     {
         state_.reset();
+    }
+
+    /* Leaves its end to the caller. */
+    std::optional<State> release() noexcept
+    {
+        return std::exchange(state_, std::nullopt);
     }
 
   private:
@@ -104,6 +110,14 @@ class [[nodiscard]] Span : public detail::Pending<detail::Tracing>
     Span() = default;
     explicit Span(const Text &name) noexcept : Pending({statreg_span_begin(name.c_str())})
     {
+    }
+
+    using Pending::stop;
+    void stop(std::initializer_list<Argument> arguments) noexcept
+    {
+        const detail::NativeArguments native(arguments);
+        if (const auto state = release())
+            statreg_span_end_with(state->token, native.items, native.count);
     }
 
     using Pending::cancel;
