@@ -2,8 +2,9 @@
  * Nested timers. A scope's key in the global registry is its path: timer/step/solve. In a key, a
  * name's slashes and percent signs are written %2F and %25. The key `timer` is the root.
  *
- * Each thread has its own stack of scopes. After a thread's first visit to a path these calls are
- * lock-free, but they are not async-signal-safe. A fiber must not yield inside a scope.
+ * Each thread has its own stack of scopes, and so has each statreg_fiber. These calls are
+ * thread-safe but not async-signal-safe. After a thread's first visit to a path they are lock-free,
+ * and allocate only when a stack with flags, parents or switches grows deeper than it has been.
  */
 #ifndef STATREG_SCOPE_H
 #define STATREG_SCOPE_H
@@ -30,13 +31,61 @@ STATREG_BEGIN_
 STATREG_API void statreg_scope_begin(const char *name);
 STATREG_API void statreg_scope_end(const char *name);
 
+/* A scope with any other flag is dropped. */
+enum {
+    /*
+     * Also records its thread's CPU time, when it ends, in the avg
+     * statreg/scope_cpu{path="/step/solve"}. That costs two system calls.
+     */
+    STATREG_SCOPE_CPU = 1,
+    /*
+     * If its path already has a scope of that name, it counts there instead of going deeper. The
+     * scopes from that one inward stand still until it ends, so no time is counted twice.
+     */
+    STATREG_SCOPE_FOLD = 2,
+};
+
+/* A place in the tree of timers. It lasts as long as the process, and any thread may use it. */
+typedef struct statreg_path statreg_path;
+
+/* That of the innermost recorded scope, or else the root. NULL if out of memory. */
+STATREG_API const statreg_path *statreg_scope_path(void);
+
+/*
+ * As STAT_SCOPE and statreg_scope_begin, with flags. A scope goes under `parent`, which need not be
+ * open, or with NULL under the innermost scope. Open scopes that are not on the way to `parent`
+ * stand still until it ends.
+ */
+#define STAT_SCOPE_WITH(name, flags) STATREG_SCOPE_UNDER_(STATREG_NO_PATH_, name, flags)
+#define STAT_SCOPE_UNDER(parent, name, flags) STATREG_SCOPE_UNDER_(parent, name, flags)
+STATREG_API void statreg_scope_begin_under(const statreg_path *parent, const char *name,
+                                           unsigned flags);
+
+/* The scopes of a fiber or coroutine, which start at the root. One thread may use it at a time. */
+typedef struct statreg_fiber statreg_fiber;
+
+/*
+ * Both may allocate. Free a fiber only once other threads have switched away from it. Scopes that
+ * are still open end, and count in statreg/scope_mismatches.
+ */
+STATREG_API statreg_fiber *statreg_fiber_new(void);
+STATREG_API void statreg_fiber_free(statreg_fiber *fiber);
+
+/*
+ * Gives the calling thread the scopes of `fiber`, or with NULL its own, and returns whose it had.
+ * Call it at each switch, before another thread can resume the fiber that is left. That fiber's
+ * scopes stay open: they gain the time until it is resumed, but no CPU time.
+ */
+STATREG_API statreg_fiber *statreg_fiber_switch(statreg_fiber *fiber);
+
 /* Scopes that begin, and region samples that arrive, between these calls are not recorded. */
 STATREG_API void statreg_profile_pause(void);
 STATREG_API void statreg_profile_resume(void);
 
 /*
  * As statreg_restart, for timers and regions alone. An open scope goes on, and its total counts
- * from now. Regions keep their handles and targets, and warm up again.
+ * from now, as does the root of the global registry. Regions keep their handles and targets, and
+ * warm up again.
  */
 STATREG_API int statreg_profile_reset(statreg_registry *registry);
 

@@ -16,6 +16,7 @@
 #include <statreg/cpp/group.hpp>
 #include <statreg/cpp/reader.hpp>
 #include <statreg/cpp/reporter.hpp>
+#include <statreg/cpp/scope.hpp>
 #include <statreg/cpp/stat.hpp>
 #include <statreg/cpp/watch.hpp>
 #include <statreg/cpp/window.hpp>

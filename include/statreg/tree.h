@@ -31,6 +31,8 @@ struct statreg_tree_node {
     int64_t min, max; /* 0 while count is */
     bool parallel;
     struct statreg_unknown unknown;
+    uint64_t cpu_count; /* how many of its scopes had STATREG_SCOPE_CPU */
+    double cpu;         /* their CPU time, that of the scopes inside them included */
 };
 
 /*

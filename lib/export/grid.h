@@ -11,7 +11,7 @@
 #include "export/value.h"
 
 enum {
-    SRG_GRID_COLUMNS = 18
+    SRG_GRID_COLUMNS = 19
 };
 
 struct srg_grid {

@@ -15,6 +15,7 @@ enum column {
     PERCENT,
     SELF,
     SELF_PERCENT,
+    CPU_TIME,
     COUNT,
     MEAN,
     STDDEV,
@@ -49,6 +50,7 @@ static const struct {
     [P90] = {"p90", STATREG_FIGURE_P90},    [P99] = {"p99", STATREG_FIGURE_P99},
     [MAX] = {"max", STATREG_FIGURE_MAX},    [WARMUPS] = {"warm-ups", STATREG_FIGURE_WARMUPS},
     [WORK] = {"work", STATREG_FIGURE_WORK}, [RATE] = {"work/s", STATREG_FIGURE_RATE},
+    [CPU_TIME] = {.heading = "cpu"},
 };
 
 /* A total stays exact, with its readable form beside it. */
@@ -123,6 +125,8 @@ static void add_node_row(struct srg_grid *grid, const struct statreg_tree_node *
     srg_row_set_percent(&row, PERCENT, node->total, whole);
     srg_row_set(&row, SELF, srg_derived(node->self), ns);
     srg_row_set_percent(&row, SELF_PERCENT, node->self, whole);
+    if (node->cpu_count)
+        srg_row_set(&row, CPU_TIME, srg_derived(node->cpu), ns);
     if (node->max == 0 && node->total > 0) /* an ML-Agents file has no extremes */
         calls.unknown = (struct statreg_unknown){true, true};
     set_figures(&row, &calls, SRG_FIGURE(COUNT) | SRG_FIGURE(MIN) | SRG_FIGURE(MAX), ns);
@@ -136,8 +140,8 @@ struct listing {
     bool indented;
     const statreg_snapshot *snapshot;
     size_t count;
-    const size_t *order;                    /* NULL for that of the keys */
-    bool (*wanted)(enum statreg_kind kind); /* NULL for all */
+    const size_t *order;                       /* NULL for that of the keys */
+    bool (*wanted)(const struct srg_key *key); /* NULL for all */
 };
 
 static void add_listing_rows(struct srg_grid *grid, const struct listing *listing)
@@ -149,7 +153,7 @@ static void add_listing_rows(struct srg_grid *grid, const struct listing *listin
         add_node_row(grid, node, root->total, listing->indented);
     for (size_t i = 0; i < listing->count; i++) {
         size_t index = listing->order ? listing->order[i] : i;
-        if ((!listing->wanted || listing->wanted(listing->snapshot->catalog->keys[index]->kind)) &&
+        if ((!listing->wanted || listing->wanted(listing->snapshot->catalog->keys[index])) &&
             statreg_snapshot_at(listing->snapshot, index, &stat) == 0)
             add_stat_row(grid, &stat);
     }
@@ -215,25 +219,26 @@ static void put_ratios(struct srg_output *out, const statreg_ratios *ratios)
     add_ratios(&grid, ratios);
 }
 
-static bool is_plain(enum statreg_kind kind)
+static bool is_plain(const struct srg_key *key)
 {
-    return !srg_kinds[kind].is_profile;
+    return !srg_kinds[key->kind].is_profile;
 }
 
-static bool is_region(enum statreg_kind kind)
+/* The tree shows the CPU times. */
+static bool is_plain_beside_tree(const struct srg_key *key)
 {
-    return srg_kinds[kind].is_profile && kind != STATREG_TIMER;
+    return is_plain(key) && !srg_is_scope_cpu(key->kind, key->text);
+}
+
+static bool is_region(const struct srg_key *key)
+{
+    return srg_kinds[key->kind].is_profile && key->kind != STATREG_TIMER;
 }
 
 int srg_write_tables(struct srg_output *out, const statreg_snapshot *snapshot)
 {
     size_t count = statreg_snapshot_count(snapshot);
     statreg_tree tree;
-    const struct listing listings[] = {
-        {"key", "value", .snapshot = snapshot, .count = count, .wanted = is_plain},
-        {"region", "total", .snapshot = snapshot, .count = count, .wanted = is_region},
-        {"timer", "total", .tree = &tree, .indented = true},
-    };
     bool written = false;
     statreg_ratios *ratios = statreg_ratios_new(snapshot);
 
@@ -241,6 +246,12 @@ int srg_write_tables(struct srg_output *out, const statreg_snapshot *snapshot)
         statreg_ratios_free(ratios);
         return srg_no_memory();
     }
+    const struct listing listings[] = {
+        {"key", "value", .snapshot = snapshot, .count = count,
+         .wanted = tree.count ? is_plain_beside_tree : is_plain},
+        {"region", "total", .snapshot = snapshot, .count = count, .wanted = is_region},
+        {"timer", "total", .tree = &tree, .indented = true},
+    };
     for (size_t i = 0; i < sizeof listings / sizeof *listings; i++)
         written |= put_stat_table(out, &listings[i], written);
     if (!written)

@@ -1,4 +1,6 @@
 /* The timer tree in the shape of Unity ML-Agents' timers.json. */
+#include <sys/param.h>
+
 #include "base/error.h"
 #include "export/text.h"
 #include "export/tree.h"
@@ -80,6 +82,39 @@ static void put_role_members(struct srg_output *out, const statreg_snapshot *sna
     }
 }
 
+/* As ML-Agents has it: whole seconds, in a string. The snapshot's own string of that name wins. */
+static void put_wall_time(struct srg_output *out, const statreg_snapshot *snapshot,
+                          const char *name, int64_t ns)
+{
+    size_t count = statreg_snapshot_count(snapshot);
+    const char *previous = "";
+    struct statreg_stat stat;
+
+    for (size_t i = 0; i < count && statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        if (role_of(&stat, &previous) == STRING && strcmp(stat.name + strlen(METADATA), name) == 0)
+            return;
+    srg_put_char(out, ',');
+    srg_put_json_string(out, name);
+    srg_put(out, ":\"");
+    srg_put_uint(out, (uint64_t)ns / 1000000000);
+    srg_put_char(out, '"');
+}
+
+/* The root is shorter than the interval after a reset of the profile, and longer after a merge. */
+static void put_wall_times(struct srg_output *out, const statreg_snapshot *snapshot,
+                           const statreg_tree *tree)
+{
+    const struct statreg_snapshot_info *info = statreg_snapshot_get_info(snapshot);
+    __int128_t length = info->interval_ns;
+
+    if (info->time_ns <= 0)
+        return;
+    if (tree->count && tree->nodes[0].stat != SIZE_MAX)
+        length = MIN(length, tree->nodes[0].total);
+    put_wall_time(out, snapshot, "start_time_seconds", (int64_t)MAX(info->time_ns - length, 0));
+    put_wall_time(out, snapshot, "end_time_seconds", info->time_ns);
+}
+
 static void put_figures(struct srg_output *out, const struct statreg_tree_node *node)
 {
     srg_put(out, "\"total\":");
@@ -113,6 +148,7 @@ int srg_write_timers_json(struct srg_output *out, const statreg_snapshot *snapsh
     put_role_members(out, snapshot, GAUGE, "");
     srg_put(out, "},\"metadata\":{\"" VERSION_NAME "\":\"0.1.0\"");
     put_role_members(out, snapshot, STRING, ",");
+    put_wall_times(out, snapshot, &tree);
     srg_put(out, "},");
     put_figures(out, tree.count ? statreg_tree_at(&tree, 0) : &bare_root);
     for (size_t i = 1; (node = statreg_tree_at(&tree, i)); i++) {

@@ -48,10 +48,33 @@ static struct tree_range timer_range(const statreg_snapshot *snapshot)
                                first_key_from(snapshot, SRG_TIMER_ROOT "0")};
 }
 
-static char *decode_path(char *to, const char *key)
+/* Holds every CPU time. '|' is the byte after '{'. */
+static struct tree_range cpu_range(const statreg_snapshot *snapshot)
 {
-    const char *from = key + strlen(SRG_TIMER_ROOT);
+    return (struct tree_range){first_key_from(snapshot, SRG_SCOPE_CPU "{"),
+                               first_key_from(snapshot, SRG_SCOPE_CPU "|")};
+}
 
+/* What follows the root in the key of the stat's timer, or NULL if it adds nothing to the tree. */
+static const char *path_in_stat(const struct statreg_stat *stat)
+{
+    if (stat->kind == STATREG_TIMER)
+        return stat->count || srg_from_int128(stat->sum) || stat->parallel
+                   ? stat->key + strlen(SRG_TIMER_ROOT)
+                   : NULL;
+    if (!stat->count || !srg_is_scope_cpu(stat->kind, stat->key))
+        return NULL;
+    for (size_t i = 0; i < stat->options->label_count; i++) {
+        const struct statreg_label *label = &stat->options->labels[i];
+        if (strcmp(label->name, SRG_SCOPE_CPU_LABEL) == 0 && label->value[0] == '/' &&
+            !strstr(label->value, "//") && strrchr(label->value, '/')[1])
+            return label->value;
+    }
+    return NULL;
+}
+
+static char *decode_path(char *to, const char *from)
+{
     if (!*from++)
         return to;
     for (; *from; from++) {
@@ -78,6 +101,12 @@ static void add_time(__int128_t *total, __int128_t time)
     *total = time > LONGEST_TIME - *total ? LONGEST_TIME : *total + time;
 }
 
+static void add_count(uint64_t *count, uint64_t more)
+{
+    if (__builtin_add_overflow(*count, more, count))
+        *count = UINT64_MAX;
+}
+
 static void add_calls(struct statreg_tree_node *node, const struct statreg_tree_node *more)
 {
     node->parallel |= more->parallel;
@@ -91,8 +120,7 @@ static void add_calls(struct statreg_tree_node *node, const struct statreg_tree_
         node->max = more->max;
         node->unknown.max = more->unknown.max;
     }
-    if (__builtin_add_overflow(node->count, more->count, &node->count))
-        node->count = UINT64_MAX;
+    add_count(&node->count, more->count);
 }
 
 /* Two keys can meet in a node, as a file may spell a percent sign with or without its escape. */
@@ -102,6 +130,11 @@ static void add_stat_to_node(struct srg_tree_node *node, const statreg_snapshot 
     struct statreg_stat stat;
 
     statreg_snapshot_at(snapshot, index, &stat);
+    if (stat.kind != STATREG_TIMER) {
+        add_time(&node->cpu, MAX(srg_from_int128(stat.sum), 0));
+        add_count(&node->shown.cpu_count, stat.count);
+        return;
+    }
     node->stat = index;
     add_time(&node->total, MAX(srg_from_int128(stat.sum), 0));
     add_calls(&node->shown, &(struct statreg_tree_node){.count = stat.count,
@@ -180,28 +213,45 @@ static bool link_paths(statreg_tree *tree, const statreg_snapshot *snapshot,
     return true;
 }
 
+/* Their names go to `*text`, which moves on. Returns how many there are. */
+static size_t list_paths(const statreg_snapshot *snapshot, struct tree_range range,
+                         struct tree_path *paths, char **text)
+{
+    size_t count = 0;
+    struct statreg_stat stat;
+
+    for (size_t i = range.first; i < range.end; i++) {
+        statreg_snapshot_at(snapshot, i, &stat);
+        const char *path = path_in_stat(&stat), *names = *text;
+        if (path) {
+            *text = decode_path(*text, path);
+            paths[count++] = (struct tree_path){names, (size_t)(*text - names), i};
+        }
+    }
+    return count;
+}
+
 static bool fill_by_path(statreg_tree *tree, const statreg_snapshot *snapshot)
 {
-    struct tree_range range = timer_range(snapshot);
+    const struct tree_range timers = timer_range(snapshot), cpu = cpu_range(snapshot);
     size_t text_size = 0, count = 0;
     struct statreg_stat stat;
 
-    for (size_t i = range.first; i < range.end; i++)
+    for (size_t i = timers.first; i < timers.end; i++)
         if (statreg_snapshot_at(snapshot, i, &stat) == 0 && stat.kind == STATREG_TIMER)
             text_size += strlen(stat.key);
     if (text_size == 0)
         return true;
+    for (size_t i = cpu.first; i < cpu.end && statreg_snapshot_at(snapshot, i, &stat) == 0; i++)
+        text_size += strlen(stat.key);
 
-    struct tree_path *paths = calloc(range.end - range.first, sizeof *paths);
-    char *to = tree->text = malloc(text_size);
-    for (size_t i = range.first; paths && to && i < range.end; i++) {
-        statreg_snapshot_at(snapshot, i, &stat);
-        if (stat.kind == STATREG_TIMER &&
-            (stat.count || srg_from_int128(stat.sum) || stat.parallel)) {
-            const char *names = to;
-            to = decode_path(to, stat.key);
-            paths[count++] = (struct tree_path){names, (size_t)(to - names), i};
-        }
+    struct tree_path *paths =
+        calloc(timers.end - timers.first + cpu.end - cpu.first, sizeof *paths);
+    tree->text = malloc(text_size);
+    if (paths && tree->text) {
+        char *to = tree->text;
+        count = list_paths(snapshot, timers, paths, &to);
+        count += list_paths(snapshot, cpu, paths + count, &to);
     }
     bool filled = paths && tree->text && link_paths(tree, snapshot, paths, count);
     free(paths);
@@ -225,7 +275,7 @@ static int compare_selves(const void *left, const void *right)
 static void merge_by_name(statreg_tree *tree)
 {
     struct srg_tree_node *nodes = tree->nodes;
-    size_t count = 1;
+    size_t count = 1, cpu_end = 0;
 
     /* The links are of no more use, so `parent` remembers each node's place in the walk. */
     for (size_t i = 1; i < tree->count; i++)
@@ -236,10 +286,16 @@ static void merge_by_name(statreg_tree *tree)
         if (count == 1 || strcmp(merged->shown.name, nodes[i].shown.name) != 0) {
             nodes[count] = nodes[i];
             nodes[count++].shown.depth = 1;
+            cpu_end = nodes[i].shown.cpu_count ? nodes[i].end : 0;
             continue;
         }
         add_calls(&merged->shown, &nodes[i].shown);
         add_time(&merged->self, nodes[i].self);
+        add_count(&merged->shown.cpu_count, nodes[i].shown.cpu_count);
+        if (nodes[i].shown.cpu_count && nodes[i].parent >= cpu_end) {
+            add_time(&merged->cpu, nodes[i].cpu);
+            cpu_end = nodes[i].end;
+        }
         if (nodes[i].parent >= merged->end) {
             add_time(&merged->total, nodes[i].total);
             merged->end = nodes[i].end;
@@ -268,6 +324,7 @@ bool srg_tree_fill(statreg_tree *tree, const statreg_snapshot *snapshot, enum st
     for (size_t i = 0; i < tree->count; i++) {
         tree->nodes[i].shown.total = (double)tree->nodes[i].total;
         tree->nodes[i].shown.self = (double)tree->nodes[i].self;
+        tree->nodes[i].shown.cpu = (double)tree->nodes[i].cpu;
     }
     return true;
 }

@@ -9,7 +9,7 @@
 
 struct srg_tree_node {
     struct statreg_tree_node shown;
-    __int128_t total, self;
+    __int128_t total, self, cpu;
     size_t parent;
     size_t end;  /* the index after its last descendant */
     size_t stat; /* its index in the snapshot, or SIZE_MAX if it was made up */

@@ -30,6 +30,7 @@
  *
  * A scope that is still open has no sample yet. A publisher credits its time so far to the ledger,
  * and takes that credit off the cell's next sample, so intervals add up to the scope's length.
+ * A scope that gives up its timer before its end leaves a sample with a time and no count.
  */
 #include "lane/cut.h"
 
@@ -177,7 +178,7 @@ static bool take_cut_item(struct srg_cut *cut, struct cut_item *item, uint64_t s
                                                    false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
     if (card)
         srg_card_settle(card, taken);
-    if (taken && item->timer && tally.count) {
+    if (taken && item->timer && (tally.count || tally.sum)) {
         tally.sum -= MIN(tally.sum, (__int128_t)item->timer->credited);
         item->timer->credited = 0;
         tally.source = srg_timer_take_source(item->timer);
@@ -222,7 +223,7 @@ static void credit_open_time(struct srg_timer *timer, struct srg_ledger *ledger,
     uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE);
     if (!opened || srg_timer_has_samples(timer))
         return;
-    int64_t more = (int64_t)(now + 1 - opened - timer->credited);
+    int64_t more = srg_open_ns(opened, now) - (int64_t)timer->credited;
     if (more <= 0)
         return;
     timer->credited += (uint64_t)more;

@@ -46,6 +46,18 @@ struct srg_lane {
     ck_epoch_record_t epoch;
 };
 
+/* lib/profile/frame.c owns them. */
+struct srg_frames {
+    struct srg_frame *items;
+    size_t count, room;
+};
+
+/* A stack of scopes while another has the thread. */
+struct srg_parked_scopes {
+    struct srg_frames frames;
+    uint64_t skipped;
+};
+
 struct srg_thread {
     struct statreg_lane_view_ view;
     struct statreg_arrays_ *mirror; /* the executable's copy of the view's, once it is known */
@@ -56,6 +68,9 @@ struct srg_thread {
     const char *name;
     uint64_t skipped_scopes;
     struct statreg_node_ *scope_before_skipped;
+    struct srg_frames frames;
+    struct statreg_fiber *fiber;     /* whose scopes those are, or NULL for the thread's own */
+    struct srg_parked_scopes parked; /* its own, meanwhile */
     /* A forked child's scopes, until it has a lane for them. */
     struct srg_timer *inherited_timers;
     struct statreg_node_ *inherited_root;

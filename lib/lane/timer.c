@@ -50,6 +50,12 @@ void srg_timer_claim(struct srg_timer *timer)
     __atomic_store_n(&timer->source, srg_this_source() | mixed, __ATOMIC_RELAXED);
 }
 
+void srg_timer_mark_parallel(struct srg_timer *timer)
+{
+    if (srg_timer_source(timer) != SRG_MANY_SOURCES)
+        __atomic_fetch_or(&timer->source, SRG_MANY_SOURCES, __ATOMIC_RELAXED);
+}
+
 uint64_t srg_timer_source(const struct srg_timer *timer)
 {
     return MIN(__atomic_load_n(&timer->source, __ATOMIC_RELAXED), SRG_MANY_SOURCES);

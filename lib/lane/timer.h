@@ -19,6 +19,15 @@ struct srg_timer {
     struct srg_annex annex;
 } __attribute__((may_alias));
 
+/* In `opened`: the scope has a frame, so the inlined end leaves it to the library. */
+#define SRG_FRAMED (UINT64_C(1) << 63)
+
+/* How long a timer has been open, whether or not that flag is set. Negative if `now` is earlier. */
+static inline int64_t srg_open_ns(uint64_t opened, uint64_t now)
+{
+    return (int64_t)((now + 1 - opened) << 1) >> 1;
+}
+
 /* Is followed by `extra` zeroed bytes, and never freed. NULL if out of memory. */
 struct srg_timer *srg_timer_new(statreg_registry *registry, size_t extra);
 /* Puts a timer in this thread's lane, whose word at that position it has touched before. */
@@ -27,6 +36,8 @@ void srg_timer_install(struct srg_timer *timer, size_t position);
 void srg_timers_adopt(struct srg_timer *timers);
 /* Tells a timer that the calling thread writes it from now on. */
 void srg_timer_claim(struct srg_timer *timer);
+/* Makes the next figures that a publisher takes parallel. */
+void srg_timer_mark_parallel(struct srg_timer *timer);
 /* Who wrote its samples, and the same for a publisher that is taking them. */
 uint64_t srg_timer_source(const struct srg_timer *timer);
 uint64_t srg_timer_take_source(struct srg_timer *timer);
@@ -36,7 +47,7 @@ void srg_timers_after_fork(void);
 /* 1 more than the start of its open scope, or 0. Acquire: pairs with statreg_open_node_. */
 static inline uint64_t srg_timer_opened(const struct srg_timer *timer)
 {
-    return __atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE) & ~SRG_FRAMED;
 }
 
 /* Whether it has samples that no publisher has taken. */

@@ -278,3 +278,10 @@ int64_t srg_wall_ns(void)
 {
     return (int64_t)read_ns(CLOCK_REALTIME);
 }
+
+uint64_t srg_thread_cpu_ns(void)
+{
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}

@@ -29,5 +29,7 @@ static inline void srg_advance(struct srg_instant *instant, struct srg_instant t
 }
 
 int64_t srg_wall_ns(void);
+/* The processor time that the calling thread has used. */
+uint64_t srg_thread_cpu_ns(void);
 
 #endif

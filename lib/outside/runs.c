@@ -322,7 +322,7 @@ static bool add_samples(const struct run_reading *reading, const void *address,
     struct srg_tally samples;
     srg_cell_read(&copy->cell, binned, &samples, scratch->cell_bins);
     samples.unknown = unknown;
-    samples.source = samples.count ? source : 0;
+    samples.source = samples.count || samples.sum ? source : 0;
     srg_tally_add(tally, &samples);
     if (samples.bin_count)
         memset(samples.bins, 0, samples.bin_count * sizeof *samples.bins);

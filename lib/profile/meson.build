@@ -1,4 +1,6 @@
 core_sources += files(
+  'fiber.c',
+  'frame.c',
   'metadata.c',
   'node.c',
   'region.c',

@@ -28,12 +28,24 @@ enum {
     CHAINS_SIZE = STATREG_CHAINS_ * sizeof(void *),
 };
 
+/* Follows a node's name. */
+struct node_tail {
+    struct statreg_node_ *chains[STATREG_CHAINS_];
+    struct statreg_node_ *root;
+    struct statreg_entry *cpu;
+};
+
+static struct node_tail *tail_of_node(const struct statreg_node_ *node)
+{
+    return (struct node_tail *)node->chains;
+}
+
 static struct statreg_node_ *new_node(const char *name, size_t length)
 {
     static const struct statreg_cell_ zeros;
     size_t name_room = (length / sizeof(void *) + 1) * sizeof(void *);
-    struct srg_timer *timer =
-        srg_timer_new(statreg_global(), sizeof(struct statreg_node_) + name_room + CHAINS_SIZE);
+    struct srg_timer *timer = srg_timer_new(
+        statreg_global(), sizeof(struct statreg_node_) + name_room + sizeof(struct node_tail));
     if (!timer) {
         srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
         return NULL;
@@ -42,22 +54,29 @@ static struct statreg_node_ *new_node(const char *name, size_t length)
     node->no_cell = &zeros;
     node->chains = (struct statreg_node_ **)((char *)(node + 1) + name_room);
     node->length = length;
+    tail_of_node(node)->root = node;
     memcpy(node + 1, name, length);
     SRG_HAND_OVER(node + 1);
     return node;
 }
 
-struct statreg_node_ *srg_node_root(void)
+int srg_open_root_timer(void)
 {
-    /* The tree works without the root's key, should the program have taken that for itself. */
     struct statreg_entry *entry;
     int error = srg_open(statreg_global(), STATREG_TIMER, SRG_TIMER_ROOT, NULL,
                          SRG_PIN | SRG_OWN_STAT, &entry);
-    struct srg_lane *lane = srg_this_lane();
-    if (error == -ENOMEM || !lane || (!lane->root && !(lane->root = new_node("", 0))))
-        return NULL;
     if (entry)
         __atomic_store_n(&entry->state->counts_interval, true, __ATOMIC_RELAXED);
+    /* The tree works without the root's key, should the program have taken that for itself. */
+    return error == -ENOMEM ? error : 0;
+}
+
+struct statreg_node_ *srg_node_root(void)
+{
+    int error = srg_open_root_timer();
+    struct srg_lane *lane = srg_this_lane();
+    if (error || !lane || (!lane->root && !(lane->root = new_node("", 0))))
+        return NULL;
     memset(lane->root->chains, 0, CHAINS_SIZE);
     return lane->root;
 }
@@ -100,6 +119,7 @@ static struct statreg_node_ *own_node(const struct statreg_entry *entry,
     if (!node)
         return NULL;
     node->parent = parent;
+    tail_of_node(node)->root = srg_node_root_of(parent);
     node->reserved[NODE_ENTRY] = (uintptr_t)entry;
     node->reserved[DEPTH] = parent->reserved[DEPTH] + 1;
     srg_timer_install((struct srg_timer *)statreg_timer_of_(node), entry->position);
@@ -124,4 +144,67 @@ struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *n
     }
     cache(parent, node);
     return node;
+}
+
+size_t srg_node_depth(const struct statreg_node_ *node)
+{
+    return node->reserved[DEPTH];
+}
+
+struct statreg_node_ *srg_node_root_of(struct statreg_node_ *node)
+{
+    return tail_of_node(node)->root;
+}
+
+bool srg_node_same_path(const struct statreg_node_ *a, const struct statreg_node_ *b)
+{
+    return a->reserved[NODE_ENTRY] == b->reserved[NODE_ENTRY];
+}
+
+static const struct statreg_node_ *ancestor_at(const struct statreg_node_ *node, size_t depth)
+{
+    while (srg_node_depth(node) > depth)
+        node = node->parent;
+    return node;
+}
+
+bool srg_node_holds(const struct statreg_node_ *outer, const struct statreg_node_ *inner)
+{
+    return ancestor_at(inner, srg_node_depth(outer)) == outer;
+}
+
+bool srg_node_is_here(struct statreg_node_ *node, const struct statreg_node_ *root)
+{
+    return srg_node_root_of(node) == root && node->reserved[THREAD] == srg_this_source();
+}
+
+struct statreg_node_ *srg_node_here(struct statreg_node_ *root, const struct statreg_node_ *node)
+{
+    const struct statreg_entry *entry = (const struct statreg_entry *)node->reserved[NODE_ENTRY];
+    const uint64_t *word = entry ? srg_word_of(entry, entry->position) : NULL;
+    struct statreg_node_ *own =
+        word && *word ? (struct statreg_node_ *)((struct srg_timer *)*word + 1) : NULL;
+    if (own && srg_node_is_here(own, root))
+        return own;
+
+    own = root;
+    for (size_t depth = 1; own && depth <= srg_node_depth(node); depth++)
+        own = srg_node_child(own, statreg_node_name_(ancestor_at(node, depth)));
+    return own;
+}
+
+const struct statreg_entry *srg_node_cpu(struct statreg_node_ *node)
+{
+    struct statreg_entry **cpu = &tail_of_node(node)->cpu;
+    if (*cpu)
+        return *cpu;
+    const char *key = srg_entry_text((const struct statreg_entry *)node->reserved[NODE_ENTRY]);
+    const struct statreg_label path = {SRG_SCOPE_CPU_LABEL, key + strlen(SRG_TIMER_ROOT)};
+    const struct statreg_options options = {
+        .help = "CPU time in a scope", .unit = "ns", .labels = &path, .label_count = 1};
+    int error = srg_open(statreg_global(), STATREG_AVG, SRG_SCOPE_CPU, &options, SRG_PIN, cpu);
+    /* srg_open counts those two itself. */
+    if (error && error != -ENOSPC && error != -ENOMEM)
+        srg_drop(statreg_global(), SRG_DROP_SCOPE, 1);
+    return *cpu;
 }

@@ -1,7 +1,7 @@
 /*
- * A thread's stack of scopes is the chain of parents from its innermost node. Scopes that cannot be
- * recorded, and all inside them, are only counted. Meanwhile the view shows no node, which keeps
- * the inlined calls away.
+ * A thread's stack of scopes is its frames, if it has any, and then the chain of parents from its
+ * innermost node. Scopes that cannot be recorded, and all inside them, are only counted. Meanwhile
+ * the view shows no node, which keeps the inlined calls away.
  */
 #define STATREG_PUBLIC_SCOPE_
 /* bpftrace -p confuses the sites of a probe that is in two modules of a process. */
@@ -10,9 +10,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "lane/cut.h"
-#include "lane/lane.h"
+#include "profile/frame.h"
 #include "profile/node.h"
+#include "profile/scope.h"
 #include "profile/tangle.h"
 #include "registry/registry.h"
 
@@ -33,31 +33,12 @@ static void count_mismatch(const char *cause, const char *name)
         srg_drop(statreg_global(), SRG_DROP_NO_MEMORY, 1);
 }
 
-static int64_t close_innermost(struct srg_thread *thread)
+static struct statreg_node_ *innermost_recorded(const struct srg_thread *thread)
 {
-    const struct statreg_node_ *node = thread->view.scope;
-    struct statreg_timer_ *timer = statreg_timer_of_(node);
-    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
-    thread->view.scope = node->parent;
-    if (!opened || !srg_this_lane())
-        return 0;
-
-    statreg_leave_(thread->view.arrays.words);
-    uint64_t *words = srg_cell_enter(&timer->cell, true);
-    int64_t ns = (int64_t)srg_between(statreg_global(), opened - 1, statreg_now());
-    /* A program's own clock may have recorded stats. */
-    if (thread->view.arrays.words != words || words[STATREG_BUSY_] != (uint64_t)&timer->cell)
-        words = srg_cell_enter(&timer->cell, true);
-    srg_cell_add(words, &timer->cell, ns, false);
-    /* Release: as in statreg_open_node_. */
-    __atomic_store_n(&timer->opened, 0, __ATOMIC_RELEASE);
-    srg_cell_leave(words);
-    if (statreg_switches_() & STATREG_TRACING_SPANS_)
-        statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
-    return ns;
+    return thread->skipped_scopes ? thread->scope_before_skipped : thread->view.scope;
 }
 
-static void stop_skipping(struct srg_thread *thread)
+void srg_stop_skipping(struct srg_thread *thread)
 {
     if (thread->skipped_scopes) {
         thread->skipped_scopes = 0;
@@ -65,35 +46,38 @@ static void stop_skipping(struct srg_thread *thread)
     }
 }
 
-/* Closes the scopes inside `node`, or with NULL all of them. */
-static void unwind_to(struct srg_thread *thread, const struct statreg_node_ *node,
-                      const char *cause)
+static void close_mismatched(struct srg_thread *thread, const char *cause)
 {
-    stop_skipping(thread);
-    for (const struct statreg_node_ *open; (open = thread->view.scope) != node && open->parent;) {
-        close_innermost(thread);
-        count_mismatch(cause, statreg_node_name_(open));
-    }
+    const char *name = statreg_node_name_(thread->view.scope);
+    srg_close_innermost(thread);
+    count_mismatch(cause, name);
 }
 
+void srg_scopes_unwind(struct srg_thread *thread, const char *cause)
+{
+    srg_stop_skipping(thread);
+    while (thread->view.scope && thread->view.scope->parent)
+        close_mismatched(thread, cause);
+    struct srg_frame *items = thread->frames.items;
+    thread->frames = (struct srg_frames){0};
+    free(items);
+}
+
+/* A fiber outlives the thread, and keeps its scopes. */
 static void close_at_exit(struct srg_thread *thread)
 {
-    unwind_to(thread, NULL, "thread_exit");
+    statreg_fiber_switch(NULL);
+    srg_scopes_unwind(thread, "thread_exit");
 }
 
-struct statreg_node_ *statreg_begin_slowly_(const char *name)
+void srg_scopes_start(struct srg_thread *thread)
 {
-    SRG_KEEP_ERRORS;
-    struct srg_thread *thread = srg_this_thread();
     if (!thread->view.scope && !thread->skipped_scopes && (thread->view.scope = srg_node_root()))
         thread->before_exit = close_at_exit;
+}
 
-    struct statreg_node_ *node =
-        thread->view.scope ? srg_node_child(thread->view.scope, name) : NULL;
-    if (node) {
-        statreg_open_node_(&thread->view, node);
-        return node;
-    }
+static struct statreg_node_ *begin_skipped(struct srg_thread *thread)
+{
     srg_drop(statreg_global(), SRG_DROP_SCOPE, 1);
     if (thread->skipped_scopes++ == 0)
         thread->scope_before_skipped = thread->view.scope;
@@ -101,35 +85,116 @@ struct statreg_node_ *statreg_begin_slowly_(const char *name)
     return NULL;
 }
 
+struct statreg_node_ *statreg_begin_slowly_(const char *name)
+{
+    SRG_KEEP_ERRORS;
+    struct srg_thread *thread = srg_this_thread();
+    srg_scopes_start(thread);
+    struct statreg_node_ *node =
+        thread->view.scope ? srg_node_child(thread->view.scope, name) : NULL;
+    if (!node)
+        return begin_skipped(thread);
+    statreg_open_node_(&thread->view, node);
+    return node;
+}
+
+/* The node that a scope with these flags gets under `parent`, or NULL. */
+static struct statreg_node_ *node_under(struct statreg_node_ *parent, const char *name,
+                                        unsigned flags)
+{
+    if (!parent || !name || flags & ~(unsigned)(STATREG_SCOPE_CPU | STATREG_SCOPE_FOLD))
+        return NULL;
+    size_t length = strlen(name);
+    for (struct statreg_node_ *open = parent; flags & STATREG_SCOPE_FOLD && open->parent;
+         open = open->parent)
+        if (statreg_node_is_(open, name, length))
+            return open;
+    struct statreg_node_ *node = statreg_cached_child_(parent, name);
+    return node ? node : srg_node_child(parent, name);
+}
+
+struct statreg_node_ *statreg_begin_under_(const statreg_path *path, const char *name,
+                                           unsigned flags)
+{
+    SRG_KEEP_ERRORS;
+    struct srg_thread *thread = srg_this_thread();
+    srg_scopes_start(thread);
+    struct statreg_node_ *innermost = thread->view.scope, *parent = innermost;
+    if (path && innermost)
+        parent = srg_node_here(srg_node_root_of(innermost), (const struct statreg_node_ *)path);
+    struct statreg_node_ *node = node_under(parent, name, flags);
+    if (!node)
+        return begin_skipped(thread);
+
+    bool is_parallel = path && (parent != (const struct statreg_node_ *)path ||
+                                !srg_node_holds(parent, innermost));
+    if (node->parent == innermost && !(flags & STATREG_SCOPE_CPU) && !is_parallel)
+        statreg_open_node_(&thread->view, node);
+    else if (srg_frames_gather(thread))
+        srg_frame_open(thread, node, flags & STATREG_SCOPE_CPU, is_parallel);
+    else
+        return begin_skipped(thread);
+    return node;
+}
+
+const statreg_path *statreg_scope_path(void)
+{
+    SRG_KEEP_ERRORS;
+    struct srg_thread *thread = srg_this_thread();
+    srg_scopes_start(thread);
+    return (const statreg_path *)innermost_recorded(thread);
+}
+
 static int64_t end_skipped(struct srg_thread *thread)
 {
     if (thread->skipped_scopes > 1)
         thread->skipped_scopes--;
     else
-        stop_skipping(thread);
+        srg_stop_skipping(thread);
     return 0;
 }
 
-/* Ends the innermost scope that is `node` or, without that, has the name. */
+static bool is_wanted_scope(const struct statreg_node_ *open, const struct statreg_node_ *node,
+                            const char *name)
+{
+    return node ? srg_node_same_path(open, node)
+                : !name || strcmp(statreg_node_name_(open), name) == 0;
+}
+
+/* How many scopes are open inside the wanted one, or SIZE_MAX if it is not open. */
+static size_t scopes_inside(const struct srg_thread *thread, const struct statreg_node_ *node,
+                            const char *name)
+{
+    const struct statreg_node_ *framed = srg_framed_node(&thread->frames);
+    size_t inside = 0;
+    for (const struct statreg_node_ *open = innermost_recorded(thread);
+         open != framed && open->parent; open = open->parent, inside++)
+        if (is_wanted_scope(open, node, name))
+            return inside;
+    for (size_t i = thread->frames.count; i-- > 0; inside++)
+        if (is_wanted_scope(thread->frames.items[i].node, node, name))
+            return inside;
+    return SIZE_MAX;
+}
+
+/* Ends the innermost scope that has the path of `node` or, without that, the name. */
 static int64_t end_matching(struct srg_thread *thread, const struct statreg_node_ *node,
                             const char *name)
 {
-    const struct statreg_node_ *innermost =
-        thread->skipped_scopes ? thread->scope_before_skipped : thread->view.scope;
-    for (const struct statreg_node_ *open = innermost; open && open->parent; open = open->parent) {
-        if (node ? open == node : !name || strcmp(statreg_node_name_(open), name) == 0) {
-            for (const struct statreg_node_ *inner = innermost; inner != open;
-                 inner = inner->parent)
-                srg_tangle_note(inner);
-            unwind_to(thread, open, "not_ended");
-            return close_innermost(thread);
-        }
+    size_t inside = scopes_inside(thread, node, name);
+    if (inside == SIZE_MAX) {
+        count_mismatch("not_open", name);
+        return 0;
     }
-    count_mismatch("not_open", name);
-    return 0;
+    srg_stop_skipping(thread);
+    for (; inside; inside--) {
+        srg_tangle_note(thread->view.scope);
+        close_mismatched(thread, "not_ended");
+    }
+    return srg_close_innermost(thread);
 }
 
-/* The node may be another thread's, so only its name, which never changes, is read. */
+/* The node may be another thread's, so only its path and name, which never change, are read. */
 int64_t statreg_end_slowly_(const struct statreg_node_ *node)
 {
     struct srg_thread *thread = srg_this_thread();
@@ -150,4 +215,10 @@ void statreg_profile_pause(void)
 void statreg_profile_resume(void)
 {
     __atomic_fetch_and(&statreg_clock_.switches, ~(uint64_t)STATREG_PAUSED_, __ATOMIC_RELAXED);
+}
+
+int statreg_profile_reset(statreg_registry *registry)
+{
+    int error = registry == statreg_global() ? srg_open_root_timer() : 0;
+    return error ? error : srg_reset_profile(registry);
 }

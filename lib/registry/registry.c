@@ -191,7 +191,8 @@ static void forget_profile(statreg_registry *registry, const struct srg_inventor
     (void)inventory;
     for (size_t i = 0; i < srg_listed_states(registry->listing); i++) {
         struct srg_state *state = registry->listing->states[i];
-        if (srg_kinds[srg_entry_kind(state->handle.entry_)].is_profile)
+        const struct srg_key *key = srg_entry_key(state->handle.entry_);
+        if (srg_kinds[key->kind].is_profile || srg_is_scope_cpu(key->kind, key->text))
             srg_state_clear(state);
     }
     registry->profile_start = now;
@@ -210,8 +211,10 @@ static int collect_and(statreg_registry *registry,
     if (!error)
         error = srg_states_collect(registry->listing->states, srg_listed_states(registry->listing),
                                    now.ns);
-    if (!error)
+    if (!error) {
         forget(registry, &inventory, now);
+        __atomic_store_n(&registry->timers_zeroed_ns, now.ns, __ATOMIC_RELAXED);
+    }
     srg_unlock_publish();
     return error;
 }
@@ -221,7 +224,7 @@ int statreg_restart(statreg_registry *registry)
     return collect_and(registry, forget_counts);
 }
 
-int statreg_profile_reset(statreg_registry *registry)
+int srg_reset_profile(statreg_registry *registry)
 {
     return collect_and(registry, forget_profile);
 }

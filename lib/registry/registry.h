@@ -84,6 +84,7 @@ struct statreg_registry {
     struct srg_instant start, profile_start;
     statreg_reader default_reader; /* heads the list of readers */
 
+    uint64_t timers_zeroed_ns; /* the later of those two starts, for scopes to read */
     uint64_t drops[SRG_DROP_CAUSES];
 };
 
@@ -91,6 +92,9 @@ void srg_registry_init(statreg_registry *registry);
 
 /* Under both locks: visits every state of every registry. */
 void srg_each_state(void (*visit)(struct srg_state *const *states, size_t count));
+
+/* statreg_profile_reset, but for the making of the root. */
+int srg_reset_profile(statreg_registry *registry);
 
 /* Brings the listing up to date, under the publish lock. */
 int srg_take_inventory(statreg_registry *registry, struct srg_inventory *inventory);

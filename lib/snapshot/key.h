@@ -2,11 +2,21 @@
 #ifndef SRG_KEY_H
 #define SRG_KEY_H
 
+#include <string.h>
+
 #include "base/tsan.h"
 #include "snapshot/options.h"
 #include "snapshot/spelling.h"
 
 #define SRG_TIMER_ROOT "timer"
+/* The avg that holds a timer's CPU time. Its label is the timer's key after the root. */
+#define SRG_SCOPE_CPU "statreg/scope_cpu"
+#define SRG_SCOPE_CPU_LABEL "path"
+
+static inline bool srg_is_scope_cpu(enum statreg_kind kind, const char *key)
+{
+    return kind == STATREG_AVG && strncmp(key, SRG_SCOPE_CPU "{", sizeof SRG_SCOPE_CPU) == 0;
+}
 
 struct srg_key {
     /* A registry's entry. It is a member, as leak checkers want pointers to the start of a block.

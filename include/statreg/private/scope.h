@@ -21,7 +21,9 @@ enum {
 /* One lane's part of a timer. */
 struct statreg_timer_ {
     struct statreg_cell_ cell;
-    uint64_t opened;       /* 1 more than the time at which its open scope began, or 0 */
+    /* 1 more than the time at which its open scope began, or 0. The top bit forbids an inlined end.
+     */
+    uint64_t opened;
     uint64_t reserved[12]; /* the library's own */
 };
 
@@ -47,6 +49,8 @@ STATREG_INLINE_ struct statreg_timer_ *statreg_timer_of_(const struct statreg_no
 
 /* Returns NULL for a scope that is not recorded. */
 STATREG_API __attribute__((cold)) struct statreg_node_ *statreg_begin_slowly_(const char *name);
+STATREG_API struct statreg_node_ *statreg_begin_under_(const statreg_path *parent, const char *name,
+                                                       unsigned flags);
 /* These end the scope of that node or name, whatever the stack holds, and fire no probe. */
 STATREG_API __attribute__((cold)) int64_t statreg_end_slowly_(const struct statreg_node_ *node);
 STATREG_API __attribute__((cold)) int64_t statreg_end_named_slowly_(const char *name);
@@ -127,7 +131,7 @@ STATREG_INLINE_ int64_t statreg_try_close_(struct statreg_lane_view_ *view,
     uint64_t start = opened - 1 - __atomic_load_n(&statreg_clock_.offset, __ATOMIC_RELAXED);
     uint64_t *words = view->arrays.words, packed;
     int64_t ns;
-    if (!STATREG_TUNED_ || STATREG_UNLIKELY_(!opened) || STATREG_UNLIKELY_(!scale) ||
+    if (!STATREG_TUNED_ || STATREG_UNLIKELY_((int64_t)opened <= 0) || STATREG_UNLIKELY_(!scale) ||
         !statreg_is_fast_(cell) || !statreg_enter_(words, cell))
         return -1;
     ns = (int64_t)(statreg_scale_cycles_(statreg_cycles_(), scale) - start);
@@ -158,6 +162,14 @@ STATREG_INLINE_ struct statreg_node_ *statreg_scope_enter_(const char *name)
     return node;
 }
 
+STATREG_INLINE_ struct statreg_node_ *statreg_scope_enter_under_(const statreg_path *parent,
+                                                                 const char *name, unsigned flags)
+{
+    if (STATREG_UNLIKELY_(STATREG_GATE_(scope_begin)))
+        STATREG_FIRE_(scope_begin, (int64_t)name);
+    return statreg_begin_under_(parent, name, flags);
+}
+
 STATREG_INLINE_ void statreg_scope_leave_(struct statreg_node_ *const *entered)
 {
     const struct statreg_node_ *node = *entered;
@@ -180,6 +192,12 @@ STATREG_PUBLIC_SCOPE_ void statreg_scope_begin(const char *name)
     (void)statreg_scope_enter_(name);
 }
 
+STATREG_PUBLIC_SCOPE_ void statreg_scope_begin_under(const statreg_path *parent, const char *name,
+                                                     unsigned flags)
+{
+    (void)statreg_scope_enter_under_(parent, name, flags);
+}
+
 STATREG_PUBLIC_SCOPE_ void statreg_scope_end(const char *name)
 {
     struct statreg_lane_view_ *view = statreg_view_address_();
@@ -197,13 +215,25 @@ STATREG_END_
 
 #endif
 
+#ifdef __cplusplus
+#define STATREG_NO_PATH_ static_cast<const statreg_path *>(nullptr)
+#else
+#define STATREG_NO_PATH_ ((const statreg_path *)0)
+#endif
+
 #ifndef STATREG_DISABLE
-#define STATREG_SCOPE_(name) STATREG_SCOPE_AS_(STATREG_PASTE_(statreg_scope_, __COUNTER__), name)
-#define STATREG_SCOPE_AS_(scope, name)                                                         \
+#define STATREG_SCOPE_(name) \
+    STATREG_SCOPE_AS_(STATREG_PASTE_(statreg_scope_, __COUNTER__), statreg_scope_enter_(name))
+#define STATREG_SCOPE_UNDER_(parent, name, flags)                  \
+    STATREG_SCOPE_AS_(STATREG_PASTE_(statreg_scope_, __COUNTER__), \
+                      statreg_scope_enter_under_(parent, name, flags))
+#define STATREG_SCOPE_AS_(scope, entering)                                                     \
     struct statreg_node_ *const scope __attribute__((cleanup(statreg_scope_leave_), unused)) = \
-        statreg_scope_enter_(name) STATREG_NO_JUMP_PAST_(scope)
+        entering STATREG_NO_JUMP_PAST_(scope)
 #else
 #define STATREG_SCOPE_(name) (0 ? (void)(const char *)(name) : (void)0)
+#define STATREG_SCOPE_UNDER_(parent, name, flags) \
+    (0 ? ((void)(parent), (void)(const char *)(name), (void)(flags)) : (void)0)
 #endif
 
 #endif

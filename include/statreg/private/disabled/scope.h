@@ -28,3 +28,27 @@ STATREG_STUB_(core, int, statreg_set_metadata, (const char *name, const char *va
 {
     return 0;
 }
+
+STATREG_STUB_(core, const statreg_path *, statreg_scope_path, (void), ())
+{
+    return STATREG_DUMMY_(const statreg_path);
+}
+
+STATREG_STUB_(core, void, statreg_scope_begin_under,
+              (const statreg_path *parent, const char *name, unsigned flags), (parent, name, flags))
+{
+}
+
+STATREG_STUB_(core, statreg_fiber *, statreg_fiber_new, (void), ())
+{
+    return STATREG_DUMMY_(statreg_fiber);
+}
+
+STATREG_STUB_(core, void, statreg_fiber_free, (statreg_fiber * fiber), (fiber))
+{
+}
+
+STATREG_STUB_(core, statreg_fiber *, statreg_fiber_switch, (statreg_fiber * fiber), (fiber))
+{
+    return NULL;
+}

@@ -1,0 +1,289 @@
+/*
+ * A plain scope is only its node's `opened`, and its parent is the scope around it. That fails once
+ * a scope begins elsewhere in the tree, or the stack leaves its thread. Every open scope then gets
+ * a frame, so a thread's stack is its frames followed by the plain scopes beneath the last of them.
+ *
+ * A timer serves one scope at a time. The frames that run are those on the path of the innermost,
+ * and the others are stopped: they have given their time so far to their timers, with no count. So
+ * each moment is on one path, and folding is just a begin under the parent of an open scope.
+ */
+#include "profile/frame.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/error.h"
+#include "kinds/kinds.h"
+#include "os/clock.h"
+#include "profile/node.h"
+#include "trace/recorder.h"
+
+static struct srg_timer *timer_of_node(const struct statreg_node_ *node)
+{
+    return (struct srg_timer *)statreg_timer_of_(node);
+}
+
+static struct srg_frame *frame_at(const struct srg_thread *thread, size_t number)
+{
+    return number ? &thread->frames.items[number - 1] : NULL;
+}
+
+/* Not realloc, since an allocator's own scopes may look at the frames. */
+static bool make_frame_room(struct srg_frames *frames, size_t count)
+{
+    if (count <= frames->room)
+        return true;
+    struct srg_frame *old = frames->items, *items = malloc(2 * count * sizeof *items);
+    if (!items)
+        return false;
+    if (frames->count)
+        memcpy(items, old, frames->count * sizeof *items);
+    frames->items = items;
+    frames->room = 2 * count;
+    free(old);
+    return true;
+}
+
+bool srg_frames_gather(struct srg_thread *thread)
+{
+    struct srg_frames *frames = &thread->frames;
+    struct statreg_node_ *node = thread->view.scope, *framed = srg_framed_node(frames);
+    size_t count = frames->count + srg_node_depth(node) - (framed ? srg_node_depth(framed) : 0);
+    if (!make_frame_room(frames, count + 1))
+        return false;
+    for (size_t i = count; i-- > frames->count; node = node->parent) {
+        uint64_t *word = &timer_of_node(node)->opened, opened = *word;
+        frames->items[i] = (struct srg_frame){.node = node,
+                                              .around = i,
+                                              .began = opened - 1,
+                                              .is_timed = opened != 0,
+                                              .is_counted = opened != 0};
+        /* Release: as in statreg_open_node_. */
+        if (opened)
+            __atomic_store_n(word, opened | SRG_FRAMED, __ATOMIC_RELEASE);
+    }
+    frames->count = count;
+    return true;
+}
+
+/* The clock is read once the cell is LIVE, for credit_open_time in cut.c. */
+static uint64_t enter_timer(struct srg_thread *thread, struct srg_timer *timer)
+{
+    statreg_leave_(thread->view.arrays.words);
+    uint64_t *words = srg_cell_enter(&timer->cell, true), now = statreg_now();
+    /* A program's own clock may have recorded stats. */
+    if (thread->view.arrays.words != words || words[STATREG_BUSY_] != (uint64_t)&timer->cell)
+        srg_cell_enter(&timer->cell, true);
+    return now;
+}
+
+static void leave_timer(struct srg_thread *thread, struct srg_timer *timer)
+{
+    /* Release: as in statreg_open_node_. */
+    __atomic_store_n(&timer->opened, 0, __ATOMIC_RELEASE);
+    srg_cell_leave(thread->view.arrays.words);
+}
+
+static int64_t close_plain(struct srg_thread *thread)
+{
+    const struct statreg_node_ *node = thread->view.scope;
+    struct srg_timer *timer = timer_of_node(node);
+    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_RELAXED);
+    thread->view.scope = node->parent;
+    if (!opened || !srg_this_lane())
+        return 0;
+
+    int64_t ns = (int64_t)srg_between(statreg_global(), opened - 1, enter_timer(thread, timer));
+    srg_cell_add(thread->view.arrays.words, &timer->cell, ns, false);
+    leave_timer(thread, timer);
+    if (statreg_switches_() & STATREG_TRACING_SPANS_)
+        statreg_trace_scope_(node, opened - 1, (uint64_t)ns);
+    return ns;
+}
+
+/* One reading of the thread's CPU clock, which is a system call, serves a whole step. */
+struct cpu_reading {
+    uint64_t ns;
+};
+
+static uint64_t read_cpu(struct cpu_reading *reading)
+{
+    return reading->ns ? reading->ns : (reading->ns = srg_thread_cpu_ns());
+}
+
+static void run_frame(struct srg_frame *frame, uint64_t since, struct cpu_reading *cpu)
+{
+    struct srg_timer *timer = timer_of_node(frame->node);
+    if (!frame->is_timed)
+        return;
+    if (frame->measures_cpu)
+        frame->cpu_ns -= read_cpu(cpu);
+    if (frame->is_parallel)
+        srg_timer_mark_parallel(timer);
+    /* Release: as in statreg_open_node_. */
+    __atomic_store_n(&timer->opened, (since + 1) | SRG_FRAMED, __ATOMIC_RELEASE);
+}
+
+/* With `counts`, the time so far is a sample, whose extremes are of the scope's whole length. */
+static void stop_frame(struct srg_thread *thread, struct srg_frame *frame, bool counts,
+                       struct cpu_reading *cpu)
+{
+    struct srg_timer *timer = timer_of_node(frame->node);
+    if (!frame->is_timed || !srg_this_lane()) {
+        frame->stopped = statreg_now();
+        return;
+    }
+    if (frame->measures_cpu)
+        frame->cpu_ns += read_cpu(cpu);
+    frame->stopped = enter_timer(thread, timer);
+    int64_t ns = srg_open_ns(timer->opened, frame->stopped);
+    if (ns < 0) {
+        srg_drop(statreg_global(), SRG_DROP_CLOCK, 1);
+        ns = 0;
+    }
+    if (frame->is_parallel)
+        srg_timer_mark_parallel(timer);
+    if (counts) {
+        uint64_t *words = thread->view.arrays.words;
+        statreg_cell_widen_(words, &timer->cell, MAX((int64_t)(frame->stopped - frame->began), 0));
+        srg_cell_count(words, &timer->cell, ns, false);
+    } else {
+        struct srg_spills *spills = srg_cell_begin_spill(&timer->cell, NULL, 0);
+        spills->totals = srg_totals_plus(spills->totals, 0, (__uint128_t)ns);
+    }
+    leave_timer(thread, timer);
+}
+
+void srg_frame_open(struct srg_thread *thread, struct statreg_node_ *node, bool measures_cpu,
+                    bool is_parallel)
+{
+    bool is_counted = !(statreg_switches_() & STATREG_PAUSED_);
+    struct srg_frame frame = {.node = node,
+                              .around = thread->frames.count,
+                              .is_timed = is_counted,
+                              .is_counted = is_counted,
+                              .measures_cpu = measures_cpu,
+                              .is_parallel = is_parallel};
+    struct cpu_reading cpu = {0};
+    struct srg_frame *outer, *last = NULL;
+
+    while ((outer = frame_at(thread, frame.around)) && !srg_node_holds(outer->node, node->parent)) {
+        stop_frame(thread, last = outer, false, &cpu);
+        frame.around = outer->around;
+    }
+    /* It takes over from a scope of the same path, whose figures must have no gap. */
+    if (last && last->node == node && last->is_timed) {
+        frame.is_timed = true;
+        frame.measures_cpu |= last->measures_cpu;
+        frame.is_parallel |= last->is_parallel;
+    }
+    frame.began = last ? last->stopped : statreg_now();
+    run_frame(&frame, frame.began, &cpu);
+    thread->frames.items[thread->frames.count++] = frame;
+    thread->view.scope = node;
+}
+
+static void trace_frame(const struct srg_frame *frame, uint64_t ns)
+{
+    if (!frame->was_carried && srg_tracing(STATREG_EVENT_SPAN))
+        statreg_trace_scope_(frame->node, frame->began, ns);
+    else if (frame->was_carried && srg_tracing(STATREG_EVENT_ASYNC_SPAN))
+        srg_record_event((struct statreg_event){.type = STATREG_EVENT_ASYNC_SPAN,
+                                                .time_ns = frame->began,
+                                                .duration_ns = ns,
+                                                .id = srg_new_event_id(),
+                                                .name = statreg_node_name_(frame->node)});
+}
+
+static void record_cpu(const struct srg_frame *frame)
+{
+    SRG_KEEP_ERRORS;
+    const struct statreg_entry *entry = srg_node_cpu(frame->node);
+    /* A forked child's CPU clock starts again. */
+    if (entry)
+        srg_record_avg(entry, MAX((int64_t)frame->cpu_ns, 0), 0);
+}
+
+static int64_t close_frame(struct srg_thread *thread)
+{
+    struct srg_frames *frames = &thread->frames;
+    struct cpu_reading cpu = {0};
+    struct srg_frame frame = frames->items[frames->count - 1];
+
+    stop_frame(thread, &frame, frame.is_counted, &cpu);
+    frames->count--;
+    thread->view.scope = frames->count ? srg_framed_node(frames) : srg_node_root_of(frame.node);
+    for (size_t at = frames->count; at > frame.around; at = frame_at(thread, at)->around) {
+        struct srg_frame *outer = frame_at(thread, at);
+        /* A scope that stood in for another during a pause has no sample to carry its CPU time. */
+        if (!frame.is_counted && outer->node == frame.node)
+            outer->cpu_ns += frame.cpu_ns;
+        run_frame(outer, frame.stopped, &cpu);
+    }
+    if (!frame.is_counted)
+        return 0;
+
+    if (frame.measures_cpu)
+        record_cpu(&frame);
+    int64_t ns = MAX((int64_t)(frame.stopped - frame.began), 0);
+    trace_frame(&frame, (uint64_t)ns);
+    return ns;
+}
+
+int64_t srg_close_innermost(struct srg_thread *thread)
+{
+    return thread->view.scope == srg_framed_node(&thread->frames) ? close_frame(thread)
+                                                                  : close_plain(thread);
+}
+
+void srg_frames_suspend(struct srg_thread *thread)
+{
+    struct cpu_reading cpu = {0};
+    for (struct srg_frame *frame = frame_at(thread, thread->frames.count); frame;
+         frame = frame_at(thread, frame->around))
+        stop_frame(thread, frame, false, &cpu);
+    /* The frames beneath one that was carried have been carried too. */
+    for (struct srg_frame *frame = frame_at(thread, thread->frames.count);
+         thread->fiber && frame && !frame->was_carried;
+         frame = frame_at(thread, (size_t)(frame - thread->frames.items)))
+        frame->was_carried = frame->is_parallel = true;
+    thread->view.scope = srg_node_root_of(thread->view.scope);
+}
+
+/* Without memory for its nodes, a frame and those inside it become dropped scopes. */
+static void move_frames_here(struct srg_thread *thread)
+{
+    /* An allocator's own scopes must not meet another thread's nodes. */
+    struct srg_frames frames = thread->frames;
+    struct statreg_node_ *root = thread->view.scope;
+    size_t kept = 0;
+    thread->frames = (struct srg_frames){0};
+    while (root && kept < frames.count &&
+           (frames.items[kept].node = srg_node_here(root, frames.items[kept].node)))
+        kept++;
+    if (kept < frames.count)
+        srg_drop(statreg_global(), SRG_DROP_SCOPE, frames.count - kept);
+    thread->skipped_scopes += frames.count - kept;
+    frames.count = kept;
+    free(thread->frames.items);
+    thread->frames = frames;
+}
+
+/* The time before a reset is left out, as it is for a scope that was running. */
+static uint64_t resumed_from(uint64_t stopped)
+{
+    uint64_t reset = __atomic_load_n(&statreg_global()->timers_zeroed_ns, __ATOMIC_RELAXED);
+    return reset > stopped && reset <= statreg_now() ? reset : stopped;
+}
+
+void srg_frames_resume(struct srg_thread *thread)
+{
+    struct cpu_reading cpu = {0};
+    if (!srg_node_is_here(srg_framed_node(&thread->frames), thread->view.scope))
+        move_frames_here(thread);
+    for (struct srg_frame *frame = frame_at(thread, thread->frames.count); frame;
+         frame = frame_at(thread, frame->around))
+        run_frame(frame, resumed_from(frame->stopped), &cpu);
+    if (thread->frames.count)
+        thread->view.scope = srg_framed_node(&thread->frames);
+}

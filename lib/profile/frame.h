@@ -1,0 +1,39 @@
+/* The open scopes that a chain of parents cannot describe. Every call is for the calling thread. */
+#ifndef SRG_PROFILE_FRAME_H
+#define SRG_PROFILE_FRAME_H
+
+#include "lane/lane.h"
+
+struct srg_frame {
+    struct statreg_node_ *node;
+    size_t around;    /* 1 + the index of the nearest frame that runs while this one does, or 0 */
+    uint64_t began;   /* by statreg_now, like the next */
+    uint64_t stopped; /* while it is not running */
+    uint64_t cpu_ns;  /* less the thread's CPU time, while it is running */
+    bool is_timed, is_counted, measures_cpu;
+    bool is_parallel; /* its parent's time need not cover it */
+    bool was_carried; /* across a switch of fibers, so it does not nest in a thread's trace */
+};
+
+/* The node of the innermost frame, or NULL. The scopes beneath it are plain. */
+static inline struct statreg_node_ *srg_framed_node(const struct srg_frames *frames)
+{
+    return frames->count ? frames->items[frames->count - 1].node : NULL;
+}
+
+/* Gives each plain scope a frame, and makes room for one more. False if out of memory. */
+bool srg_frames_gather(struct srg_thread *thread);
+
+/* Begins a scope at any node of this thread's, after srg_frames_gather. */
+void srg_frame_open(struct srg_thread *thread, struct statreg_node_ *node, bool measures_cpu,
+                    bool is_parallel);
+
+/* Ends the innermost scope, plain or framed, and gives its length. */
+int64_t srg_close_innermost(struct srg_thread *thread);
+
+/* Takes the frames off the thread's timers, after srg_frames_gather. Their time goes on. */
+void srg_frames_suspend(struct srg_thread *thread);
+/* Puts them on this thread's timers, wherever they were before. The thread is at its root. */
+void srg_frames_resume(struct srg_thread *thread);
+
+#endif
