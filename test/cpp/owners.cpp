@@ -373,6 +373,27 @@ static void a_timer_and_a_span_cross_threads_in_a_coroutine(void **)
     assert_int_not_equal(event->thread, getpid());
     statreg_capture_free(capture);
 }
+
+static Task wait_in_scopes()
+{
+    const Scope request("request", STATREG_SCOPE_CPU);
+    STAT_SCOPE("wait");
+    co_await std::suspend_always();
+}
+
+static void a_fiber_carries_the_scopes_of_a_coroutine(void **)
+{
+    const Fiber first, second;
+    const Task one = first.run(wait_in_scopes), two = second.run(wait_in_scopes);
+    fake_ns += 3;
+    std::thread([&] { first.run(one.rest); }).join();
+    second.run(two.rest);
+
+    const Snapshot all = publish();
+    assert_figure(all, "timer/request/wait/count", 2);
+    assert_figure(all, "timer/request/wait/sum", 6);
+    assert_figure(all, "timer/request/count", 2);
+}
 #endif
 
 static void spans_carry_arguments_into_a_capture(void **)
@@ -414,6 +435,7 @@ int main()
 #endif
 #ifdef __cpp_impl_coroutine
         cmocka_unit_test(a_timer_and_a_span_cross_threads_in_a_coroutine),
+        cmocka_unit_test(a_fiber_carries_the_scopes_of_a_coroutine),
 #endif
         cmocka_unit_test(spans_carry_arguments_into_a_capture),
     };

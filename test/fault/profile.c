@@ -42,6 +42,32 @@ static void a_scope_is_recorded_or_counted_as_dropped(void)
     assert_flat("timer/count", 1);
 }
 
+static void fold_and_switch(statreg_fiber *fiber)
+{
+    STAT_SCOPE_WITH("outer", STATREG_SCOPE_CPU);
+    STAT_SCOPE_WITH("outer", STATREG_SCOPE_FOLD);
+    statreg_fiber_switch(fiber);
+    {
+        STAT_SCOPE("outer");
+        statreg_fiber_switch(NULL);
+        statreg_fiber_switch(fiber);
+    }
+    statreg_fiber_switch(NULL);
+}
+
+static void a_framed_scope_is_recorded_or_counted_as_dropped(void)
+{
+    use_global_registry();
+    make_drop_counters();
+    statreg_fiber *fiber = statreg_fiber_new();
+    STARVED(fold_and_switch(fiber));
+    fold_and_switch(fiber);
+    statreg_fiber_free(fiber);
+    publish(0);
+    assert_int_equal(flat_value("timer/outer/count") + flat_value("statreg/dropped/scopes"), 6);
+    assert_absent("timer/outer/outer/count");
+}
+
 static void a_mismatch_is_counted_somewhere(void)
 {
     static const char unnamed[] = "statreg/scope_mismatches{cause=\"not_open\"}";
@@ -80,6 +106,7 @@ static void metadata_is_replaced_or_kept(void)
 
 const struct scenario scenarios[] = {
     SCENARIO(a_scope_is_recorded_or_counted_as_dropped),
+    SCENARIO(a_framed_scope_is_recorded_or_counted_as_dropped),
     SCENARIO(a_mismatch_is_counted_somewhere),
     SCENARIO(a_region_sample_is_recorded_or_counted_as_dropped),
     SCENARIO(metadata_is_replaced_or_kept),

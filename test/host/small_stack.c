@@ -138,6 +138,10 @@ static void *profile_and_write(void *unused)
     OK(statreg_set_metadata("name", long_name));
     statreg_scope_begin(long_name);
     statreg_scope_end("another");
+    statreg_fiber *fiber = statreg_fiber_new();
+    statreg_fiber_switch(fiber);
+    statreg_scope_begin_under(statreg_scope_path(), "measured", STATREG_SCOPE_CPU);
+    statreg_fiber_free(fiber);
     statreg_scope_end(long_name);
     OK(statreg_publish(statreg_global(), snapshot, 0));
     for (enum statreg_format format = STATREG_TABLE; format <= STATREG_FOLDED; format++)

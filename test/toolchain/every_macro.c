@@ -88,6 +88,8 @@ namespace
     STAT_EVENT(process_stats, runs);
     STAT_IN_FLIGHT(process_stats, depth);
     STAT_SCOPE(__func__);
+    STAT_SCOPE_WITH("with", STATREG_SCOPE_CPU | STATREG_SCOPE_FOLD);
+    STAT_SCOPE_UNDER(statreg_scope_path(), "under", 0);
     STAT_REGION(&process_stats.solve);
 }
 } // namespace

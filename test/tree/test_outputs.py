@@ -8,6 +8,7 @@ import pathlib
 import re
 import subprocess
 import sys
+import time
 import tempfile
 import unittest
 from xml.etree import ElementTree
@@ -38,7 +39,11 @@ def written(form, *script, **environment):
 
 
 def timers(*script):
-    return json.loads(written(TIMERS_JSON, *script))
+    """Without the wall times, once they are found to span the root."""
+    root = json.loads(written(TIMERS_JSON, *script))
+    start, end = (int(root["metadata"].pop(edge + "_time_seconds")) for edge in ("start", "end"))
+    assert abs(end - time.time()) < 600 and 0 <= end - start <= root["total"] + 1, (start, end)
+    return root
 
 
 def path_of(name):

@@ -45,6 +45,9 @@ static void assert_written(enum statreg_format format, const char *expected)
     FILE *stream = open_text();
 
     publish(0);
+    struct statreg_snapshot_info info = *statreg_snapshot_get_info(snapshot);
+    info.time_ns = 0; /* which leaves the wall times out */
+    statreg_snapshot_set_info(snapshot, &info);
     assert_ok(statreg_snapshot_write(snapshot, format, stream));
     assert_ok(fclose(stream));
     assert_string_equal(text, expected);
@@ -185,6 +188,39 @@ TEST(merged_runs_in_each_format)
         "\"open\\u001b\":{\"total\":1,\"count\":0,\"self\":1}}}}}\n");
 }
 
+static void add_cpu(const char *path, const char *worker, uint64_t total)
+{
+    const struct statreg_label labels[] = {{"path", path}, {"worker", worker}};
+    const struct statreg_options options = {.unit = "ns", .labels = labels, .label_count = 2};
+    const struct statreg_stat stat = {.name = "statreg/scope_cpu",
+                                      .kind = STATREG_AVG,
+                                      .options = &options,
+                                      .count = 1,
+                                      .sum.low = total};
+    assert_ok(statreg_update_stat(registry, &stat));
+}
+
+TEST(cpu_time_is_a_column_that_adds_up_over_labels_and_counts_recursion_once)
+{
+    add_timer(registry, "timer", 1, 100);
+    add_timer(registry, "timer/a", 1, 50);
+    add_timer(registry, "timer/a/a", 1, 40);
+    add_timer(registry, "timer/a/a/a", 1, 30);
+    add_cpu("/a/a", "1", 20);
+    add_cpu("/a/a", "2", 5);
+    add_cpu("/a/a/a", "1", 10);
+    assert_written(STATREG_TABLE,
+                   "timer     total       %   self      %    cpu  count     min     max\n"
+                   "root     100 ns  100.0%  50 ns  50.0%             1  100 ns  100 ns\n"
+                   "  a       50 ns   50.0%  10 ns  10.0%             1   50 ns   50 ns\n"
+                   "    a     40 ns   40.0%  10 ns  10.0%  25 ns      1   40 ns   40 ns\n"
+                   "      a   30 ns   30.0%  30 ns  30.0%  10 ns      1   30 ns   30 ns\n");
+    statreg_tree *tree = statreg_tree_new(snapshot, STATREG_BY_NAME);
+    assert_int_equal(statreg_tree_at(tree, 1)->cpu, 25);
+    assert_int_equal(statreg_tree_at(tree, 1)->cpu_count, 3);
+    statreg_tree_free(tree);
+}
+
 TEST(a_table_of_chosen_stats)
 {
     add_one_of_each();
@@ -235,6 +271,7 @@ int main(void)
         WITH_FIXTURE(a_name_inside_itself_counts_once),
         WITH_FIXTURE(a_path_may_be_as_deep_as_a_key_is_long),
         WITH_FIXTURE(merged_runs_in_each_format),
+        WITH_FIXTURE(cpu_time_is_a_column_that_adds_up_over_labels_and_counts_recursion_once),
         WITH_FIXTURE(a_table_of_chosen_stats),
         WITH_FIXTURE(figures_and_text_for_people),
         WITH_FIXTURE(bad_arguments_are_refused),
