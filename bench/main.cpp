@@ -47,6 +47,9 @@ These rows time one update, as each of the writers sees it; file: in a process w
   KIND/*/sizes         with sizes in bytes, of every length up to 40 bits
   KIND/*/signs         with samples of both signs, of about a million
   duration/*, scope/*  an empty timed block
+  profile/cpu          a scope that measures its CPU time
+  profile/folded       three nested scopes, of which the last is folded into the first
+  profile/fiber        a scope in which a fiber is left and resumed, with two scopes open
   by-name/*, labelled  a lookup and an add: by key, or by the values of two labels
   labelled/*           the same for a group's field, and for one whose members can expire
 

@@ -187,6 +187,57 @@ class Scopes : public StatregFixture
     }
 };
 
+#ifdef STAT_SCOPE_WITH /* the release has none */
+
+/* Each step is a scope with flags, inside one of another name or, to be folded, of the same. */
+template <unsigned flags> class FlaggedScopes : public Scopes
+{
+  public:
+    using Scopes::Scopes;
+
+    void write(unsigned, const Step *block) override
+    {
+        std::array<char, 1> no_stat{};
+        STAT_SCOPE("step");
+        replay(no_stat, block, [](char, const Step &) {
+            STAT_SCOPE_WITH("solve", flags);
+            if constexpr (flags == STATREG_SCOPE_FOLD) {
+                STAT_SCOPE("call");
+                STAT_SCOPE_WITH("solve", flags);
+            }
+        });
+    }
+
+    std::optional<Totals> published() const override
+    {
+        return flags == STATREG_SCOPE_FOLD ? Totals{.count = find("timer/step/solve/call").count}
+                                           : Scopes::published();
+    }
+};
+
+/* Each step is a scope in which its fiber is left and resumed. */
+class YieldingScopes : public Scopes
+{
+  public:
+    using Scopes::Scopes;
+
+    void write(unsigned, const Step *block) override
+    {
+        std::array<char, 1> no_stat{};
+        statreg_fiber *fiber = statreg_fiber_new();
+        statreg_fiber_switch(fiber);
+        statreg_scope_begin("step");
+        replay(no_stat, block, [](char, const Step &) {
+            STAT_SCOPE("solve");
+            statreg_fiber_switch(statreg_fiber_switch(nullptr));
+        });
+        statreg_scope_end("step");
+        statreg_fiber_free(fiber);
+    }
+};
+
+#endif
+
 /* Scopes with the recorder on, or else stopped after use. A publish also takes a capture. */
 template <bool on> class RecordedScopes : public Scopes
 {
@@ -285,6 +336,11 @@ const Enrol<Offer> offers{
     {subject, "scope", make<Scopes>},
     {subject, "traced-scope", make<RecordedScopes<true>>},
     {subject, "stopped-scope", make<RecordedScopes<false>>},
+#ifdef STAT_SCOPE_WITH
+    {subject, "cpu-scope", make<FlaggedScopes<STATREG_SCOPE_CPU>>},
+    {subject, "folded-scope", make<FlaggedScopes<STATREG_SCOPE_FOLD>>},
+    {subject, "yielding-scope", make<YieldingScopes>},
+#endif
     {subject, "by-name", make<ByName>},
     {subject, "memory", make<Handles>},
     {.contender = subject, .work = "scrape", .make = make<Scrape>, .cumulative = true},
