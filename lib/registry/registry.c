@@ -9,7 +9,7 @@
 #include "snapshot/kinds.h"
 
 static statreg_registry global_registry;
-static CK_LIST_HEAD(, statreg_registry) others; /* under the keys lock */
+static CK_LIST_HEAD(, statreg_registry) other_registries; /* under the keys lock */
 
 statreg_registry *statreg_global(void)
 {
@@ -34,7 +34,7 @@ statreg_registry *statreg_registry_new(void)
     }
     srg_registry_init(registry);
     srg_lock_keys();
-    CK_LIST_INSERT_HEAD(&others, registry, link);
+    CK_LIST_INSERT_HEAD(&other_registries, registry, link);
     srg_unlock_keys();
     return registry;
 }
@@ -42,7 +42,7 @@ statreg_registry *statreg_registry_new(void)
 void srg_each_state(void (*visit)(struct srg_state *const *states, size_t count))
 {
     for (const statreg_registry *registry = &global_registry; registry;
-         registry = registry == &global_registry ? CK_LIST_FIRST(&others)
+         registry = registry == &global_registry ? CK_LIST_FIRST(&other_registries)
                                                  : CK_LIST_NEXT(registry, link)) {
         if (registry->listing)
             visit(registry->listing->states, srg_listed_states(registry->listing));
