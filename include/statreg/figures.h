@@ -1,6 +1,7 @@
 /*
- * Which figures each kind of stat has, and their values. Code that goes by these tables, instead of
- * by the kind, also works for kinds that come later. Nothing here locks or allocates.
+ * Says which figures each kind of stat has, and gives their values. A figure is one part of a
+ * stat's result, such as its count, mean or max. Code that asks these calls, instead of testing the
+ * kind, also works for kinds that come later. Nothing here locks or allocates.
  */
 #ifndef STATREG_FIGURES_H
 #define STATREG_FIGURES_H
@@ -9,7 +10,7 @@
 
 STATREG_BEGIN_
 
-/* In the order of a JSON snapshot. Later versions may add figures. */
+/* Names a figure. The order is that of a JSON snapshot. Later versions may add figures. */
 enum statreg_figure {
     STATREG_FIGURE_VALUE,
     STATREG_FIGURE_COUNT,
@@ -32,10 +33,10 @@ enum statreg_figure {
     STATREG_FIGURE_RATE,
 };
 
-/* A set of figures has this bit for each. */
+/* Gives the bit that stands for a figure in a set of figures. */
 #define STATREG_FIGURE_BIT(figure) (UINT64_C(1) << (figure))
 
-/* Later versions may add members at the end of these two. */
+/* Describes a figure. Later versions may add members at the end. */
 struct statreg_figure_info {
     const char *name; /* in a JSON snapshot */
     bool is_derived;  /* worked out from the others, as a mean is, and so never stored */
@@ -43,6 +44,7 @@ struct statreg_figure_info {
     bool has_unit;    /* in the stat's unit, unlike a count */
 };
 
+/* Describes a kind of stat. Later versions may add members at the end. */
 struct statreg_kind_info {
     const char *name;       /* in a JSON snapshot */
     uint64_t figures;       /* that every stat of the kind has */
@@ -55,20 +57,27 @@ struct statreg_kind_info {
     enum statreg_kind stored_as; /* the integer kind whose members it then uses; else itself */
 };
 
-/* Each gives NULL past the last one, which ends a loop and is no error. */
+/*
+ * Gives the description of a figure or a kind. Past the last one it gives NULL, which ends a loop
+ * and is no error.
+ */
 STATREG_API const struct statreg_figure_info *statreg_figure_get_info(enum statreg_figure figure);
 STATREG_API const struct statreg_kind_info *statreg_kind_get_info(enum statreg_kind kind);
 
-/* The set of figures that a stat has. */
+/* Gives the set of figures that a stat has. Test it with STATREG_FIGURE_BIT. */
 STATREG_API uint64_t statreg_stat_figures(const struct statreg_stat *stat);
 
-/* The stat's integer members count steps of 10^-this. It is 0 for a kind without decimals. */
+/*
+ * Gives how many of the digits in a stat's integer members come after the point. With 6, a `value`
+ * of 1500000 means 1.5. It is 0 for a kind without decimals.
+ */
 STATREG_API unsigned statreg_stat_decimals(const struct statreg_stat *stat);
 
 /*
- * A measure of a stat, in its unit; a long double holds any whole 64-bit figure exactly. NaN for a
- * figure that is no measure, that the stat lacks, or that is undefined or unknown, as the min of no
- * samples is.
+ * Gives one figure of a stat, in the stat's unit. A long double holds any whole 64-bit figure
+ * exactly. The result is NaN if the stat lacks the figure, or if the figure is no measure, as
+ * `buckets` is not. It is also NaN if the figure is undefined or unknown, like the min of no
+ * samples.
  */
 STATREG_API long double statreg_stat_figure(const struct statreg_stat *stat,
                                             enum statreg_figure figure);

@@ -1,4 +1,4 @@
-/* CSV by RFC 4180, with the columns that docs/formats.md lists. */
+/* CSV by RFC 4180, with the columns that statreg/format.h lists. */
 #include <stdlib.h>
 
 #include "base/error.h"

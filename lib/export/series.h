@@ -1,6 +1,7 @@
 /*
  * The Prometheus data model: which series a stat becomes, and what they are called. A series is
- * named from its own stat alone, so no other key can rename it. docs/prometheus.md has the rules.
+ * named from its own stat alone, so no other key can rename it. docs/prometheus.md has the rules,
+ * and statreg/series.h their finer points.
  */
 #ifndef SRG_EXPORT_SERIES_H
 #define SRG_EXPORT_SERIES_H

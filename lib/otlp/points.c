@@ -1,4 +1,4 @@
-/* A stat's figures decide what it becomes, whatever its kind. docs/otlp.md has the outcome. */
+/* A stat's figures decide what it becomes, whatever its kind. statreg/otlp.h has the outcome. */
 #include "points.h"
 
 #include <math.h>
