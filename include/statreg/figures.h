@@ -10,7 +10,7 @@
 
 STATREG_BEGIN_
 
-/* Names a figure. The order is that of a JSON snapshot. Later versions may add figures. */
+/* Names a figure. Later versions may add figures. */
 enum statreg_figure {
     STATREG_FIGURE_VALUE,
     STATREG_FIGURE_COUNT,

@@ -44,7 +44,7 @@ STATREG_BEGIN_
  *
  *     kind         counters                 gauges
  *     counter      x
- *     gauge        with `range`, x__count   x; with `range`, x__min and x__max
+ *     gauge        with range, x__count     x; with range, x__min and x__max
  *     avg          x__sum, x__count
  *     stddev       x__sum, x__count         x__min, x__max, x__stddev
  *     histogram    x__sum, x__count         x__min, x__max, x__p50, x__p90, x__p99
@@ -58,8 +58,8 @@ STATREG_BEGIN_
  *
  * Distinct keys get distinct StatsD names. A slash becomes a dot. Any other byte but an ASCII
  * letter, a digit or an underscore becomes two underscores and two hexadecimal digits, so a.b is
- * a__2Eb. So does an underscore that another follows. The key hits{method="GET"} is sent as
- * hits.method__.GET.
+ * a__2Eb. In a run of underscores, all but the last are escaped in that way too. The key
+ * hits{method="GET"} is sent as hits.method__.GET.
  *
  * STATREG_DOGSTATSD is the same, except that labels and details are tags, such as method:GET and
  * detail:NAME. A tag's value also keeps its hyphens, dots and slashes.

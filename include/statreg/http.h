@@ -15,8 +15,8 @@
  * A refusal has its reason as text:
  *
  *     400    the window is malformed, or longer than 24 hours
- *     404    the path is another
- *     405    the method is another
+ *     404    there is no such page
+ *     405    the method is neither GET nor HEAD
  *     500    the snapshot could not be made
  */
 #ifndef STATREG_HTTP_H

@@ -65,9 +65,10 @@ enum statreg_otlp_compression {
  *     headers               OTEL_EXPORTER_OTLP_HEADERS: name=value,name=value, with %XX for a byte
  *     resource              OTEL_RESOURCE_ATTRIBUTES, a list of that form; and OTEL_SERVICE_NAME
  *
- * Each variable that has OTLP_ in its name has a second form with OTLP_METRICS_, which outranks it.
- * Nothing is added to that form of the endpoint. OTEL_EXPORTER_OTLP_PROTOCOL can only be
- * http/protobuf. OTEL_SDK_DISABLED=true or OTEL_METRICS_EXPORTER=none turns exporting off.
+ * A variable such as OTEL_EXPORTER_OTLP_TIMEOUT is outranked by its form for metrics alone,
+ * OTEL_EXPORTER_OTLP_METRICS_TIMEOUT. That form of the endpoint is the whole URL, with nothing
+ * added. OTEL_EXPORTER_OTLP_PROTOCOL can only be http/protobuf. OTEL_SDK_DISABLED=true or
+ * OTEL_METRICS_EXPORTER=none turns exporting off.
  *
  * A variable with a wrong value is ignored, with a warning. One wrong entry, such as a header with
  * a line break, has the whole list ignored. But an endpoint that is no URL, or a file that cannot

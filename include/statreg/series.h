@@ -28,9 +28,10 @@
 STATREG_BEGIN_
 
 /*
- * The type of a metric. Where a metric cannot have its type, each of its sample names is written as
- * untyped, which OpenMetrics calls unknown. The series and their values stay the same, so queries
- * keep working.
+ * Names the type of a metric. Later versions may add types.
+ *
+ * Where a metric cannot have its type, each of its sample names is written as untyped, which
+ * OpenMetrics calls unknown. The series and their values stay the same, so queries keep working.
  *
  * That happens in every format when stats of different types get one name, as the gauge a.b and the
  * avg a-b do. OpenMetrics has two more cases. One is a counter or a sum that is negative in this
