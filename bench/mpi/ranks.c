@@ -1,4 +1,9 @@
-/* The time and bytes of each collective call, with the same 1,000 regions on every rank. */
+/*
+ * The time and bytes of each collective call, with the same 1,000 regions on every rank. A message
+ * grows a little with the ranks, because larger numbers take more bytes.
+ *
+ *   test/mpi/launch 64 build/bench/mpi/statreg-bench-mpi
+ */
 #include <inttypes.h>
 
 #include <statreg/mpi.h>

@@ -1,4 +1,4 @@
-/* The spreads as a table and as CSV, with the columns that docs/mpi.md lists. */
+/* The spreads as a table and as CSV, with the columns that statreg/mpi.h lists. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
