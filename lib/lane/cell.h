@@ -31,7 +31,7 @@ struct srg_annex {
     statreg_registry *registry;
 };
 
-/* A cell's samples on their way to a publisher. */
+/* A cell's samples on their way to a publisher. Parcels are lent, so no cell needs a twin. */
 struct srg_parcel {
     struct statreg_cell_ cell;
     uint64_t *pages[STATREG_PAGES_]; /* spare ones, until the samples arrive */

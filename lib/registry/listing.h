@@ -1,4 +1,7 @@
-/* A catalog of a registry's keys, with what a publisher needs to reach their figures. */
+/*
+ * A catalog of a registry's keys, with what a publisher needs to reach their figures. A publish
+ * walks this and never the hash table, where it could miss or repeat keys while the table grows.
+ */
 #ifndef SRG_LISTING_H
 #define SRG_LISTING_H
 

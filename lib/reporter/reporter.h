@@ -36,7 +36,10 @@ struct statreg_reporter {
     void (*before_stop)(statreg_reporter *reporter); /* or NULL */
     statreg_reporter *next_at_exit;
 
-    /* A forked child touches none of these: a thread that it lacks may be using them. */
+    /*
+     * A forked child touches none of these: a thread that it lacks may be using them. `lock` serves
+     * flush and stop, and is not held during a publish or a write.
+     */
     pthread_mutex_t publishing, lock;
     pthread_cond_t changed;
     uint64_t flushes_asked;

@@ -5,7 +5,10 @@
 #include "snapshot/exemplars.h"
 #include "snapshot/record.h"
 
-/* Zeroed is empty. The catalog says where each stat's figures are. */
+/*
+ * Zeroed is empty. The catalog says where each stat's figures are. So a publish can keep counters
+ * in the order of the lanes rather than of the keys, and read and write memory in sequence.
+ */
 struct statreg_snapshot {
     struct statreg_snapshot_info info;
     struct srg_catalog *catalog;
