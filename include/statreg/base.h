@@ -1,17 +1,17 @@
 /*
- * Conventions of every statreg header.
+ * Errors, versions, and the conventions of every statreg header.
  *
- * - A function that returns int gives -errno on failure, and 0 unless it names another result.
- *   One that returns a pointer gives NULL on failure. Either way statreg_last_error() explains,
- *   and statreg_last_error_code() has the -errno.
+ * - A function that returns int gives -errno on failure, and 0 unless it names another result. One
+ *   that returns a pointer gives NULL on failure. Either way statreg_last_error() explains, and
+ *   statreg_last_error_code() has the -errno.
  * - Every `_free` takes NULL. Elsewhere a pointer may be NULL only where its comment says so.
  * - Strings and arrays are copied, so the caller's may go away after the call.
  * - Unless its comment says otherwise, a function is thread-safe, may allocate, may wait for a
  *   lock, and is not async-signal-safe. Nothing may use an object while it is being freed or
  *   released.
- * - "Wait-free" marks an update that takes no lock and, after the thread's first update of that
- *   stat, makes no allocation and no system call. A histogram also allocates when a thread first
- *   reaches each run of 64 buckets. The manual's guarantees have the rarer exceptions.
+ * - "Wait-free" marks an update that takes no lock. A thread's first update of a stat may map
+ *   memory. Its later ones make no allocation and no system call, with the exceptions that
+ *   statreg_counter_add lists.
  * - With STATREG_DISABLE, the program needs no library. Without one, or if the macro is defined as
  *   2, functions do nothing: calls succeed, and all that they give is empty.
  * - Members named `reserved` must be zero. Names that end in an underscore are private, and so is
@@ -62,23 +62,28 @@
 
 STATREG_BEGIN_
 
+/* A set of stats, each under its key. statreg_global gives the one that most programs use. */
 typedef struct statreg_registry statreg_registry;
+
+/* A copy of the figures of some stats. statreg_publish fills one. */
 typedef struct statreg_snapshot statreg_snapshot;
 
-/* The version of the library in use, such as "1.0.0". */
+/* Gives the version of the library in use, such as "1.0.0". */
 STATREG_API const char *statreg_version(void);
 
 /*
- * Why this thread's last failing call failed; "" if none has. Valid until its next call, which, as
- * with errno, may change it even on success.
+ * Tell why this thread's last failing call failed. statreg_last_error gives the reason as text, or
+ * "" if no call has failed. statreg_last_error_code gives the -errno, or 0.
+ *
+ * Ask straight after the failure. As with errno, the thread's next call may change both, even if it
+ * succeeds.
  */
 STATREG_API const char *statreg_last_error(void);
-/* That call's -errno; 0 if none has failed. */
 STATREG_API int statreg_last_error_code(void);
 
 /*
- * For add-ons and callbacks: makes `reason` this thread's last error, and returns `error`. The
- * string is not copied, so it should be a literal or a buffer of this thread's.
+ * Makes `reason` this thread's last error, and returns `error`. It is for add-ons and callbacks.
+ * The string is not copied, so it should be a literal or a buffer of this thread's.
  */
 STATREG_API int statreg_fail(int error, const char *reason);
 

@@ -7,9 +7,13 @@
 STATREG_BEGIN_
 
 /*
- * Monotonic nanoseconds from an arbitrary start: the cycle counter where the kernel itself relies
- * on it, else CLOCK_MONOTONIC. It is never less than a time that this thread has seen, whichever
- * thread read that. Inlined and lock-free.
+ * Gives monotonic nanoseconds from an arbitrary start. It reads the cycle counter where the kernel
+ * itself relies on that, and else CLOCK_MONOTONIC. The result is never less than a time that this
+ * thread has seen, whichever thread read that time. It is inlined and lock-free.
+ *
+ * A suspend or a migration may reset the cycle counter or change its rate. Time then goes on from
+ * the kernel's clock until the counter is calibrated again. A change of rate is noticed only at the
+ * next publish.
  */
 STATREG_API uint64_t statreg_now(void);
 

@@ -1,7 +1,8 @@
 /*
- * For add-ons and sinks: a file descriptor that stays open inside someone else's program. That
- * program may close it, as daemons do, and open a file that gets the same number. So ask for the
- * number before each use. A forked child closes its copy as it is forked.
+ * File descriptors that stay safe inside someone else's program, for add-ons and sinks.
+ *
+ * The program may close a descriptor, as daemons do, and then open a file that gets the same
+ * number. So ask for the number before each use. A forked child closes its copy as it is forked.
  *
  * Nothing else may use a descriptor during its set or free, except for statreg_descriptor_get
  * during a set. No call is async-signal-safe.
@@ -13,20 +14,26 @@
 
 STATREG_BEGIN_
 
+/* A file descriptor that can tell whether its number still stands for the same file. */
 typedef struct statreg_descriptor statreg_descriptor;
 
-/* It holds no file yet. Allocates. */
+/* Makes a descriptor that holds no file yet. It allocates. */
 STATREG_API statreg_descriptor *statreg_descriptor_new(void);
-/* Closes the file if it is still there. NULL is left alone. */
+
+/* Frees a descriptor, and closes its file if the program has not. */
 STATREG_API void statreg_descriptor_free(statreg_descriptor *descriptor);
 
 /*
- * Closes the file if it is still there, and takes over `fd` unless that is negative. `fd` must be
- * newly opened, not a duplicate: it is marked with F_SETSIG. Takes a short lock; never allocates.
+ * Gives a descriptor a new file. It closes the old one if the program has not, and takes over `fd`
+ * unless that is negative. `fd` must be newly opened, and not a duplicate, because it is marked
+ * with F_SETSIG. The call takes a short lock, and never allocates.
  */
 STATREG_API void statreg_descriptor_set(statreg_descriptor *descriptor, int fd);
 
-/* The number, or -EBADF if it no longer stands for that file. Takes no lock, and sets no error. */
+/*
+ * Gives the file's number, or -EBADF if the number has ceased to stand for that file. It takes no
+ * lock, and sets no error.
+ */
 STATREG_API int statreg_descriptor_get(const statreg_descriptor *descriptor);
 
 STATREG_END_

@@ -11,6 +11,10 @@
 
 STATREG_BEGIN_
 
+/*
+ * Opens a handle on a region, as statreg_counter_open does on a counter. The option `warmup` says
+ * how many of the first samples, over all threads, are only counted. A later open may raise it.
+ */
 STATREG_API int statreg_region_open(statreg_region *region, statreg_registry *registry,
                                     const char *name, const struct statreg_options *options);
 
@@ -23,13 +27,18 @@ STATREG_API const statreg_region *statreg_region_named(statreg_registry *registr
                                                        const char *name);
 
 /*
- * A duration measured elsewhere. One that is negative, not finite or beyond 2^63 ns counts only in
- * statreg/dropped/region_time. Wait-free once the warm-up is over, and lock-free before.
+ * Record a duration that was measured elsewhere. One that is negative, not finite or beyond 2^63 ns
+ * counts only in statreg/dropped/region_time. They are wait-free once the warm-up is over, and
+ * lock-free before.
  */
 STATREG_API void statreg_region_record(const statreg_region *region, int64_t ns);
 STATREG_API void statreg_region_record_seconds(const statreg_region *region, double seconds);
 
-/* Work counts during the warm-up too, but not while the profile is paused. Wait-free. */
+/*
+ * Adds to the work that a region has done, such as bytes or rows. Work counts during the warm-up
+ * too, but not while the profile is paused. It stops at 2^64 - 1, and that counts in
+ * statreg/dropped/work. The call is wait-free.
+ */
 STATREG_API void statreg_region_add_work(const statreg_region *region, uint64_t units);
 
 /* Times the rest of the block for a `const statreg_region *`. It is a declaration. */

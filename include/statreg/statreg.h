@@ -1,4 +1,4 @@
-/* statreg: lock-free counters and statistics. This header includes the whole core library. */
+/* Lock-free counters and statistics. This header includes the whole core library. */
 #ifndef STATREG_STATREG_H
 #define STATREG_STATREG_H
 

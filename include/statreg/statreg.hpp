@@ -1,13 +1,15 @@
 /*
- * statreg for C++17: owners of the C library's objects. It is header only, and each call has the
- * contract of the C call that it makes, on threads and signals too.
+ * statreg for C++17. Each of the C library's objects gets an owner: a class that frees it in its
+ * destructor. It is header only, and each call has the contract of the C call that it makes, on
+ * threads and signals too.
  *
- * - An owner can be moved but not copied. It lets go at its end, or at reset().
+ * - An owner can be moved but not copied. reset() frees its object early.
  * - Nothing throws, but for std::bad_alloc while strings and callbacks are copied. An owner that
  *   failed is false and harmless: error() has the -errno, and statreg_last_error() the reason. One
  *   that is empty or moved from is the same, with -EBADF. A call that returns int gives -errno.
- * - The global registry is meant unless another comes first. A registry outlives all that is in it.
- * - native() is for the C calls.
+ * - The global registry is meant unless another is the first argument. A registry must outlive all
+ *   that is in it.
+ * - native() gives the object for the C calls.
  */
 #ifndef STATREG_STATREG_HPP
 #define STATREG_STATREG_HPP

@@ -1,5 +1,6 @@
 /*
- * Reading one stat with no publish, at a cost that follows the threads and not the keys.
+ * Reading one stat without a publish, as a program does that sheds load. The cost follows the
+ * number of threads, and not of keys.
  *
  * A reading has every update that finished before the call, since the key was made or its registry
  * restarted. No reader's resets show in it, it changes no reader's figures, and it runs no
@@ -13,7 +14,10 @@
 
 STATREG_BEGIN_
 
-/* These neither block nor allocate. A handle that is not open gives 0. */
+/*
+ * Give the value of one counter or gauge, whatever readers have reset. They neither block nor
+ * allocate. A handle that is not open gives 0.
+ */
 STATREG_API int64_t statreg_counter_value(const statreg_counter *counter);
 STATREG_API double statreg_real_counter_value(const statreg_real_counter *counter);
 STATREG_API int64_t statreg_gauge_value(const statreg_gauge *gauge);

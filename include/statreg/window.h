@@ -1,6 +1,10 @@
 /*
- * A window keeps recent intervals, and adds them up to a snapshot of the last seconds or minutes.
- * It has no thread and adds nothing to an update. An interval keeps only the stats that changed.
+ * Windows: the figures of the last seconds or minutes. A window has no thread, adds nothing to an
+ * update and disturbs no other reader. Each tick ends an interval, and a read adds up whole
+ * intervals.
+ *
+ * An interval keeps only the stats that changed in it. Intervals are joined as they age, so an hour
+ * of ticks a second apart is about 250 of them. Joining loses no count and no extreme.
  *
  * Every call but the free is thread-safe, may allocate and may wait for another call on the window.
  * None is async-signal-safe. A forked child may go on using its copy.
@@ -12,8 +16,10 @@
 
 STATREG_BEGIN_
 
+/* A store of recent intervals, which adds them up to a snapshot of the last seconds or minutes. */
 typedef struct statreg_window statreg_window;
 
+/* The options of statreg_window_new. Every member is optional. */
 struct statreg_window_options {
     uint64_t length_ms STATREG_OPTIONAL_; /* how far back a read can reach; 0 means a minute */
 
@@ -25,27 +31,36 @@ struct statreg_window_options {
 };
 
 /*
- * The window has a reader of its own; free it before the registry. With `registry` NULL it is fed
- * by statreg_window_add instead, and takes no patterns. `options` may be NULL.
+ * Make and free a window. It has a reader of its own, so free it before the registry. `options` may
+ * be NULL.
+ *
+ * With `registry` NULL, the window takes snapshots from statreg_window_add instead, such as those
+ * of a log or of another process. It then takes no patterns.
  */
 STATREG_API statreg_window *statreg_window_new(statreg_registry *registry,
                                                const struct statreg_window_options *options);
 STATREG_API void statreg_window_free(statreg_window *window);
 
-/* Changes `length_ms`. What the window has forgotten does not come back. */
+/* Changes how far back a read can reach. What the window has forgotten does not come back. */
 STATREG_API int statreg_window_set_length(statreg_window *window, uint64_t length_ms);
 
 /*
- * Publishes, and so ends an interval; the first began with the registry. A failure loses no count.
- * -EINVAL for a window without a registry, and -EDEADLK from a callback that its tick runs.
+ * Ends a window's interval, with a publish. The first interval began with the registry, so a window
+ * that is made late at first covers more time than a read asks for.
+ *
+ * A failure loses no count. It gives -EINVAL for a window without a registry, and -EDEADLK from a
+ * callback that its tick runs.
  */
 STATREG_API int statreg_window_tick(statreg_window *window);
 
 /*
- * Ends an interval of a window without a registry, with the next snapshot of one source. If the one
- * before held totals, it is taken away as by statreg_snapshot_subtract, so extremes may be unknown.
- * A key that is defined anew starts again. First totals that cover no time are only a starting
- * point. A failure changes nothing.
+ * Gives a window without a registry the next snapshot of one source, which ends an interval. A
+ * failure changes nothing.
+ *
+ * The snapshots may hold intervals or totals. Earlier totals are taken away as by
+ * statreg_snapshot_subtract. Totals do not say when their extremes came, so the window may know
+ * only a bound. First totals that cover no time are only a starting point. A key that is defined
+ * anew starts again.
  */
 STATREG_API int statreg_window_add(statreg_window *window, const statreg_snapshot *snapshot);
 
@@ -53,20 +68,28 @@ STATREG_API int statreg_window_add(statreg_window *window, const statreg_snapsho
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #endif
-/* A sink that ticks the window or, if that has no registry, adds the reporter's intervals to it. */
+
+/*
+ * Gives a sink through which a reporter ticks the window. If the window has no registry, the sink
+ * adds the reporter's intervals to it instead.
+ */
 STATREG_API struct statreg_sink statreg_window_sink(statreg_window *window);
 #ifdef __clang__
 #pragma clang diagnostic pop
 #endif
 
 /*
- * Replaces `out` with the sum of the latest intervals: as many as come nearest to `last_ms`, and at
- * least one. 0 asks for the window's length, and more than that gives -ERANGE. The info has the
- * time that they cover, and when the last one ended. Old intervals are joined, but never to more
- * than a thirtieth of their age.
+ * Replaces `out` with the figures of the last `last_ms`. 0 asks for the window's length, and more
+ * than that gives -ERANGE.
+ *
+ * It adds up the latest intervals: as many as come nearest to `last_ms`, and at least one. So for a
+ * rate, divide by the time in the snapshot's info, and not by the time that you asked for. The info
+ * also says when the last interval ended. Old intervals are joined, but never to more than a
+ * thirtieth of their age.
  *
  * Gauges have their last values, and idle keys have zero counts. A key that is gone stays while the
- * intervals hold counts of it. Before the first interval the snapshot is empty.
+ * intervals hold counts of it. If it comes back as another kind, the window shows the new one.
+ * Before the first interval the snapshot is empty.
  */
 STATREG_API int statreg_window_read(statreg_window *window, uint64_t last_ms,
                                     statreg_snapshot *out);

@@ -1,4 +1,4 @@
-/* What strings and times become on their way to C. They convert by themselves. */
+/* The types of parameters that take strings and times. Arguments convert to them by themselves. */
 #ifndef STATREG_CPP_ARGUMENTS_HPP
 #define STATREG_CPP_ARGUMENTS_HPP
 

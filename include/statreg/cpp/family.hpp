@@ -1,4 +1,9 @@
-/* Family<Counter> replies("replies", {"method", "code"}); replies.in("GET", code).add(); */
+/*
+ * Stats whose label values are known only at the update.
+ *
+ *     Family<Counter> replies("replies", {"method", "code"});
+ *     replies.in("GET", code).add();
+ */
 #ifndef STATREG_CPP_FAMILY_HPP
 #define STATREG_CPP_FAMILY_HPP
 
@@ -7,7 +12,10 @@
 namespace statreg
 {
 
-/* A lookup needs one string for each label. One that fails is counted, and harmless. */
+/*
+ * Owns a family of stats. A lookup needs one string for each label. One that fails is counted, and
+ * gives a harmless member.
+ */
 template <typename Member> class Family : public detail::Owner<statreg_family>
 {
     using Kind = detail::Kind<typename Member::Native>;
@@ -34,7 +42,10 @@ template <typename Member> class Family : public detail::Owner<statreg_family>
                   [](statreg_family *family) { statreg_family_free(family); });
     }
 
-    /* The fastest lookup. The member never expires, and the view is good while the family lives. */
+    /*
+     * Gives a view of a member, which is good while the family lives. It is the fastest lookup, but
+     * the member never expires.
+     */
     template <typename... Values> typename Member::View in(const Values &...values) const
     {
         if (sizeof...(values) == label_count_)
@@ -43,7 +54,9 @@ template <typename Member> class Family : public detail::Owner<statreg_family>
         return {};
     }
 
-    /* An owner of the member, which may outlive the family. Use it where members should expire. */
+    /*
+     * Gives an owner of a member, which may outlive the family. Use it where members should expire.
+     */
     template <typename... Values> Member open(const Values &...values) const
     {
         return open_list({Text(values).c_str()...});

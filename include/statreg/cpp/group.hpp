@@ -8,8 +8,9 @@ namespace statreg
 {
 
 /*
- * Group<worker_stats> takes the place of the struct in STAT_EVENT and the other macros. It has no
- * named methods, which would hide fields. It is false if a field failed; the others work.
+ * Owns a STAT_GROUP. Group<worker_stats> takes the place of the struct in STAT_EVENT and the other
+ * macros. It has no named methods, which would hide fields. It is false if a field failed; the
+ * others work.
  */
 template <typename Fields> class Group : public Fields
 {

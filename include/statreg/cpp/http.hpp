@@ -1,4 +1,4 @@
-/* Server server(9464); A program that has one links libstatreg-http. */
+/* The HTTP server, as in Server server(9464). A program that has one links libstatreg-http. */
 #ifndef STATREG_CPP_HTTP_HPP
 #define STATREG_CPP_HTTP_HPP
 
@@ -44,6 +44,7 @@ class ServerOptions
     Texts patterns_;
 };
 
+/* Serves a registry over HTTP until its end, as statreg_http_start does. */
 class Server : public detail::Owner<statreg_http>
 {
   public:
@@ -62,7 +63,7 @@ class Server : public detail::Owner<statreg_http>
         });
     }
 
-    /* On a socket that already listens, which stays the caller's. */
+    /* Serves on a socket that already listens, which stays the caller's. */
     [[nodiscard]] static Server on_socket(RegistryRef registry, int socket,
                                           const ServerOptions &options = {})
     {
@@ -78,7 +79,7 @@ class Server : public detail::Owner<statreg_http>
         return statreg_http_port(native());
     }
 
-    /* Here 0 keeps none. */
+    /* Sets how long the server keeps recent figures. 0 keeps none. */
     int keep_window(Milliseconds length) const noexcept
     {
         const int error = length.check();

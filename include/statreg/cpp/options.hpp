@@ -11,7 +11,7 @@ namespace detail
 class NativeOptions;
 }
 
-/* It keeps copies of what it is given. */
+/* The options of a stat. It keeps copies of what it is given. */
 class Options
 {
   public:
@@ -51,7 +51,7 @@ class Options
         return *this;
     }
 
-    /* In the stat's unit, for a real histogram too. */
+    /* Sets a histogram's upper bounds. They are in the stat's unit, for a real histogram too. */
     Options &bounds(const std::vector<std::int64_t> &upper)
     {
         return set(bounds_, upper);

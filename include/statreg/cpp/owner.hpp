@@ -96,7 +96,9 @@ template <typename Call> bool contain(statreg_registry *registry, const Call &ca
 
 } // namespace detail
 
-/* A new registry. As a member, declare it before the stats in it, so that it ends after them. */
+/*
+ * Owns a new registry. As a member, declare it before the stats in it, so that it ends after them.
+ */
 class Registry : public detail::Owner<statreg_registry>
 {
   public:

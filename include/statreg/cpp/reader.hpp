@@ -7,24 +7,29 @@
 namespace statreg
 {
 
-/* Fills a snapshot again, which seldom allocates. */
+/* Publishes into a snapshot that is reused, which seldom allocates. */
 inline int publish(RegistryRef registry, Snapshot &out, unsigned flags = 0) noexcept
 {
     return statreg_publish(registry.native(), out.native(), flags);
 }
 
+/* Publishes into a new snapshot, which is false after a failure. */
 inline Snapshot publish(RegistryRef registry, unsigned flags = 0) noexcept
 {
     return Snapshot::from(
         [&](statreg_snapshot *out) { return statreg_publish(registry.native(), out, flags); });
 }
 
+/* Publishes the global registry into a new snapshot. */
 inline Snapshot publish(unsigned flags = 0) noexcept
 {
     return publish(statreg_global(), flags);
 }
 
-/* Its resets are its own. `patterns` and `cumulative` are as in struct statreg_reader_options. */
+/*
+ * Owns a reader, whose resets are invisible to others. `patterns` and `cumulative` are as in struct
+ * statreg_reader_options.
+ */
 class Reader : public detail::Owner<statreg_reader>
 {
   public:

@@ -1,4 +1,8 @@
-/* Reporter reporter({Sink::json_lines("stats.jsonl")}, std::chrono::seconds(5)); */
+/*
+ * Reporting at intervals, from threads of the library's.
+ *
+ *     Reporter reporter({Sink::json_lines("stats.jsonl")}, std::chrono::seconds(5));
+ */
 #ifndef STATREG_CPP_REPORTER_HPP
 #define STATREG_CPP_REPORTER_HPP
 
@@ -7,11 +11,16 @@
 namespace statreg
 {
 
-/* The types of enum statreg_sink_type. Copies of a sink have one callback between them. */
+/*
+ * Says where a reporter sends its snapshots. The types are those of enum statreg_sink_type. Copies
+ * of a sink have one callback between them.
+ */
 class Sink
 {
   public:
-    /* What its pointers lead to must last until the reporter has started, and its context longer.
+    /*
+     * Takes a C sink. What its pointers lead to must last until the reporter has started, and its
+     * context until the reporter has ended.
      */
     Sink(const statreg_sink &sink) noexcept : sink_(sink)
     {
@@ -95,7 +104,10 @@ class Sink
     std::shared_ptr<void> callback_;
 };
 
-/* It reports once more at its end. Call flush() first to learn whether the sinks work. */
+/*
+ * Owns a reporter, which reports once more at its end. Call flush() first to learn whether the
+ * sinks work.
+ */
 class Reporter : public detail::Owner<statreg_reporter>
 {
   public:
@@ -135,7 +147,7 @@ class Reporter : public detail::Owner<statreg_reporter>
             adopt(reporter, stop, kept);
     }
 
-    /* If the environment names no sink, it is true and does nothing. */
+    /* Takes its sinks from the environment. If that names none, it is true and does nothing. */
     [[nodiscard]] static Reporter from_env(RegistryRef registry = statreg_global()) noexcept
     {
         Reporter owner;

@@ -9,7 +9,10 @@
 namespace statreg
 {
 
-/* A scope for its own life. Its end is that of the innermost scope, so it cannot be moved. */
+/*
+ * Times its own life as a scope. Its destructor ends the innermost scope, so it cannot be moved. A
+ * coroutine may hold one across co_await only if it is started and resumed through Fiber::run.
+ */
 class [[nodiscard]] Scope
 {
   public:
@@ -29,7 +32,7 @@ class [[nodiscard]] Scope
     Scope &operator=(const Scope &) = delete;
 };
 
-/* The scopes of one fiber or coroutine. */
+/* Owns the scopes of one fiber or coroutine. */
 class Fiber : public detail::Owner<statreg_fiber>
 {
   public:

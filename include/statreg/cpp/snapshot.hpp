@@ -12,12 +12,16 @@
 namespace statreg
 {
 
-/* It points into its snapshot, and is good until that is filled again or ends. */
+/*
+ * One stat of a snapshot. It points into the snapshot, and is good until that is filled again or
+ * ends.
+ */
 struct Stat : statreg_stat {
+    /* Gives `sum` in the stat's unit. */
     double total() const noexcept
     {
         return statreg_stat_sum(this);
-    } /* `sum`, in the stat's unit */
+    }
     double mean() const noexcept
     {
         return statreg_stat_mean(this);
@@ -44,6 +48,7 @@ struct Stat : statreg_stat {
     }
 };
 
+/* Walks a snapshot's stats in the order of their keys. */
 class StatIterator
 {
   public:
@@ -188,6 +193,7 @@ class SnapshotRef : public SnapshotReading<SnapshotRef>
     const statreg_snapshot *snapshot_;
 };
 
+/* Owns a snapshot. The calls that change it are those of combine.h. */
 class Snapshot : public detail::Owner<statreg_snapshot>, public SnapshotReading<Snapshot>
 {
   public:
@@ -198,7 +204,8 @@ class Snapshot : public detail::Owner<statreg_snapshot>, public SnapshotReading<
               [](statreg_snapshot *snapshot) { statreg_snapshot_free(snapshot); });
     }
 
-    /* What a C call makes of a new snapshot: `fill` takes a statreg_snapshot *, and gives -errno.
+    /*
+     * Fills a new snapshot with a C call. `fill` takes a statreg_snapshot *, and gives 0 or -errno.
      */
     template <typename Fill> static Snapshot from(const Fill &fill)
     {

@@ -11,6 +11,7 @@ namespace statreg
 
 template <typename Member> class Family;
 
+/* Opens a stat, and releases it at its end. Use it by the names below, such as Counter. */
 template <typename Updates> class Owned : public Updates
 {
     using Kind = detail::Kind<typename Updates::Native>;
@@ -77,6 +78,7 @@ template <typename Updates> class Owned : public Updates
     int error_ = -EBADF;
 };
 
+/* The stats that keep integers. */
 using Counter = Owned<CounterRef<statreg_counter>>;
 using Avg = Owned<SamplesRef<statreg_avg>>;
 using Stddev = Owned<SamplesRef<statreg_stddev>>;
@@ -85,6 +87,7 @@ using Gauge = Owned<GaugeRef<statreg_gauge>>;
 using Detailed = Owned<DetailedRef>;
 using Region = Owned<RegionRef>;
 
+/* The stats that take doubles. */
 using RealCounter = Owned<CounterRef<statreg_real_counter>>;
 using RealAvg = Owned<SamplesRef<statreg_real_avg>>;
 using RealStddev = Owned<SamplesRef<statreg_real_stddev>>;

@@ -93,7 +93,7 @@ class [[nodiscard]] Timer : public detail::Pending<detail::Timing>
 {
   public:
     Timer() = default;
-    /* For a C handle, such as a group's field. A stat of C++ has time(). */
+    /* Times for a C handle, such as a group's field. For a C++ stat, call its time(). */
     template <typename Handle, typename = decltype(Handle::handle)>
     explicit Timer(const Handle &stat) noexcept : Pending({stat.handle, statreg_now()})
     {
@@ -103,7 +103,10 @@ class [[nodiscard]] Timer : public detail::Pending<detail::Timing>
     using Pending::cancel;
 };
 
-/* A span of the flight recorder, which may overlap others. */
+/*
+ * Records its own life as a span of the flight recorder, which may overlap others. stop() takes the
+ * span's arguments.
+ */
 class [[nodiscard]] Span : public detail::Pending<detail::Tracing>
 {
   public:

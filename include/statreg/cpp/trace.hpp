@@ -60,13 +60,18 @@ struct NativeArguments {
 
 } // namespace detail
 
-/* For this thread's innermost scope. */
+/*
+ * Gives arguments to the span of this thread's innermost scope:
+ *
+ *     trace_arguments({{"rows", 5}, {"table", name}});
+ */
 inline void trace_arguments(std::initializer_list<Argument> arguments) noexcept
 {
     const detail::NativeArguments native(arguments);
     statreg_trace_arguments(native.items, native.count);
 }
 
+/* Owns a capture, which takes the flight recorder's events and writes them as a trace. */
 class Capture : public detail::Owner<statreg_capture>
 {
   public:

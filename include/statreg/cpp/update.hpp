@@ -1,4 +1,9 @@
-/* The updates of each kind. These classes are copies of a handle, and own nothing. */
+/*
+ * The updates of each kind. These classes are copies of a handle, and own nothing.
+ *
+ * A `Sample` is a number, or a std::chrono duration, which statreg_record_duration converts to the
+ * key's unit. A floating-point number for a kind that keeps integers does not compile.
+ */
 #ifndef STATREG_CPP_UPDATE_HPP
 #define STATREG_CPP_UPDATE_HPP
 
@@ -102,11 +107,7 @@ template <typename Handle> class Ref
 
 } // namespace detail
 
-/*
- * A `Sample` is a number, or a std::chrono duration, which statreg_record_duration converts to the
- * key's unit. A floating-point number for a kind that keeps integers does not compile.
- */
-
+/* Updates and reads a counter. */
 template <typename Handle> class CounterRef : public detail::Ref<Handle>
 {
   public:
@@ -126,7 +127,7 @@ template <typename Handle> class CounterRef : public detail::Ref<Handle>
     }
 };
 
-/* An avg, a stddev or a histogram. */
+/* Updates an avg, a stddev or a histogram. */
 template <typename Handle> class SamplesRef : public detail::Ref<Handle>
 {
   public:
@@ -138,6 +139,7 @@ template <typename Handle> class SamplesRef : public detail::Ref<Handle>
     }
 };
 
+/* Updates a histogram, and can keep a sample with the id of its trace. */
 template <typename Handle> class HistogramRef : public SamplesRef<Handle>
 {
   public:
@@ -157,6 +159,7 @@ template <typename Handle> class HistogramRef : public SamplesRef<Handle>
     }
 };
 
+/* Updates a region's durations and its work. */
 class RegionRef : public SamplesRef<statreg_region>
 {
   public:
@@ -168,6 +171,7 @@ class RegionRef : public SamplesRef<statreg_region>
     }
 };
 
+/* Updates a detailed stat, and names its parts. */
 class DetailedRef : public detail::Ref<statreg_detailed>
 {
   public:
@@ -184,6 +188,7 @@ class DetailedRef : public detail::Ref<statreg_detailed>
     }
 };
 
+/* Updates and reads a gauge. */
 template <typename Handle> class GaugeRef : public detail::Ref<Handle>
 {
   public:

@@ -1,4 +1,8 @@
-/* Watch depth("queue/depth", [&] { return queue.size(); }); */
+/*
+ * Stats whose values come from lambdas.
+ *
+ *     Watch depth("queue/depth", [&] { return queue.size(); });
+ */
 #ifndef STATREG_CPP_WATCH_HPP
 #define STATREG_CPP_WATCH_HPP
 

@@ -7,6 +7,7 @@
 namespace statreg
 {
 
+/* Owns a window. Call tick() now and then, or give sink() to a reporter. */
 class Window : public detail::Owner<statreg_window>
 {
   public:
@@ -38,13 +39,13 @@ class Window : public detail::Owner<statreg_window>
         return statreg_window_add(native(), snapshot.native());
     }
 
-    /* For a reporter, which then ticks the window and must end before it. */
+    /* Gives a sink for a reporter, which then ticks the window and must end before it. */
     Sink sink() const noexcept
     {
         return statreg_window_sink(native());
     }
 
-    /* By default, its whole length. */
+    /* Gives the figures of the latest time: by default, the window's whole length. */
     Snapshot read(Milliseconds last = {}) const noexcept
     {
         return Snapshot::from([&](statreg_snapshot *out) {
