@@ -87,8 +87,8 @@ static void put_details(const struct statreg_stat *stat, const struct statreg_op
     putc(']', stream);
 }
 
-static void put_figure(const struct statreg_stat *stat, enum statreg_figure figure,
-                       const struct statreg_options *total, FILE *stream)
+static void put_cell(const struct statreg_stat *stat, enum statreg_figure figure,
+                     const struct statreg_options *total, FILE *stream)
 {
     switch (figure) {
     case STATREG_FIGURE_VALUE:
@@ -168,7 +168,7 @@ static void put_one_series(const struct periods *periods, const struct statreg_s
         for (size_t i = 0; i < periods_count(periods); i++) {
             putc(i ? ',' : '[', stream);
             if (found[i].key)
-                put_figure(&found[i], figure, total->options, stream);
+                put_cell(&found[i], figure, total->options, stream);
             else
                 fputs("null", stream);
         }

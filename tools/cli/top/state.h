@@ -47,6 +47,5 @@ size_t table_height(const struct state *state);
 
 /* The column that can be sorted by, next to this one in the direction of `step`, 1 or -1. */
 enum column next_column(enum view view, enum column column, int step);
-const char *column_title(enum view view, enum column column);
 
 #endif

@@ -64,7 +64,7 @@ enum column next_column(enum view view, enum column column, int step)
     return column;
 }
 
-const char *column_title(enum view view, enum column column)
+static const char *column_title(enum view view, enum column column)
 {
     return view == STATS && column == NAME ? "key" : columns[column].title;
 }
