@@ -77,9 +77,9 @@ class Flame extends Section {
   zoom(node) {
     this.focus = node;
     state.set({[this.stateName]: node.parent ? node.key : ""}, {isStep: true});
-    tip.hide();
     this.draw();
     this.frames.firstChild.focus({preventScroll: true});
+    tip.hide(); // last, as the focus brings up a tip of its own
   }
 
   draw() {
