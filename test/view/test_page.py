@@ -107,6 +107,11 @@ class Page(PageTest):
             "1 ms to 10 ms\n3 samples, 60.0%", "21 ms to 30 ms\n1 sample, 20.0%",
             "31 ms to 99 ms\n1 sample, 20.0%"])
 
+    def test_a_short_logarithmic_axis_has_a_scale(self):
+        self.open(self.record("s", "histogram h unit=ns 1700000 83000000"))
+        self.assertEqual([text for text in self.texts("#histograms svg text") if "ms" in text],
+                         ["2 ms", "5 ms", "10 ms", "20 ms", "50 ms"])
+
     def test_real_figures_keep_their_decimals(self):
         self.open(self.record("s", "real_counter joules 9e12 1e-6",
                               "real_histogram own decimals=2 real_bounds=.1,.5 .05 .1 .3 .99"))

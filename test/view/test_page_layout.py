@@ -1,7 +1,9 @@
 """The report on a phone and on paper."""
 
+import time
+
 from page import PageTest
-from snapshots import interval, replace
+from snapshots import START, interval, replace
 
 
 class Layout(PageTest):
@@ -23,6 +25,15 @@ class Layout(PageTest):
         before = edges()
         self.run_script("document.querySelector('#samples .scroller').scrollLeft = 200")
         self.assertEqual(edges(), before[:1] + [x - 200 for x in before[1:]])
+
+    def test_the_notice_of_a_range_leaves_the_last_row_clear(self):
+        self.driver.set_size(360, 640)
+        self.addCleanup(self.driver.set_size)
+        replace("s", "".join(interval(i, i + 1, {f"k{k}": 1 for k in range(9)}) for i in range(3)))
+        self.open("s", address=time.strftime("from=%Y-%m-%dT%H:%M:%SZ", time.gmtime(START + 1)))
+        self.run_script("scrollTo(0, document.body.scrollHeight)")
+        notice, table = self.each("#range, #values", "node.getBoundingClientRect().toJSON()")
+        self.assertLessEqual(table["bottom"], notice["top"])
 
     def test_every_row_is_printed(self):
         replace("s", interval(0, 1, {f"k{i:03}": i for i in range(120)}))

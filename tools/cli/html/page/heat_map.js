@@ -15,12 +15,13 @@ function drawHeat(plot, rows, counts) {
   const [least, most] = endsOf(rates.flat().filter(Boolean)).map(Math.log);
   const paths = Array(HEAT_LEVELS).fill("");
   for (const {i, left, right} of plot.spans) {
-    const width = Math.max(right - left, 1).toFixed(2);
+    // Neighbours round their shared edge alike, or a seam would show between them.
+    const [from, to] = [left, Math.max(right, left + 1)].map(x => x.toFixed(2));
     rows.forEach(({top, bottom}, row) => {
       const heat = most > least ? (Math.log(rates[i][row]) - least) / (most - least) : 1;
       if (counts[i][row])
         paths[Math.round(heat * (HEAT_LEVELS - 1))] +=
-          `M${left.toFixed(2)} ${top.toFixed(1)}h${width}V${bottom.toFixed(1)}h-${width}Z`;
+          `M${from} ${top.toFixed(1)}H${to}V${bottom.toFixed(1)}H${from}Z`;
     });
   }
   paths.forEach((d, level) => {

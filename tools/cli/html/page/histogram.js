@@ -35,6 +35,15 @@ function linearAxis({min, max, unit}) {
   return {edges, ticks, x: linear(low, high, PLOT.left, PLOT.right), centre: width === 1 ? 0.5 : 0};
 }
 
+// Between two powers of `base`. A short axis may hold only one power of ten, which gives no scale.
+function logarithmicTicks(low, high, base) {
+  if (base !== 10 || high - low > 2.2)
+    return multiples(Math.ceil((high - low) / 6), low, high).map(power => base ** power);
+  return multiples(1, Math.floor(low), high)
+    .flatMap(power => [1, 2, 5].map(multiple => multiple * 10 ** power))
+    .filter(tick => low <= Math.log10(tick) && Math.log10(tick) <= high);
+}
+
 function logarithmicAxis({min, max, unit}) {
   const start = Math.max(min - 1, 1), octaves = Math.log2(max / start);
   const step = 2 ** Math.ceil(Math.log2(octaves / MOST_BARS));
@@ -46,8 +55,7 @@ function logarithmicAxis({min, max, unit}) {
   const low = edges[0], high = edges.at(-1), base = unit === "bytes" ? 4 : 10;
   const power = value => Math.log(Math.max(value, (value + 3) / 4)) / Math.log(base);
   const scale = linear(power(low), power(high), PLOT.left, PLOT.right);
-  const every = Math.ceil((power(high) - power(low)) / 6);
-  const ticks = multiples(every, Math.max(power(low), 0), power(high)).map(each => base ** each);
+  const ticks = logarithmicTicks(Math.max(power(low), 0), power(high), base);
   return {edges, ticks, x: value => scale(power(value))};
 }
 
