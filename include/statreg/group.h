@@ -151,8 +151,10 @@
  * The time is in the key's unit if that is one of these, and else in nanoseconds, which are the
  * fastest and lose nothing. The probe always gets nanoseconds.
  *
- *     us, µs, usec, microseconds      s, sec, seconds
- *     ms, msec, milliseconds          minutes, hours
+ *     us (or with the micro sign), usec, microseconds
+ *     ms, msec, milliseconds
+ *     s, sec, seconds
+ *     minutes, hours
  *
  * With the unit "ms", a duration of 0.4 ms is recorded like this:
  *

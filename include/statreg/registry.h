@@ -1,9 +1,18 @@
+/* A registry maps keys to stats. Most programs need only the global one. */
+#ifndef STATREG_REGISTRY_H
+#define STATREG_REGISTRY_H
+
+#include <statreg/options.h>
+
+STATREG_BEGIN_
+
 /*
- * A registry maps keys to stats. Most programs need only the global one.
+ * Gives the global registry. It is never NULL, is ready before main and is never freed. The call is
+ * async-signal-safe.
  *
- * What the library cannot record as asked, it counts in the same registry. These counters are named
- * statreg/dropped/<cause>. Each appears when it is first needed, and does not count toward the
- * limit on keys. Those marked (global) are always in the global registry.
+ * What the library cannot record as asked, it counts in statreg/dropped/<cause>. Each such counter
+ * appears when it is first needed, and does not count toward the limit on keys. Those marked
+ * (global) are always in this registry; the others are in the registry of the stat concerned.
  *
  * - key_limit: keys refused at the limit.
  * - no_memory: keys and updates lost for lack of memory. A counter's update is never lost, since it
@@ -34,17 +43,6 @@
  *   room or memory for.
  * - exceptions: C++ exceptions thrown by a watch, or by a sink (global). This one does count toward
  *   the limit on keys.
- */
-#ifndef STATREG_REGISTRY_H
-#define STATREG_REGISTRY_H
-
-#include <statreg/options.h>
-
-STATREG_BEGIN_
-
-/*
- * Gives the global registry. It is never NULL, is ready before main and is never freed. The call is
- * async-signal-safe.
  */
 STATREG_API statreg_registry *statreg_global(void);
 
