@@ -83,13 +83,14 @@ class Export
         return {text_.data(), size};
     }
 
-    /* By name, since a coarse clock can cost a flow its slice and add an empty one. */
+    /* By name, since a flow's ends bring empty slices with them. */
     bool holds_every_event(std::string_view text) const
     {
         for (const char *name : {"frame", "decode", "render", "draw", "queue", "vsync"})
             if (occurrences(text, '"' + std::string(name) + '"') != turns_)
                 return false;
-        return occurrences(text, R"("cat":"flow")") == 2 * turns_;
+        return occurrences(text, R"("ph":"s")") == turns_ &&
+               occurrences(text, R"("ph":"f")") == turns_;
     }
 
     size_t turns_;
