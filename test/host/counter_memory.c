@@ -36,6 +36,17 @@ static void add_to_each(void *by_name, size_t thread)
     }
 }
 
+/* An outgrown table waits for the other thread's lookups, and goes when later keys are added. */
+static void add_later_keys(void)
+{
+    for (int i = 0; i < 1024; i++) {
+        char key[16];
+        statreg_counter counter;
+        snprintf(key, sizeof key, "later%d", i);
+        require(statreg_counter_open(&counter, registry, key, NULL) == 0);
+    }
+}
+
 /* In a child, so that it finds no memory that was freed. Huge pages would round the size up. */
 static void assert_small(size_t keys, bool by_name)
 {
@@ -47,6 +58,7 @@ static void assert_small(size_t keys, bool by_name)
         size_t before = resident_bytes();
         key_count = keys;
         run_threads(2, add_to_each, NULL, &by_name);
+        add_later_keys();
         size_t each = (resident_bytes() - before) / keys;
         _exit(each < UINT8_MAX ? (int)each : UINT8_MAX);
     }
