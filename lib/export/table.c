@@ -166,6 +166,7 @@ static bool put_stat_table(struct srg_output *out, const struct listing *listing
     struct srg_grid grid = {.columns = {[KEY].is_text = true, [UNIT].is_text = true}};
     const char *headings[COLUMNS] = {listing->key_heading, listing->value_heading};
 
+    srg_load_widths();
     add_listing_rows(&grid, listing);
     if (grid.columns[VALUE].width == 0)
         return false;

@@ -113,12 +113,17 @@ static void load_unicode_locale(void)
     unicode_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-/* Negative if libc does not know the character, which is then escaped to keep columns aligned. */
-static int character_width(uint32_t code)
+void srg_load_widths(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, load_unicode_locale);
+}
+
+/* Negative if libc does not know the character, which is then escaped to keep columns aligned. */
+static int character_width(uint32_t code)
+{
+    srg_load_widths();
     if (!unicode_locale)
         return -1;
     locale_t previous = uselocale(unicode_locale);

@@ -23,6 +23,9 @@ void srg_put_json_string(struct srg_output *out, const char *text);
 
 /* Text for a terminal. Returns its width in columns; with `out` NULL it only measures. */
 size_t srg_put_terminal_text(struct srg_output *out, const char *text);
+/* Its first use does this, which takes over 4 KiB of stack. So a caller in deep frames goes first.
+ */
+void srg_load_widths(void);
 /* How much of the start of `text` that would write as it is, one column to a byte. */
 size_t srg_plain_size(const char *text);
 

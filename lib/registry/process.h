@@ -10,7 +10,7 @@ void srg_start(void);
 /*
  * The publish lock guards readers, listings, ledgers and parcels. The keys lock guards creating
  * and releasing keys; it is the inner one, and a publisher holds it only briefly. Neither is ever
- * held across the user's code or I/O.
+ * held across the user's code, and the only I/O under them is that the live file grows.
  */
 void srg_lock_publish(void);
 void srg_unlock_publish(void);
