@@ -3,6 +3,12 @@
 
 #define KEY(name, value) "metadata/" name "{value=\"" value "\"}"
 
+/* A reset of the profile adds the root timer. */
+static size_t count_strings(void)
+{
+    return statreg_snapshot_count(snapshot) - (flat_error("timer/count") == 0);
+}
+
 TEST(only_the_current_string_is_one)
 {
     assert_ok(statreg_set_metadata("mesh", "coarse"));
@@ -23,7 +29,7 @@ TEST(only_the_current_string_is_one)
     publish(STATREG_RESET);
     assert_flat(KEY("mesh", "fine"), 0);
     publish(0);
-    assert_int_equal(statreg_snapshot_count(snapshot), 0);
+    assert_int_equal(count_strings(), 0);
 }
 
 TEST(a_refused_string_leaves_the_old_one)
@@ -38,7 +44,7 @@ TEST(a_refused_string_leaves_the_old_one)
     assert_int_equal(statreg_set_metadata(NULL, "x"), -EFAULT);
     publish(0);
     struct statreg_stat stat;
-    assert_int_equal(statreg_snapshot_count(snapshot), 1);
+    assert_int_equal(count_strings(), 1);
     assert_ok(statreg_snapshot_at(snapshot, 0, &stat));
     assert_int_equal(stat.value, 1);
     assert_string_equal(stat.options->labels[0].value, "a \"b\"\n");
@@ -69,7 +75,7 @@ TEST(racing_setters_leave_one_string)
     publish(STATREG_RESET);
     publish(0);
     struct statreg_stat stat;
-    assert_int_equal(statreg_snapshot_count(snapshot), 1);
+    assert_int_equal(count_strings(), 1);
     assert_ok(statreg_snapshot_at(snapshot, 0, &stat));
     assert_int_equal(stat.value, 1);
 }
