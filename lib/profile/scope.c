@@ -182,6 +182,10 @@ static int64_t end_matching(struct srg_thread *thread, const struct statreg_node
                             const char *name)
 {
     size_t inside = scopes_inside(thread, node, name);
+    /* A switch without memory turns open scopes into skipped ones, whose blocks still have nodes.
+     */
+    if (inside == SIZE_MAX && thread->skipped_scopes)
+        return end_skipped(thread);
     if (inside == SIZE_MAX) {
         count_mismatch("not_open", name);
         return 0;
