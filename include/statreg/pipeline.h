@@ -168,8 +168,8 @@ typedef struct statreg_call {
  * Begins a call of a node. `inputs` has a stamp for each of the node's inputs, in order.
  *
  * A call that begins while the recorder is on is an unfinished span in every capture, until it ends
- * or its pipeline is freed. A thread can have 256 such calls, less its open scopes that have
- * arguments, and a process 16,384. Any more appear only when they end.
+ * or its pipeline is freed. Captures show the latest 256 such calls of each thread, and at most
+ * 16,384 in all. Any others appear only when they end.
  */
 STATREG_API statreg_call statreg_call_begin(statreg_pipeline *pipeline, size_t node,
                                             const statreg_stamp *inputs, size_t input_count);

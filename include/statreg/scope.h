@@ -17,8 +17,8 @@
  * the last reset. In a forked child, only the forking thread's scopes are open.
  *
  * These calls are thread-safe but not async-signal-safe. After a thread's first visit to a path
- * they are lock-free. They then allocate only when a stack that uses flags, parents or fibers grows
- * deeper than it has been.
+ * they are lock-free. They then allocate only when a stack that uses flags, parents, fibers or
+ * arguments grows deeper than it has been.
  */
 #ifndef STATREG_SCOPE_H
 #define STATREG_SCOPE_H
@@ -145,8 +145,7 @@ STATREG_API void statreg_fiber_free(statreg_fiber *fiber);
  * that is left. It takes time in proportion to the number of open scopes.
  *
  * The scopes of the fiber that is left stay open. When it is resumed they gain the time that it
- * waited, but no CPU time. In a trace, a scope that was switched out is an async span and has lost
- * its arguments.
+ * waited, but no CPU time. In a trace, a scope that was switched out is an async span.
  */
 STATREG_API statreg_fiber *statreg_fiber_switch(statreg_fiber *fiber);
 

@@ -111,8 +111,8 @@ struct statreg_argument {
 
 /*
  * Gives arguments to the span of this thread's innermost scope. They replace any of the same names.
- * The scope loses them if its fiber is switched out. The call may lock and allocate when more of
- * the thread's open scopes have arguments than ever before.
+ * The call may lock and allocate when the open scopes are deeper, or have more arguments, than ever
+ * before on this thread or fiber.
  */
 STATREG_API void statreg_trace_arguments(const struct statreg_argument *arguments, size_t count);
 
@@ -220,7 +220,12 @@ STATREG_API const struct statreg_event *statreg_capture_at(const statreg_capture
  * its age at the take. These spans are not in statreg_capture_count.
  *
  * They are the open scopes and pipeline calls, however long ago those began. Open tokens and
- * regions are not among them, nor are the scopes of a fiber that is switched out.
+ * regions are not among them.
+ *
+ * A scope waits while its fiber is switched out, or while a folded scope or a task runs in its
+ * place. It is then among them only if the recorder was on when it began to wait, and a take at
+ * that very moment may miss it. A thread can show 256 scopes that have waited or have arguments.
+ * Any more appear only while they run, and without arguments until they end.
  */
 STATREG_API const struct statreg_event *statreg_capture_unfinished(const statreg_capture *capture,
                                                                    size_t index);

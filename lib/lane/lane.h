@@ -41,8 +41,7 @@ struct srg_lane {
     ck_stack_entry_t spare;
     struct statreg_node_ *root; /* of its scopes */
     struct srg_ring *ring;
-    struct srg_hold *holds;
-    size_t scope_holds; /* how many of them have a scope */
+    struct srg_hold *call_holds, *scope_holds; /* from the one filled last */
     ck_epoch_record_t epoch;
 };
 
@@ -50,6 +49,8 @@ struct srg_lane {
 struct srg_frames {
     struct srg_frame *items;
     size_t count, room;
+    struct statreg_event *arguments; /* of their spans, from the outermost */
+    size_t argument_room;
 };
 
 /* A stack of scopes while another has the thread. */
@@ -69,6 +70,7 @@ struct srg_thread {
     uint64_t skipped_scopes;
     struct statreg_node_ *scope_before_skipped;
     struct srg_frames frames;
+    uint64_t frames_made;
     struct statreg_fiber *fiber;     /* whose scopes those are, or NULL for the thread's own */
     struct srg_parked_scopes parked; /* its own, meanwhile */
     /* A forked child's scopes, until it has a lane for them. */

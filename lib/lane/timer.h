@@ -22,6 +22,16 @@ struct srg_timer {
 /* In `opened`: the scope has a frame, so the inlined end leaves it to the library. */
 #define SRG_FRAMED (UINT64_C(1) << 63)
 
+/*
+ * The reserved words of the node that follows a timer. With that flag, `opened` is when the frame
+ * last began to run, so readers learn the rest from these. They change only while the flag is off.
+ */
+enum {
+    SRG_NODE_ENTRY,
+    SRG_FRAME_BEGAN, /* plus 1; or 0 if it began in a pause */
+    SRG_FRAME_ID,
+};
+
 /* How long a timer has been open, whether or not that flag is set. Negative if `now` is earlier. */
 static inline int64_t srg_open_ns(uint64_t opened, uint64_t now)
 {
@@ -43,12 +53,6 @@ uint64_t srg_timer_source(const struct srg_timer *timer);
 uint64_t srg_timer_take_source(struct srg_timer *timer);
 /* Other threads' open scopes will never end. */
 void srg_timers_after_fork(void);
-
-/* 1 more than the start of its open scope, or 0. Acquire: pairs with statreg_open_node_. */
-static inline uint64_t srg_timer_opened(const struct srg_timer *timer)
-{
-    return __atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE) & ~SRG_FRAMED;
-}
 
 /* Whether it has samples that no publisher has taken. */
 static inline bool srg_timer_has_samples(const struct srg_timer *timer)

@@ -132,15 +132,12 @@ static void find_open_scopes(statreg_live *live, open_scope_finder *found, void 
         for (size_t j = 0; is_sound(live) && j < timers.count; j++) {
             const struct srg_timer *timer = timers.items[j];
             const struct statreg_node_ *node = (const struct statreg_node_ *)(timer + 1);
-            uintptr_t name = live->base + ((uintptr_t)(node + 1) - (uintptr_t)live->header);
-            uint64_t opened = srg_timer_opened(timer);
-            if (opened)
-                found(live, context, i, node,
-                      (struct statreg_event){.type = STATREG_EVENT_SPAN,
-                                             .thread = (uint32_t)SRG_LOAD(lane->thread_id),
-                                             .time_ns = opened - 1,
-                                             .name = (const char *)name,
-                                             .track = SRG_LOAD(lane->thread_name)});
+            struct statreg_event scope;
+            if (!srg_scope_on_timer(lane, timer, &scope))
+                continue;
+            scope.name =
+                (const char *)(live->base + ((uintptr_t)scope.name - (uintptr_t)live->header));
+            found(live, context, i, node, scope);
         }
     }
     free(timers.items);

@@ -106,6 +106,7 @@ AT(srg_timer, sibling, 96);
 SIZE(srg_timer, 168);
 
 AT(statreg_node_, parent, 0);
+AT(statreg_node_, reserved, 168);
 SIZE(statreg_node_, 192);
 
 AT(srg_ring, begun, 8);
@@ -114,7 +115,6 @@ AT(srg_ring, size, 24);
 AT(srg_ring, events, 56);
 
 AT(srg_hold, version, 8);
-AT(srg_hold, scope, 16);
 AT(srg_hold, entries.count, 24);
 AT(srg_hold, entries.items, 32);
 SIZE(srg_entries, 1592);
@@ -141,6 +141,8 @@ FIXED(SRG_COPYING == 8);
 FIXED(SRG_STATE_FLAGS == 63);
 FIXED(STATREG_LOWERING_ == 2);
 FIXED(STATREG_RAISING_ == 4);
+FIXED(SRG_FRAME_BEGAN == 1);
+FIXED(SRG_FRAME_ID == 2);
 FIXED(SRG_ARGUMENT == 15);
 FIXED(SRG_MORE_TEXT == 4);
 FIXED(SRG_PACKED == 1);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "trace/hold.h"
 #include "trace/recorder.h"
 
 static const char *remember_name(const char **event_name, const char *name)

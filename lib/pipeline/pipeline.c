@@ -10,7 +10,7 @@
 #include "export/number.h"
 #include "pipeline/logbook.h"
 #include "registry/registry.h"
-#include "trace/recorder.h"
+#include "trace/hold.h"
 
 enum label {
     PIPELINE,

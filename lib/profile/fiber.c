@@ -77,6 +77,6 @@ void statreg_fiber_free(statreg_fiber *fiber)
         srg_scopes_unwind(thread, "fiber_freed");
         statreg_fiber_switch(previous == fiber ? NULL : previous);
     }
-    free(fiber->parked.frames.items);
+    srg_frames_free(&fiber->parked.frames);
     free(fiber);
 }

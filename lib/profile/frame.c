@@ -1,7 +1,8 @@
 /*
  * A plain scope is only its node's `opened`, and its parent is the scope around it. That fails once
- * a scope begins elsewhere in the tree, or the stack leaves its thread. Every open scope then gets
- * a frame, so a thread's stack is its frames followed by the plain scopes beneath the last of them.
+ * a scope begins elsewhere in the tree, or the stack leaves its thread, or a span gets arguments.
+ * Every open scope then gets a frame, so a thread's stack is its frames followed by the plain
+ * scopes beneath the last of them.
  *
  * A timer serves one scope at a time. The frames that run are those on the path of the innermost,
  * and the others are stopped: they have given their time so far to their timers, with no count. So
@@ -16,32 +17,57 @@
 #include "kinds/kinds.h"
 #include "os/clock.h"
 #include "profile/node.h"
-#include "trace/recorder.h"
+#include "profile/spans.h"
+#include "trace/hold.h"
 
 static struct srg_timer *timer_of_node(const struct statreg_node_ *node)
 {
     return (struct srg_timer *)statreg_timer_of_(node);
 }
 
-static struct srg_frame *frame_at(const struct srg_thread *thread, size_t number)
+bool srg_frames_grow(void *array, size_t *room, size_t count, size_t item_size)
 {
-    return number ? &thread->frames.items[number - 1] : NULL;
-}
-
-/* Not realloc, since an allocator's own scopes may look at the frames. */
-static bool make_frame_room(struct srg_frames *frames, size_t count)
-{
-    if (count <= frames->room)
+    if (count <= *room)
         return true;
-    struct srg_frame *old = frames->items, *items = malloc(2 * count * sizeof *items);
+    void *old, *items = calloc(2 * count, item_size);
     if (!items)
         return false;
-    if (frames->count)
-        memcpy(items, old, frames->count * sizeof *items);
-    frames->items = items;
-    frames->room = 2 * count;
+    memcpy(&old, array, sizeof old);
+    if (old)
+        memcpy(items, old, MIN(*room, 2 * count) * item_size);
+    memcpy(array, &items, sizeof items);
+    *room = 2 * count;
     free(old);
     return true;
+}
+
+void srg_frames_free(struct srg_frames *frames)
+{
+    const struct srg_frames old = *frames;
+    *frames = (struct srg_frames){0};
+    free(old.items);
+    free(old.arguments);
+}
+
+static struct srg_frame new_frame(struct srg_thread *thread, struct statreg_node_ *node,
+                                  bool is_counted)
+{
+    return (struct srg_frame){.node = node,
+                              .id = (srg_this_source() << 40) + ++thread->frames_made,
+                              .arguments_end =
+                                  srg_arguments_of_frames(&thread->frames, thread->frames.count),
+                              .is_timed = is_counted,
+                              .is_counted = is_counted};
+}
+
+/* Release, thrice: pairs with srg_scope_on_timer, and the last as in statreg_open_node_. */
+static void put_on_timer(const struct srg_frame *frame, uint64_t since)
+{
+    uint64_t *words = frame->node->reserved, began = frame->is_counted ? frame->began + 1 : 0;
+    __atomic_store_n(&words[SRG_FRAME_BEGAN], began, __ATOMIC_RELEASE);
+    __atomic_store_n(&words[SRG_FRAME_ID], frame->id, __ATOMIC_RELEASE);
+    __atomic_store_n(&timer_of_node(frame->node)->opened, (since + 1) | SRG_FRAMED,
+                     __ATOMIC_RELEASE);
 }
 
 bool srg_frames_gather(struct srg_thread *thread)
@@ -49,18 +75,16 @@ bool srg_frames_gather(struct srg_thread *thread)
     struct srg_frames *frames = &thread->frames;
     struct statreg_node_ *node = thread->view.scope, *framed = srg_framed_node(frames);
     size_t count = frames->count + srg_node_depth(node) - (framed ? srg_node_depth(framed) : 0);
-    if (!make_frame_room(frames, count + 1))
+    if (!srg_frames_grow(&frames->items, &frames->room, count + 1, sizeof *frames->items))
         return false;
     for (size_t i = count; i-- > frames->count; node = node->parent) {
-        uint64_t *word = &timer_of_node(node)->opened, opened = *word;
-        frames->items[i] = (struct srg_frame){.node = node,
-                                              .around = i,
-                                              .began = opened - 1,
-                                              .is_timed = opened != 0,
-                                              .is_counted = opened != 0};
-        /* Release: as in statreg_open_node_. */
+        uint64_t opened = timer_of_node(node)->opened;
+        struct srg_frame *frame = &frames->items[i];
+        *frame = new_frame(thread, node, opened != 0);
+        frame->around = i;
+        frame->began = opened - 1;
         if (opened)
-            __atomic_store_n(word, opened | SRG_FRAMED, __ATOMIC_RELEASE);
+            put_on_timer(frame, frame->began);
     }
     frames->count = count;
     return true;
@@ -120,8 +144,7 @@ static void run_frame(struct srg_frame *frame, uint64_t since, struct cpu_readin
         frame->cpu_ns -= read_cpu(cpu);
     if (frame->is_parallel)
         srg_timer_mark_parallel(timer);
-    /* Release: as in statreg_open_node_. */
-    __atomic_store_n(&timer->opened, (since + 1) | SRG_FRAMED, __ATOMIC_RELEASE);
+    put_on_timer(frame, since);
 }
 
 /* With `counts`, the time so far is a sample, whose extremes are of the scope's whole length. */
@@ -157,20 +180,19 @@ static void stop_frame(struct srg_thread *thread, struct srg_frame *frame, bool 
 void srg_frame_open(struct srg_thread *thread, struct statreg_node_ *node, bool measures_cpu,
                     bool is_parallel)
 {
-    bool is_counted = !(statreg_switches_() & STATREG_PAUSED_);
-    struct srg_frame frame = {.node = node,
-                              .around = thread->frames.count,
-                              .is_timed = is_counted,
-                              .is_counted = is_counted,
-                              .measures_cpu = measures_cpu,
-                              .is_parallel = is_parallel};
+    struct srg_frame frame = new_frame(thread, node, !(statreg_switches_() & STATREG_PAUSED_));
     struct cpu_reading cpu = {0};
     struct srg_frame *outer, *last = NULL;
 
-    while ((outer = frame_at(thread, frame.around)) && !srg_node_holds(outer->node, node->parent)) {
-        stop_frame(thread, last = outer, false, &cpu);
+    frame.measures_cpu = measures_cpu;
+    frame.is_parallel = is_parallel;
+    frame.around = thread->frames.count;
+    while ((outer = srg_frame_at(thread, frame.around)) &&
+           !srg_node_holds(outer->node, node->parent))
         frame.around = outer->around;
-    }
+    srg_hold_running_frames(thread, frame.around);
+    for (size_t at = thread->frames.count; at > frame.around; at = last->around)
+        stop_frame(thread, last = srg_frame_at(thread, at), false, &cpu);
     /* It takes over from a scope of the same path, whose figures must have no gap. */
     if (last && last->node == node && last->is_timed) {
         frame.is_timed = true;
@@ -181,18 +203,6 @@ void srg_frame_open(struct srg_thread *thread, struct statreg_node_ *node, bool 
     run_frame(&frame, frame.began, &cpu);
     thread->frames.items[thread->frames.count++] = frame;
     thread->view.scope = node;
-}
-
-static void trace_frame(const struct srg_frame *frame, uint64_t ns)
-{
-    if (!frame->was_carried && srg_tracing(STATREG_EVENT_SPAN))
-        statreg_trace_scope_(frame->node, frame->began, ns);
-    else if (frame->was_carried && srg_tracing(STATREG_EVENT_ASYNC_SPAN))
-        srg_record_event((struct statreg_event){.type = STATREG_EVENT_ASYNC_SPAN,
-                                                .time_ns = frame->began,
-                                                .duration_ns = ns,
-                                                .id = srg_new_event_id(),
-                                                .name = statreg_node_name_(frame->node)});
 }
 
 static void record_cpu(const struct srg_frame *frame)
@@ -213,8 +223,8 @@ static int64_t close_frame(struct srg_thread *thread)
     stop_frame(thread, &frame, frame.is_counted, &cpu);
     frames->count--;
     thread->view.scope = frames->count ? srg_framed_node(frames) : srg_node_root_of(frame.node);
-    for (size_t at = frames->count; at > frame.around; at = frame_at(thread, at)->around) {
-        struct srg_frame *outer = frame_at(thread, at);
+    for (size_t at = frames->count; at > frame.around; at = srg_frame_at(thread, at)->around) {
+        struct srg_frame *outer = srg_frame_at(thread, at);
         /* A scope that stood in for another during a pause has no sample to carry its CPU time. */
         if (!frame.is_counted && outer->node == frame.node)
             outer->cpu_ns += frame.cpu_ns;
@@ -223,10 +233,10 @@ static int64_t close_frame(struct srg_thread *thread)
     if (!frame.is_counted)
         return 0;
 
+    int64_t ns = MAX((int64_t)(frame.stopped - frame.began), 0);
+    srg_trace_frame(frames, &frame, (uint64_t)ns);
     if (frame.measures_cpu)
         record_cpu(&frame);
-    int64_t ns = MAX((int64_t)(frame.stopped - frame.began), 0);
-    trace_frame(&frame, (uint64_t)ns);
     return ns;
 }
 
@@ -236,17 +246,25 @@ int64_t srg_close_innermost(struct srg_thread *thread)
                                                                   : close_plain(thread);
 }
 
+/* The frames beneath one that was carried have been carried too. */
+static void mark_carried(struct srg_thread *thread)
+{
+    for (size_t at = thread->frames.count; at && !srg_frame_at(thread, at)->was_carried; at--) {
+        struct srg_frame *frame = srg_frame_at(thread, at);
+        frame->was_carried = frame->is_parallel = true;
+        srg_hold_frame(thread, at);
+    }
+}
+
 void srg_frames_suspend(struct srg_thread *thread)
 {
     struct cpu_reading cpu = {0};
-    for (struct srg_frame *frame = frame_at(thread, thread->frames.count); frame;
-         frame = frame_at(thread, frame->around))
+    if (thread->fiber)
+        mark_carried(thread);
+    srg_hold_running_frames(thread, 0);
+    for (struct srg_frame *frame = srg_frame_at(thread, thread->frames.count); frame;
+         frame = srg_frame_at(thread, frame->around))
         stop_frame(thread, frame, false, &cpu);
-    /* The frames beneath one that was carried have been carried too. */
-    for (struct srg_frame *frame = frame_at(thread, thread->frames.count);
-         thread->fiber && frame && !frame->was_carried;
-         frame = frame_at(thread, (size_t)(frame - thread->frames.items)))
-        frame->was_carried = frame->is_parallel = true;
     thread->view.scope = srg_node_root_of(thread->view.scope);
 }
 
@@ -264,8 +282,9 @@ static void move_frames_here(struct srg_thread *thread)
     if (kept < frames.count)
         srg_drop(statreg_global(), SRG_DROP_SCOPE, frames.count - kept);
     thread->skipped_scopes += frames.count - kept;
-    frames.count = kept;
-    free(thread->frames.items);
+    while (frames.count > kept)
+        srg_release_span(frames.items[--frames.count].hold);
+    srg_frames_free(&thread->frames);
     thread->frames = frames;
 }
 
@@ -281,8 +300,8 @@ void srg_frames_resume(struct srg_thread *thread)
     struct cpu_reading cpu = {0};
     if (!srg_node_is_here(srg_framed_node(&thread->frames), thread->view.scope))
         move_frames_here(thread);
-    for (struct srg_frame *frame = frame_at(thread, thread->frames.count); frame;
-         frame = frame_at(thread, frame->around))
+    for (struct srg_frame *frame = srg_frame_at(thread, thread->frames.count); frame;
+         frame = srg_frame_at(thread, frame->around))
         run_frame(frame, resumed_from(frame->stopped), &cpu);
     if (thread->frames.count)
         thread->view.scope = srg_framed_node(&thread->frames);

@@ -5,5 +5,6 @@ core_sources += files(
   'node.c',
   'region.c',
   'scope.c',
+  'spans.c',
   'tangle.c',
 )

@@ -11,15 +11,8 @@
 
 #include "base/text.h"
 #include "kinds/kinds.h"
-#include "lane/lane.h"
+#include "lane/timer.h"
 #include "profile/tangle.h"
-
-/* The uses of a node's reserved words. */
-enum {
-    NODE_ENTRY,
-    DEPTH,
-    THREAD,
-};
 
 _Static_assert(sizeof(struct statreg_node_) == 192, "version 1.0 inlined where the name is");
 
@@ -33,6 +26,8 @@ struct node_tail {
     struct statreg_node_ *chains[STATREG_CHAINS_];
     struct statreg_node_ *root;
     struct statreg_entry *cpu;
+    size_t depth;
+    uint64_t source; /* of the thread that filled the chains */
 };
 
 static struct node_tail *tail_of_node(const struct statreg_node_ *node)
@@ -84,7 +79,8 @@ struct statreg_node_ *srg_node_root(void)
 static const struct statreg_entry *open_node_path(const struct statreg_node_ *parent,
                                                   const char *name)
 {
-    const struct statreg_entry *above = (const struct statreg_entry *)parent->reserved[NODE_ENTRY];
+    const struct statreg_entry *above =
+        (const struct statreg_entry *)parent->reserved[SRG_NODE_ENTRY];
     struct statreg_entry *entry = NULL;
     char *key = malloc(STATREG_MAX_KEY + 1);
     if (!key) {
@@ -120,15 +116,15 @@ static struct statreg_node_ *own_node(const struct statreg_entry *entry,
         return NULL;
     node->parent = parent;
     tail_of_node(node)->root = srg_node_root_of(parent);
-    node->reserved[NODE_ENTRY] = (uintptr_t)entry;
-    node->reserved[DEPTH] = parent->reserved[DEPTH] + 1;
+    node->reserved[SRG_NODE_ENTRY] = (uintptr_t)entry;
+    tail_of_node(node)->depth = srg_node_depth(parent) + 1;
     srg_timer_install((struct srg_timer *)statreg_timer_of_(node), entry->position);
     return node;
 }
 
 struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *name)
 {
-    if (parent->reserved[DEPTH] == STATREG_MAX_SCOPE_DEPTH || srg_check_text(name) != 0)
+    if (srg_node_depth(parent) == STATREG_MAX_SCOPE_DEPTH || srg_check_text(name) != 0)
         return NULL;
     struct statreg_node_ *node = statreg_cached_child_(parent, name);
     if (node)
@@ -137,8 +133,8 @@ struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *n
     const struct statreg_entry *entry = open_node_path(parent, name);
     if (!entry || !(node = own_node(entry, parent, name)))
         return NULL;
-    if (node->reserved[THREAD] != srg_this_source()) {
-        node->reserved[THREAD] = srg_this_source();
+    if (tail_of_node(node)->source != srg_this_source()) {
+        tail_of_node(node)->source = srg_this_source();
         memset(node->chains, 0, CHAINS_SIZE);
         srg_timer_claim((struct srg_timer *)statreg_timer_of_(node));
     }
@@ -148,7 +144,7 @@ struct statreg_node_ *srg_node_child(struct statreg_node_ *parent, const char *n
 
 size_t srg_node_depth(const struct statreg_node_ *node)
 {
-    return node->reserved[DEPTH];
+    return tail_of_node(node)->depth;
 }
 
 struct statreg_node_ *srg_node_root_of(struct statreg_node_ *node)
@@ -158,7 +154,7 @@ struct statreg_node_ *srg_node_root_of(struct statreg_node_ *node)
 
 bool srg_node_same_path(const struct statreg_node_ *a, const struct statreg_node_ *b)
 {
-    return a->reserved[NODE_ENTRY] == b->reserved[NODE_ENTRY];
+    return a->reserved[SRG_NODE_ENTRY] == b->reserved[SRG_NODE_ENTRY];
 }
 
 static const struct statreg_node_ *ancestor_at(const struct statreg_node_ *node, size_t depth)
@@ -175,12 +171,13 @@ bool srg_node_holds(const struct statreg_node_ *outer, const struct statreg_node
 
 bool srg_node_is_here(struct statreg_node_ *node, const struct statreg_node_ *root)
 {
-    return srg_node_root_of(node) == root && node->reserved[THREAD] == srg_this_source();
+    return srg_node_root_of(node) == root && tail_of_node(node)->source == srg_this_source();
 }
 
 struct statreg_node_ *srg_node_here(struct statreg_node_ *root, const struct statreg_node_ *node)
 {
-    const struct statreg_entry *entry = (const struct statreg_entry *)node->reserved[NODE_ENTRY];
+    const struct statreg_entry *entry =
+        (const struct statreg_entry *)node->reserved[SRG_NODE_ENTRY];
     const uint64_t *word = entry ? srg_word_of(entry, entry->position) : NULL;
     struct statreg_node_ *own =
         word && *word ? (struct statreg_node_ *)((struct srg_timer *)*word + 1) : NULL;
@@ -198,7 +195,7 @@ const struct statreg_entry *srg_node_cpu(struct statreg_node_ *node)
     struct statreg_entry **cpu = &tail_of_node(node)->cpu;
     if (*cpu)
         return *cpu;
-    const char *key = srg_entry_text((const struct statreg_entry *)node->reserved[NODE_ENTRY]);
+    const char *key = srg_entry_text((const struct statreg_entry *)node->reserved[SRG_NODE_ENTRY]);
     const struct statreg_label path = {SRG_SCOPE_CPU_LABEL, key + strlen(SRG_TIMER_ROOT)};
     const struct statreg_options options = {
         .help = "CPU time in a scope", .unit = "ns", .labels = &path, .label_count = 1};

@@ -58,9 +58,7 @@ void srg_scopes_unwind(struct srg_thread *thread, const char *cause)
     srg_stop_skipping(thread);
     while (thread->view.scope && thread->view.scope->parent)
         close_mismatched(thread, cause);
-    struct srg_frame *items = thread->frames.items;
-    thread->frames = (struct srg_frames){0};
-    free(items);
+    srg_frames_free(&thread->frames);
 }
 
 /* A fiber outlives the thread, and keeps its scopes. */

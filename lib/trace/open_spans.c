@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lane/timer.h"
 #include "trace/recorder.h"
 
 static void add_open_entries(struct srg_open_spans *spans, const struct statreg_event *entries,
@@ -20,64 +19,54 @@ static void add_open_entries(struct srg_open_spans *spans, const struct statreg_
 
 void srg_open_spans_add_hold(struct srg_open_spans *spans, const struct srg_hold *hold)
 {
-    if (!srg_grow(&spans->held, &spans->held_room, spans->held_count + 1, sizeof *spans->held)) {
-        spans->out_of_memory = true;
-        return;
-    }
-    struct srg_entries *copy = &spans->held[spans->held_count];
-    bool of_scope;
-    if (!srg_hold_copy(hold, copy, &of_scope))
-        return;
-    if (of_scope)
-        spans->held_count++;
-    else
-        add_open_entries(spans, copy->items, copy->count);
-}
-
-/* A scope's name is at an address of its own in each lane and path. */
-static int compare_scope_visits(const struct statreg_event *a, const struct statreg_event *b)
-{
-    if (a->name != b->name)
-        return (uintptr_t)a->name < (uintptr_t)b->name ? -1 : 1;
-    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
-}
-
-static int compare_held(const void *a, const void *b)
-{
-    return compare_scope_visits(((const struct srg_entries *)a)->items,
-                                ((const struct srg_entries *)b)->items);
-}
-
-static int compare_scope_with_held(const void *scope, const void *held)
-{
-    return compare_scope_visits(scope, ((const struct srg_entries *)held)->items);
+    struct srg_entries copy;
+    if (srg_hold_copy(hold, &copy))
+        add_open_entries(spans, copy.items, copy.count);
 }
 
 void srg_open_spans_add_scope(struct srg_open_spans *spans, struct statreg_event scope)
 {
     add_open_entries(spans, &scope, 1);
-    if (!spans->held_count)
+}
+
+static int by_id_and_place(const void *left, const void *right)
+{
+    const struct statreg_event *a = *(struct statreg_event *const *)left;
+    const struct statreg_event *b = *(struct statreg_event *const *)right;
+    return a->id != b->id ? (a->id > b->id) - (a->id < b->id) : (a > b) - (a < b);
+}
+
+/* Takes the name from each span whose id was found before. */
+static void unname_repeats(struct srg_open_spans *spans)
+{
+    struct statreg_event **framed = malloc((spans->count + 1) * sizeof(struct statreg_event *));
+    size_t count = 0;
+    if (!framed) {
+        spans->out_of_memory = true;
         return;
-    if (!spans->is_sorted)
-        qsort(spans->held, spans->held_count, sizeof *spans->held, compare_held);
-    spans->is_sorted = true;
-    const struct srg_entries *held = bsearch(&scope, spans->held, spans->held_count,
-                                             sizeof *spans->held, compare_scope_with_held);
-    if (held)
-        add_open_entries(spans, held->items + 1, held->count - 1);
+    }
+    for (size_t i = 0; i < spans->count; i++)
+        if (spans->entries[i].type != SRG_ARGUMENT && spans->entries[i].id)
+            framed[count++] = &spans->entries[i];
+    qsort(framed, count, sizeof(struct statreg_event *), by_id_and_place);
+    for (size_t i = 1; i < count; i++)
+        if (framed[i]->id == framed[i - 1]->id)
+            framed[i]->name = NULL;
+    free(framed);
 }
 
 void srg_open_spans_measure(struct srg_open_spans *spans, uint64_t now)
 {
     size_t kept = 0;
-    bool has_begun = false;
+    bool is_kept = false;
+    unname_repeats(spans);
     for (size_t i = 0; i < spans->count; i++) {
         struct statreg_event entry = spans->entries[i];
         if (entry.type != SRG_ARGUMENT) {
-            has_begun = entry.time_ns <= now;
+            is_kept = entry.name && entry.time_ns <= now;
             entry.duration_ns = now - entry.time_ns;
         }
-        if (has_begun)
+        if (is_kept)
             spans->entries[kept++] = entry;
     }
     spans->count = kept;
@@ -86,27 +75,39 @@ void srg_open_spans_measure(struct srg_open_spans *spans, uint64_t now)
 void srg_open_spans_free(struct srg_open_spans *spans)
 {
     free(spans->entries);
-    free(spans->held);
 }
 
 /* Every load acquires: it pairs with the lane's writer, and comes before the second look. */
+bool srg_scope_on_timer(const struct srg_lane *lane, const struct srg_timer *timer,
+                        struct statreg_event *scope)
+{
+    const struct statreg_node_ *node = (const struct statreg_node_ *)(timer + 1);
+    uint64_t opened = __atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE), began = opened, id = 0;
+    if (opened & SRG_FRAMED) {
+        began = __atomic_load_n(&node->reserved[SRG_FRAME_BEGAN], __ATOMIC_ACQUIRE);
+        id = __atomic_load_n(&node->reserved[SRG_FRAME_ID], __ATOMIC_ACQUIRE);
+    }
+    if (!began)
+        return false;
+    *scope = (struct statreg_event){
+        .type = STATREG_EVENT_SPAN,
+        .thread = (uint32_t)__atomic_load_n(&lane->thread_id, __ATOMIC_ACQUIRE),
+        .time_ns = began - 1,
+        .id = id,
+        .name = statreg_node_name_(node),
+        .track = __atomic_load_n(&lane->thread_name, __ATOMIC_ACQUIRE)};
+    /* Otherwise the timer may have passed to another frame, or the lane to another thread. */
+    return !((__atomic_load_n(&timer->opened, __ATOMIC_ACQUIRE) ^ opened) & ~SRG_FRAMED);
+}
+
 static void find_scopes_of_lane(struct srg_open_spans *spans, const struct srg_lane *lane)
 {
+    struct statreg_event scope;
+    /* Acquire: pairs with srg_timer_install. */
     for (const struct srg_timer *timer = __atomic_load_n(&lane->timers, __ATOMIC_ACQUIRE); timer;
-         timer = timer->sibling) {
-        uint64_t opened = srg_timer_opened(timer);
-        if (!opened)
-            continue;
-        const struct statreg_event scope = {
-            .type = STATREG_EVENT_SPAN,
-            .thread = (uint32_t)__atomic_load_n(&lane->thread_id, __ATOMIC_ACQUIRE),
-            .time_ns = opened - 1,
-            .name = statreg_node_name_((const struct statreg_node_ *)(timer + 1)),
-            .track = __atomic_load_n(&lane->thread_name, __ATOMIC_ACQUIRE)};
-        /* Otherwise the lane may have passed to another thread. */
-        if (srg_timer_opened(timer) == opened)
+         timer = timer->sibling)
+        if (srg_scope_on_timer(lane, timer, &scope))
             srg_open_spans_add_scope(spans, scope);
-    }
 }
 
 /* The clock is read first, so all that began before and are found after were open at once. */

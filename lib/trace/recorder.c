@@ -7,7 +7,7 @@
 #include "lane/lane.h"
 #include "os/system.h"
 #include "registry/registry.h"
-#include "trace/hold.h"
+#include "trace/arguments.h"
 #include "trace/ring.h"
 
 enum {
@@ -125,6 +125,11 @@ void srg_record_event(struct statreg_event event)
         record(&event, 1);
 }
 
+void srg_record_entries(struct statreg_event *entries, size_t count)
+{
+    record(entries, count);
+}
+
 void srg_record_with(struct statreg_event event, const struct statreg_argument *arguments,
                      size_t count)
 {
@@ -133,37 +138,16 @@ void srg_record_with(struct statreg_event event, const struct statreg_argument *
     struct srg_entries entries;
     srg_start_entries(&entries, event);
     srg_add_arguments(&entries, arguments, count);
-    record(entries.items, entries.count);
-}
-
-static inline struct statreg_event span_of_scope(const struct statreg_node_ *node, uint64_t start,
-                                                 uint64_t ns)
-{
-    return (struct statreg_event){.type = STATREG_EVENT_SPAN,
-                                  .time_ns = start,
-                                  .duration_ns = ns,
-                                  .name = statreg_node_name_(node)};
-}
-
-/* Out of line, so that other scopes do not pay for its frame. */
-__attribute__((noinline)) static void record_held_scope(const struct statreg_node_ *node,
-                                                        uint64_t start, uint64_t ns)
-{
-    struct srg_entries entries;
-    if (!srg_take_scope_entries(node, start, &entries))
-        entries.count = 1;
-    entries.items[0] = span_of_scope(node, start, ns);
-    record(entries.items, entries.count);
+    srg_record_entries(entries.items, entries.count);
 }
 
 void statreg_trace_scope_(const struct statreg_node_ *node, uint64_t start, uint64_t ns)
 {
-    const struct srg_lane *lane = srg_this_thread()->lane;
-    struct statreg_event span = span_of_scope(node, start, ns);
-    if (STATREG_UNLIKELY_(lane && lane->scope_holds))
-        record_held_scope(node, start, ns);
-    else
-        record(&span, 1);
+    struct statreg_event span = {.type = STATREG_EVENT_SPAN,
+                                 .time_ns = start,
+                                 .duration_ns = ns,
+                                 .name = statreg_node_name_(node)};
+    record(&span, 1);
 }
 
 void srg_trace_span(const char *name, uint64_t start, uint64_t ns)

@@ -31,15 +31,8 @@ void srg_record_event(struct statreg_event event);
 void srg_record_with(struct statreg_event event, const struct statreg_argument *arguments,
                      size_t count);
 
-/*
- * Puts a span that has begun in every capture, until any thread releases it or all of its owner's.
- * Gives a ticket, which is 0 if there is no room. Releasing that, or any twice, does nothing.
- * Release a span before recording it, or a capture may have it twice.
- */
-uint64_t srg_hold_span(const void *owner, struct statreg_event span,
-                       const struct statreg_argument *arguments, size_t count);
-void srg_release_span(uint64_t ticket);
-void srg_release_spans_of(const void *owner);
+/* The same for an event whose arguments follow it. */
+void srg_record_entries(struct statreg_event *entries, size_t count);
 
 /* Fills in the thread as srg_record_event does, and gives its ring; NULL without memory. */
 struct srg_ring *srg_sign_event(struct statreg_event *event);

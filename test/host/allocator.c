@@ -21,12 +21,29 @@ static void count(size_t size)
     STAT_EVENT(stats, parts, size, 100);
 }
 
+static _Thread_local volatile bool timing;
+static int64_t timed_calls;
+
+static void time_call(void)
+{
+    if (!timing)
+        return;
+    timing = false;
+    {
+        STAT_SCOPE_WITH("folded", STATREG_SCOPE_FOLD);
+        statreg_trace_source(__FILE__, __LINE__);
+    }
+    timed_calls++;
+    timing = true;
+}
+
 #define WRAP(name, parameters, arguments) \
     void *__real_##name parameters;       \
     void *__wrap_##name parameters;       \
     void *__wrap_##name parameters        \
     {                                     \
         count(size);                      \
+        time_call();                      \
         return __real_##name arguments;   \
     }
 
@@ -72,11 +89,33 @@ TEST(a_publisher_may_record_inside_the_librarys_allocations)
     heap_stats_release(&stats);
 }
 
+static void descend(int levels)
+{
+    STAT_SCOPE_WITH("folded", STATREG_SCOPE_FOLD);
+    statreg_trace_source(__FILE__, __LINE__);
+    if (levels > 1)
+        descend(levels - 1);
+}
+
+TEST(an_allocator_may_have_a_scope_while_the_stack_of_scopes_grows)
+{
+    assert_ok(statreg_trace_start(0));
+    descend(2);
+    timing = true;
+    descend(100);
+    timing = false;
+    statreg_trace_stop();
+    assert_ok(statreg_publish(statreg_global(), snapshot, 0));
+    assert_true(timed_calls > 0);
+    assert_flat("timer/folded/count", 102 + timed_calls);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(only_the_programs_own_calls_are_counted),
         WITH_FIXTURE(a_publisher_may_record_inside_the_librarys_allocations),
+        WITH_FIXTURE(an_allocator_may_have_a_scope_while_the_stack_of_scopes_grows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

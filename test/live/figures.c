@@ -294,6 +294,40 @@ TEST(a_living_process_shows_where_it_is_and_its_last_events)
     statreg_capture_free(capture);
 }
 
+static void stall_after_a_switch(void)
+{
+    const struct statreg_argument user = {"user", .text = "ann"};
+    REQUIRE(statreg_trace_start(8) == 0);
+    use_fake_clock();
+    fake_now_ns = 100;
+    STAT_SCOPE("scheduler");
+    statreg_fiber_switch(statreg_fiber_new());
+    fake_now_ns = 200;
+    statreg_scope_begin("request");
+    statreg_trace_arguments(&user, 1);
+    fake_now_ns = 300;
+    statreg_fiber_switch(NULL);
+    statreg_trace_instant("stalled");
+    hand_over();
+}
+
+TEST(a_dead_process_shows_a_waiting_fiber_and_the_true_age_of_its_scheduler)
+{
+    char json[2048];
+    statreg_capture *capture = statreg_capture_new();
+    FILE *stream = fmemopen(json, sizeof json, "w");
+    start_writer(stall_after_a_switch);
+    kill_writer();
+    assert_string_equal(open_scopes(true), "- 0 scheduler 200\n");
+    assert_ok(statreg_live_capture(live, capture));
+    assert_non_null(statreg_capture_unfinished(capture, 1));
+    assert_null(statreg_capture_unfinished(capture, 2));
+    assert_ok(statreg_capture_write(capture, stream));
+    assert_ok(fclose(stream));
+    assert_non_null(strstr(json, "\"args\":{\"user\":\"ann\",\"unfinished\":true}"));
+    statreg_capture_free(capture);
+}
+
 static void use_a_name_twice(void)
 {
     for (int64_t sample = 5; sample <= 6; sample++) {
@@ -403,6 +437,7 @@ int main(void)
         WITH_WRITERS(a_merged_snapshot_counts_once),
         WITH_WRITERS(a_callback_gauge_shows_its_last_value_and_its_age),
         WITH_WRITERS(a_living_process_shows_where_it_is_and_its_last_events),
+        WITH_WRITERS(a_dead_process_shows_a_waiting_fiber_and_the_true_age_of_its_scheduler),
         WITH_WRITERS(a_key_that_comes_back_is_new_inside_and_goes_on_outside),
         WITH_WRITERS(key_churn_loses_no_count_and_does_not_grow_the_file),
     };

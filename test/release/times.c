@@ -281,6 +281,36 @@ TEST(scopes_and_regions_are_traced)
     assert_timer("timer/outer", ROUNDS + 2, 21 * ROUNDS + 4, 2, 21);
 }
 
+#if STATREG_VERSION_MINOR >= 1
+static void fold_and_yield(void *fiber)
+{
+    statreg_trace_source("file", 1);
+    fake_now_ns += 1;
+    {
+        STAT_SCOPE_WITH("carried", STATREG_SCOPE_FOLD);
+        other->in_scope("inner", pass_time, &(int64_t){20});
+    }
+    statreg_fiber_switch(NULL);
+    other->in_scope("carried", pass_time, &(int64_t){300});
+    statreg_fiber_switch(fiber);
+}
+
+TEST(either_sides_scopes_can_be_folded_and_carried)
+{
+    statreg_fiber *fiber = statreg_fiber_new();
+    use_fake_clock();
+    assert_ok(statreg_trace_start(0));
+    statreg_fiber_switch(fiber);
+    for (uint64_t round = 0; round < 4; round++)
+        side_for(round)->in_scope("carried", fold_and_yield, fiber);
+    statreg_fiber_free(fiber);
+    statreg_trace_stop();
+    publish_without_mistakes(0);
+    assert_timer("timer/carried", 12, 4 * (321 + 300), 20, 321);
+    assert_timer("timer/carried/inner", 4, 80, 20, 20);
+}
+#endif
+
 int run_time_cases(void)
 {
     const struct CMUnitTest times[] = {
@@ -294,6 +324,9 @@ int run_time_cases(void)
         WITH_GLOBAL(a_pause_and_a_clock_that_steps_back_reach_both_sides),
         WITH_FIXTURE(regions_warm_up_across_sides),
         WITH_GLOBAL(scopes_and_regions_are_traced),
+#if STATREG_VERSION_MINOR >= 1
+        WITH_GLOBAL(either_sides_scopes_can_be_folded_and_carried),
+#endif
     };
     return cmocka_run_group_tests(times, NULL, NULL);
 }

@@ -23,7 +23,8 @@ MORE = {
 # Flags that do not bear on each other share a build.
 BUILDS = [
     "-O0 -g -fstack-protector-all -ftrapv -fno-common -funsigned-char -fno-pie -no-pie",
-    "-Og -fPIC -fvisibility=hidden -fexceptions -fno-builtin -fno-inline -fno-strict-aliasing",
+    "-Og -fPIC -fvisibility=hidden -fexceptions -fno-builtin -fno-inline -fno-strict-aliasing"
+    " -DSTATREG_TRACE_SOURCES",
     "-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection -fno-plt"
     " -fno-omit-frame-pointer -fwrapv -Wl,-z,relro,-z,now",
     "-O3 -ffast-math -march=native -funroll-loops -flto -DNDEBUG",

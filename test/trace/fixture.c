@@ -1,4 +1,5 @@
 /* Writes a trace to standard output: `fixture SCENARIO [ARGUMENT...]`. */
+#define STATREG_TRACE_SOURCES
 #include <locale.h>
 #include <unistd.h>
 
@@ -73,8 +74,9 @@ static void use_name(const char *name)
     statreg_flow_end(statreg_flow_begin(name));
     statreg_trace_counter(name, 1);
     statreg_trace_instant(name);
-    STAT_SCOPE("text");
+    statreg_scope_begin("text");
     statreg_trace_arguments(&(struct statreg_argument){name, .text = name}, 1);
+    statreg_scope_end("text");
 }
 
 static void give_arguments(void)
@@ -96,6 +98,33 @@ static void give_arguments(void)
     at(2000);
     statreg_flow_end(statreg_flow_begin("hop"));
     at(5000);
+}
+
+static void evaluate(int levels)
+{
+    STAT_SCOPE_WITH("eval", STATREG_SCOPE_FOLD);
+    statreg_trace_arguments(&(struct statreg_argument){"levels", .integer = levels}, 1);
+    fake_now_ns += 1000;
+    if (levels > 1)
+        evaluate(levels - 1);
+}
+
+/* The first fiber ends its request, and the second is left waiting. */
+static void fold_and_switch(void)
+{
+    static statreg_fiber *fibers[2];
+    STAT_SCOPE("scheduler");
+    for (size_t i = 0; i < COUNT_OF(fibers); i++) {
+        statreg_fiber_switch(fibers[i] = statreg_fiber_new());
+        statreg_scope_begin("request");
+        statreg_trace_arguments(&(struct statreg_argument){"fiber", .integer = (int64_t)i}, 1);
+        evaluate(2);
+    }
+    statreg_fiber_switch(fibers[0]);
+    at(5000);
+    statreg_scope_end("request");
+    statreg_fiber_switch(NULL);
+    at(6000);
 }
 
 static void write_capture(statreg_capture *capture)
@@ -160,6 +189,8 @@ int main(int argc, char **argv)
         every_type();
     if (strcmp(argv[1], "arguments") == 0)
         give_arguments();
+    if (strcmp(argv[1], "frames") == 0)
+        fold_and_switch();
     for (int i = 2; i < argc; i++)
         use_name(argv[i]);
     for (int i = 0; i < 12 && strcmp(argv[1], "cuts") == 0; i++)

@@ -176,14 +176,154 @@ TEST(a_child_has_its_open_scope_under_its_own_id)
     assert_int_equal(status, 0);
 }
 
+static size_t occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static size_t unfinished_count(void)
+{
+    size_t count = 0;
+    while (statreg_capture_unfinished(capture, count))
+        count++;
+    return count;
+}
+
+/* The one that began at that time. */
+static const struct statreg_event *unfinished_since(uint64_t start)
+{
+    const struct statreg_event *span;
+    for (size_t i = 0; (span = statreg_capture_unfinished(capture, i)); i++)
+        if (span->time_ns == start)
+            break;
+    assert_non_null(span);
+    return span;
+}
+
+static void fold_with_arguments(int64_t levels)
+{
+    fake_now_ns++;
+    STAT_SCOPE_WITH("eval", STATREG_SCOPE_FOLD);
+    GIVE("before", .integer = levels);
+    if (levels > 1)
+        fold_with_arguments(levels - 1);
+    GIVE("after", .integer = levels);
+}
+
+TEST(folded_scopes_keep_their_arguments_at_any_depth)
+{
+    int64_t before = dropped_events();
+    fold_with_arguments(1000);
+    take_json();
+    assert_non_null(strstr(json, "\"args\":{\"before\":990,\"after\":990}"));
+    assert_non_null(strstr(json, "\"args\":{\"before\":1000,\"after\":1000}"));
+    assert_int_equal(unfinished_count(), 0);
+    assert_int_equal(dropped_events(), before);
+}
+
+TEST(a_scope_that_stands_still_is_captured_from_its_begin)
+{
+    const statreg_path *root = statreg_scope_path();
+    fake_now_ns = 10;
+    STAT_SCOPE("worker");
+    fake_now_ns = 20;
+    {
+        STAT_SCOPE_UNDER(root, "task", STATREG_SCOPE_CPU);
+        GIVE("job", .integer = 1);
+        fake_now_ns = 30;
+        assert_non_null(strstr(take_json(), "\"args\":{\"job\":1,\"unfinished\":true}"));
+        assert_int_equal(unfinished_count(), 2);
+        assert_string_equal(unfinished_since(10)->name, "worker");
+        assert_string_equal(unfinished_since(20)->name, "task");
+    }
+    assert_non_null(strstr(take_json(), "\"args\":{\"job\":1}"));
+    assert_int_equal(unfinished_count(), 1);
+    assert_unfinished(0, "worker", 10, 20);
+}
+
+TEST(a_scope_that_stood_still_before_the_recorder_started_has_its_true_begin)
+{
+    statreg_trace_stop();
+    fake_now_ns = 10;
+    STAT_SCOPE("eval");
+    fold_with_arguments(2);
+    assert_ok(statreg_trace_start(0));
+    take_json();
+    assert_unfinished(0, "eval", 10, 2);
+
+    statreg_profile_pause();
+    STAT_SCOPE_WITH("eval", STATREG_SCOPE_FOLD);
+    statreg_profile_resume();
+    GIVE("paused", .integer = 1);
+    assert_null(strstr(take_json(), "paused"));
+    assert_int_equal(unfinished_count(), 1);
+    assert_unfinished(0, "eval", 10, 2);
+}
+
+static void begin_request_in(void *fiber, size_t thread)
+{
+    (void)thread;
+    statreg_fiber_switch(fiber);
+    statreg_scope_begin("request");
+    GIVE("user", .text = "ann");
+    statreg_fiber_switch(NULL);
+}
+
+TEST(a_fiber_takes_its_arguments_along_and_is_captured_while_it_waits)
+{
+    statreg_fiber *fiber = statreg_fiber_new();
+    fake_now_ns = 10;
+    run_threads(1, begin_request_in, NULL, fiber);
+    for (int turn = 0; turn < 2; turn++) {
+        fake_now_ns += 5;
+        assert_non_null(strstr(take_json(), "\"args\":{\"user\":\"ann\",\"unfinished\":true}"));
+        assert_int_equal(unfinished_count(), 1);
+        assert_int_equal(unfinished_since(10)->type, STATREG_EVENT_ASYNC_SPAN);
+        statreg_fiber_switch(fiber);
+    }
+    GIVE("code", .integer = 200);
+    statreg_scope_end("request");
+    statreg_fiber_free(fiber);
+    assert_non_null(strstr(take_json(), "\"args\":{\"user\":\"ann\",\"code\":200}"));
+    assert_int_equal(unfinished_count(), 0);
+}
+
+TEST(calls_that_were_dropped_make_way_for_one_that_hangs)
+{
+    const struct statreg_pipeline_node node = {.name = "node"};
+    statreg_pipeline *pipeline = statreg_pipeline_new(
+        registry, "p", &(struct statreg_pipeline_options){.nodes = &node, .node_count = 1});
+    statreg_call first = statreg_call_begin(pipeline, 0, NULL, 0);
+    for (fake_now_ns = 1; fake_now_ns <= 1000; fake_now_ns++)
+        statreg_call_begin(pipeline, 0, NULL, 0);
+    statreg_call_end(&first);
+    {
+        STAT_SCOPE("inside");
+        GIVE("job", .integer = 1);
+        assert_int_equal(occurrences(take_json(), "{\"job\":1,"), 1);
+        assert_int_equal(unfinished_count(), 256 + 1);
+        assert_string_equal(unfinished_since(1000)->name, "node");
+    }
+    statreg_pipeline_free(pipeline);
+    take_json();
+    assert_int_equal(unfinished_count(), 0);
+}
+
 static int finds_left;
+static size_t lasting_scopes;
 
 static void give_equal_arguments(void *context, size_t writer)
 {
     (void)context, (void)writer;
+    STAT_SCOPE("lasting");
+    __atomic_fetch_add(&lasting_scopes, 1, __ATOMIC_RELEASE);
     for (int64_t i = 0; __atomic_load_n(&finds_left, __ATOMIC_RELAXED) > 0; i++) {
-        STAT_SCOPE("racing");
         const struct statreg_argument pair[] = {{"a", .integer = i}, {"b", .integer = i}};
+        statreg_trace_arguments(pair, COUNT_OF(pair));
+        STAT_SCOPE("racing");
         statreg_trace_arguments(pair, COUNT_OF(pair));
     }
 }
@@ -191,7 +331,10 @@ static void give_equal_arguments(void *context, size_t writer)
 static void expect_equal_arguments(void *context)
 {
     (void)context;
-    for (const char *at = take_json(); (at = strstr(at, "{\"a\":"));) {
+    if (__atomic_load_n(&lasting_scopes, __ATOMIC_ACQUIRE) < WRITERS || finds_left <= 0)
+        return;
+    require(occurrences(take_json(), "\"lasting\"") == WRITERS);
+    for (const char *at = json; (at = strstr(at, "{\"a\":"));) {
         char *end;
         long long a = strtoll(at + strlen("{\"a\":"), &end, 10);
         require(strncmp(end, ",\"b\":", 5) == 0 && strtoll(end + 5, &end, 10) == a);
@@ -200,7 +343,7 @@ static void expect_equal_arguments(void *context)
     }
 }
 
-TEST(captures_see_whole_arguments_while_scopes_come_and_go)
+TEST(captures_see_each_scope_once_and_whole_while_scopes_come_and_go)
 {
     finds_left = CAPTURES_THAT_FIND;
     run_threads(WRITERS, give_equal_arguments, expect_equal_arguments, NULL);
@@ -216,7 +359,12 @@ int main(void)
         OPEN(an_overwritten_span_takes_its_arguments_along),
         OPEN(a_range_keeps_what_touches_it),
         OPEN(a_child_has_its_open_scope_under_its_own_id),
-        OPEN(captures_see_whole_arguments_while_scopes_come_and_go),
+        OPEN(folded_scopes_keep_their_arguments_at_any_depth),
+        OPEN(a_scope_that_stands_still_is_captured_from_its_begin),
+        OPEN(a_scope_that_stood_still_before_the_recorder_started_has_its_true_begin),
+        OPEN(a_fiber_takes_its_arguments_along_and_is_captured_while_it_waits),
+        OPEN(calls_that_were_dropped_make_way_for_one_that_hangs),
+        OPEN(captures_see_each_scope_once_and_whole_while_scopes_come_and_go),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,6 +36,27 @@ static void an_event_is_recorded_or_counted_as_dropped(void)
     statreg_capture_free(capture);
 }
 
+static void give_arguments_in(statreg_fiber *fiber)
+{
+    statreg_fiber_switch(fiber);
+    statreg_scope_begin("request");
+    statreg_trace_source("file", 1);
+    statreg_fiber_switch(NULL);
+}
+
+static void a_fiber_with_arguments_leaves_nothing_open(void)
+{
+    statreg_capture *capture = start_capture();
+    statreg_fiber *fiber = statreg_fiber_new();
+    STARVED(give_arguments_in(fiber));
+    statreg_fiber_switch(fiber);
+    statreg_scope_end("request");
+    statreg_fiber_free(fiber);
+    assert_ok(statreg_capture_take(capture));
+    assert_null(statreg_capture_unfinished(capture, 0));
+    statreg_capture_free(capture);
+}
+
 static void a_failed_take_or_write_loses_nothing(void)
 {
     statreg_capture *capture = start_capture();
@@ -69,6 +90,7 @@ static void objects_are_made_whole_or_not_at_all(void)
 
 const struct scenario scenarios[] = {
     SCENARIO(an_event_is_recorded_or_counted_as_dropped),
+    SCENARIO(a_fiber_with_arguments_leaves_nothing_open),
     SCENARIO(a_failed_take_or_write_loses_nothing),
     SCENARIO(objects_are_made_whole_or_not_at_all),
 };

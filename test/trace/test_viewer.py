@@ -103,6 +103,23 @@ class Viewer(unittest.TestCase):
         self.assertEqual(rows(model["async"], "name", "args"), [("request", numbers)])
         self.assertEqual(rows(model["flows"], "from", "to"), [("waiting", "waiting")])
 
+    def test_sources_folds_and_fibers(self):
+        model = self.read(*traces("frames"))
+        lines = pathlib.Path(__file__).with_name("fixture.c").read_text().splitlines()
+        for item in model["slices"]:
+            item["args"] = dict(item["args"])  # equal ones are shared
+            self.assertEqual(os.path.basename(item["args"].pop("file")), "fixture.c")
+            self.assertRegex(lines[item["args"].pop("line") - 1], f'STAT_SCOPE.*"{item["name"]}"')
+        self.assertEqual(rows(model["slices"], "name", "start", "duration", "parent", "args"), [
+            ("scheduler", 0, 6000, None, {}),
+            ("eval", 0, 2000, "scheduler", {"levels": 2}),
+            ("eval", 1000, 1000, "eval", {"levels": 1}),
+            ("eval", 2000, 2000, "scheduler", {"levels": 2}),
+            ("eval", 3000, 1000, "eval", {"levels": 1})])
+        self.assertEqual(rows(model["async"], "name", "start", "duration", "args"), [
+            ("request", 0, 5000, {"fiber": 0}),
+            ("request", 2000, 4000, {"fiber": 1, "unfinished": True})])
+
     def test_overwritten_and_cut_anywhere(self):
         flows = losses = 0
         for text in traces("cuts"):

@@ -9,6 +9,9 @@
 #endif
 
 #include <statreg/private/event.h>
+#ifdef STATREG_TRACE_SOURCES
+#include <statreg/trace.h>
+#endif
 
 #ifndef STATREG_NO_LIBRARY_
 
@@ -170,6 +173,19 @@ STATREG_INLINE_ struct statreg_node_ *statreg_scope_enter_under_(const statreg_p
     return statreg_begin_under_(parent, name, flags);
 }
 
+#ifdef STATREG_TRACE_SOURCES
+STATREG_INLINE_ struct statreg_node_ *statreg_scope_at_(struct statreg_node_ *entered,
+                                                        const char *file, int line)
+{
+    if (STATREG_UNLIKELY_(statreg_switches_() & STATREG_TRACING_SPANS_))
+        statreg_trace_source(file, line);
+    return entered;
+}
+#define STATREG_WITH_SOURCE_(entering) statreg_scope_at_(entering, __FILE__, __LINE__)
+#else
+#define STATREG_WITH_SOURCE_(entering) entering
+#endif
+
 STATREG_INLINE_ void statreg_scope_leave_(struct statreg_node_ *const *entered)
 {
     const struct statreg_node_ *node = *entered;
@@ -229,7 +245,7 @@ STATREG_END_
                       statreg_scope_enter_under_(parent, name, flags))
 #define STATREG_SCOPE_AS_(scope, entering)                                                     \
     struct statreg_node_ *const scope __attribute__((cleanup(statreg_scope_leave_), unused)) = \
-        entering STATREG_NO_JUMP_PAST_(scope)
+        STATREG_WITH_SOURCE_(entering) STATREG_NO_JUMP_PAST_(scope)
 #else
 #define STATREG_SCOPE_(name) (0 ? (void)(const char *)(name) : (void)0)
 #define STATREG_SCOPE_UNDER_(parent, name, flags) \
