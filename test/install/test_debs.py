@@ -4,7 +4,7 @@ import re
 import unittest
 
 from toolchain import attempt, run
-from user import ADD_ONS, MAJOR, PARTS, QUICKLY, SOURCE, VERSION, UserTest, library
+from user import A_NAME_OF, ADD_ONS, MAJOR, PARTS, QUICKLY, SOURCE, VERSION, UserTest, library
 
 SCRIPT = SOURCE / "tools/debs"
 
@@ -64,15 +64,23 @@ class Debs(UserTest):
 
     def test_the_core_needs_no_add_on(self):
         prefix = self.unpack("libstatreg-dev")
-        words = {word for path in prefix.rglob("*") for word in re.split(r"[-_.]", path.name)}
+        pages = set(prefix.glob("share/man/man3/*"))
+        words = {word for path in set(prefix.rglob("*")) - pages
+                 for word in re.split(r"[-_.]", path.name)}
         self.assertEqual(words & {"libstatreg", *ADD_ONS}, {"libstatreg"})
+        self.assertEqual([part for part in PARTS
+                          if prefix / f"share/man/man3/{A_NAME_OF[part]}.3.gz" in pages],
+                         ["statreg"])
+        self.check_reference(prefix, "statreg")
         self.check_pkg_config(prefix, "statreg", "shared")
         self.check_pkg_config(prefix, "statreg", "static")
 
     def test_each_add_on_brings_what_it_needs(self):
         for name in ADD_ONS:
             with self.subTest(name):
-                self.check_pkg_config(self.unpack(f"libstatreg-{name}-dev"), name, "shared")
+                prefix = self.unpack(f"libstatreg-{name}-dev")
+                self.check_pkg_config(prefix, name, "shared")
+                self.check_reference(prefix, name)
 
     def test_a_fully_static_program_serves_metrics(self):
         self.check_fully_static_server(self.unpack("libstatreg-http-dev"))

@@ -59,6 +59,10 @@ class FromTheTarball(UserTest):
     def test_the_command_and_its_man_page(self):
         self.check_command(self.prefix)
 
+    def test_the_man_pages_of_each_library(self):
+        for part in PARTS:
+            self.check_reference(self.prefix, part)
+
     def test_pkg_config(self):
         for part in PARTS:
             for linkage in LINKAGES:

@@ -17,6 +17,9 @@ PARTS = ["statreg", *ADD_ONS]
 # Each library is then compiled as one file, which is several times quicker.
 QUICKLY = ["-Dunity=on", "-Dunity_size=9999"]
 LINKAGES = ["shared", "static"]
+# The page of an enum's constant is a link to that of the enum.
+A_NAME_OF = {"statreg": "STATREG_JSON", "http": "statreg_http_start", "load": "STATREG_FOLD_NEVER",
+             "mpi": "statreg_mpi_aggregate", "otlp": "statreg_otlp_options"}
 
 # The caller's git, as under a hook or with signed commits, must not reach the scratch repositories.
 for variable in [name for name in os.environ if name.startswith("GIT_")]:
@@ -115,3 +118,11 @@ class UserTest(unittest.TestCase):
         env = dict(os.environ, MANPATH=str(prefix / "share/man"))
         self.assertIn(VERSION, run(prefix / "bin/statreg", "--version"))
         self.assertIn("SYNOPSIS", run("man", "statreg", env=env))
+
+    def check_reference(self, prefix, part):
+        env = dict(os.environ, MANPATH=str(prefix / "share/man"))
+        page = run("man", "3", A_NAME_OF[part], env=env)
+        self.assertIn(A_NAME_OF[part], page)
+        self.assertIn(f"-l{library(part)}", page)
+        self.assertIn(f"statreg {VERSION}", page)
+        self.assertIn(A_NAME_OF[part], run("man", "7", "statreg", env=env))
