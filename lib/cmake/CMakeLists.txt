@@ -1,6 +1,10 @@
 # Builds the libraries inside another CMake project, which names this folder as the SOURCE_SUBDIR of
 # FetchContent. The targets are those of statreg-config.cmake, and only what is linked gets built.
 # The version and the lists of sources are read from Meson's files.
+#
+# An add-on has targets only if its packages are found, and statreg::mpi needs a find_package(MPI)
+# first. The other project's `install` leaves these libraries out, so the static ones are the
+# simpler to ship. The command is not built.
 
 cmake_minimum_required(VERSION 3.18...3.25)
 project(statreg C)

@@ -3,7 +3,7 @@
  * serves TLS, and a distribution may lack the archives that a static GnuTLS needs.
  *
  * libmicrohttpd starts and stops GnuTLS in any case. It calls the rest only for a daemon that has
- * MHD_USE_TLS, which must not run on without it.
+ * MHD_USE_TLS, which must not run on without it. The list of names is that of version 0.9.75.
  */
 #include <stdio.h>
 #include <stdlib.h>
