@@ -12,7 +12,11 @@ STATREG_BEGIN_
 
 typedef struct statreg_sum statreg_sum;
 
-/* Any of the functions may be NULL. What they are given is valid during the call. */
+/*
+ * The functions that a sum calls as it works.
+ *
+ * Any of them may be NULL. What they are given is valid during the call.
+ */
 struct statreg_sum_options {
     /* Sets the `value` or `real` that a gauge has once `stat` joins it. The default adds them. */
     void (*combine_gauge)(void *context, const struct statreg_stat *so_far,
@@ -26,18 +30,33 @@ struct statreg_sum_options {
     uint64_t reserved[4] STATREG_OPTIONAL_;
 };
 
-/* `options` may be NULL. */
+/*
+ * Makes an empty sum of several processes' stats, or frees one.
+ *
+ * `options` may be NULL. This adds up a directory of workers, and tidies it:
+ *
+ *     statreg_sum *sum = statreg_sum_new(NULL);
+ *     if (sum && statreg_sum_add_directory(sum, "run", STATREG_FOLD_IF_IDLE, NULL) == 0)
+ *         statreg_sum_finish(sum, total);
+ *     statreg_sum_free(sum);
+ */
 STATREG_API statreg_sum *statreg_sum_new(const struct statreg_sum_options *options);
 STATREG_API void statreg_sum_free(statreg_sum *sum);
 
 /*
- * Returns how many stats it left out, as their keys have another kind, unit, buckets or `range` in
- * the sum. Warnings call the snapshot `name`. After a failure, the sum may hold a part of it.
+ * Adds one process's snapshot to a sum.
+ *
+ * It returns how many stats it left out, as their keys have another kind, unit, buckets, `decimals`
+ * or `range` in the sum. Warnings call the snapshot `name`. After a failure, the sum may hold a
+ * part of it.
  */
 STATREG_API int statreg_sum_add(statreg_sum *sum, const char *name,
                                 const statreg_snapshot *snapshot);
 
-/* Folding moves the figures of ended workers into the directory's archive, and removes their files.
+/*
+ * Says when to fold a directory of workers.
+ *
+ * Folding moves the figures of ended workers into the directory's archive, and removes their files.
  */
 enum statreg_folding {
     STATREG_FOLD_NEVER,
@@ -45,6 +64,7 @@ enum statreg_folding {
     STATREG_FOLD_ALWAYS,  /* after waiting for any that is */
 };
 
+/* What statreg_sum_add_directory found in a directory. */
 struct statreg_worker_counts {
     size_t living;     /* workers */
     size_t added;      /* files, the archive among them */
@@ -55,9 +75,12 @@ struct statreg_worker_counts {
 };
 
 /*
- * Adds the reports and live files of a directory's workers, living or ended, and its archive. It
- * waits for a fold that is under way. It fails where a later call might give more, since a total
- * must never fall; a failure to fold is only a warning. `counts` may be NULL.
+ * Adds the total of a directory of workers to a sum.
+ *
+ * That is the reports and live files of the workers, living or ended, and the archive. statreg(1)
+ * has the rules, under DIRECTORIES. The call waits for a fold that is under way. It fails where a
+ * later call might give more, since a total must never fall. A failure to fold is only a warning.
+ * `counts` may be NULL.
  *
  * An ended worker's gauges add only their range. But with STATREG_FOLD_NEVER and no worker alive, a
  * gauge has the value in the newest live file that has it. One total can fall: a live file has only
@@ -68,8 +91,10 @@ STATREG_API int statreg_sum_add_directory(statreg_sum *sum, const char *path,
                                           struct statreg_worker_counts *counts);
 
 /*
- * Moves the stats into `out`, in place of its own. Its time is the latest of those added, and its
- * interval spans theirs. The sum is then empty.
+ * Moves a sum's stats into `out`, in place of those that it had.
+ *
+ * The snapshot's time is the latest of those added, and its interval spans theirs. The sum is then
+ * empty.
  */
 STATREG_API int statreg_sum_finish(statreg_sum *sum, statreg_snapshot *out);
 
