@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "export/grid.h"
+#include "export/text.h"
 #include "export/tree.h"
 #include "export/writers.h"
 #include "snapshot/snapshot.h"
