@@ -67,12 +67,16 @@ static void *call_from_large_frame(void *body)
 void run_on_least_stack(void *(*body)(void *))
 {
     const size_t glibc_least = 16384; /* musl's is too small for its own printf */
+    size_t size = MAX((size_t)PTHREAD_STACK_MIN, glibc_least);
+#ifdef SANITIZED
+    size *= 8; /* a sanitizer enlarges every frame */
+#endif
     pthread_attr_t usual, least;
     pthread_t thread;
 
     assert_ok(pthread_getattr_default_np(&usual));
     assert_ok(pthread_attr_init(&least));
-    assert_ok(pthread_attr_setstacksize(&least, MAX((size_t)PTHREAD_STACK_MIN, glibc_least)));
+    assert_ok(pthread_attr_setstacksize(&least, size));
     assert_ok(pthread_attr_setguardsize(&least, 1 << 20)); /* no frame can step over this */
     assert_ok(pthread_setattr_default_np(&least));
     assert_ok(pthread_create(&thread, &least, call_from_large_frame, &body));
