@@ -62,7 +62,7 @@ class Counters
 
     std::vector<statreg_counter> counters_;
     int64_t rounds_ = 0;
-    Owned<statreg_live> file_ = own(statreg_live_open_process(getpid()), statreg_live_free);
+    Owned<statreg_live> file_ = own(statreg_live_open_process(getpid()), statreg_live_close);
     Owned<statreg_snapshot> snapshots_[2] = {own_snapshot(), own_snapshot()};
 };
 

@@ -35,6 +35,9 @@
 #ifndef EMEDIUMTYPE
 #define EMEDIUMTYPE ENOEXEC
 #endif
+#ifndef EREMOTEIO
+#define EREMOTEIO ECONNABORTED
+#endif
 #ifndef ENODATA
 #define ENODATA 9919 /* as libc++ has it there */
 #endif

@@ -18,6 +18,7 @@ struct statreg_exponential {
     uint64_t zero_count; /* samples of exactly 0, which are in no bucket */
     int32_t first;       /* the lowest bucket that has samples, or 0 if none has */
     uint32_t length;     /* the buckets from there to the highest: at most 63 * 2^scale + 2 */
+    uint64_t reserved[4];
 };
 
 /*

@@ -143,6 +143,7 @@ STATREG_API size_t statreg_write_text(const char *text, FILE *stream);
 struct statreg_column {
     bool is_text; /* aligned left in a table and quoted in CSV, unlike a number */
     size_t width; /* of its widest cell so far. A column of width 0 takes no room. */
+    uint64_t reserved[1] STATREG_OPTIONAL_;
 };
 
 /*

@@ -90,7 +90,7 @@ STATREG_API statreg_live *statreg_live_open(const char *path);
 STATREG_API statreg_live *statreg_live_open_process(int pid);
 
 /* Closes a live file that was open for reading. The file itself stays. */
-STATREG_API void statreg_live_free(statreg_live *live);
+STATREG_API void statreg_live_close(statreg_live *live);
 
 /* Describes a live file and its process. The strings are valid until the file is freed. */
 struct statreg_live_info {

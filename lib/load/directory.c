@@ -182,7 +182,7 @@ static int add_live_file(struct srg_directory *directory, const char *name)
         file->state = info.alive ? SRG_LIVING : SRG_ENDED;
         file->time_ns = info.start_ns;
     }
-    statreg_live_free(live);
+    statreg_live_close(live);
     free(path);
     return error;
 }

@@ -17,7 +17,7 @@ static bool is_live_file(const char *path)
     statreg_live *live = statreg_live_open(path);
     int error = live ? 0 : statreg_last_error_code();
 
-    statreg_live_free(live);
+    statreg_live_close(live);
     return !error || error == -ENODATA || error == -EBADMSG || error == -ENOTSUP;
 }
 
@@ -75,7 +75,7 @@ int srg_source_open(struct srg_source *source, const char *name)
 
 void srg_source_close(struct srg_source *source)
 {
-    statreg_live_free(source->live);
+    statreg_live_close(source->live);
 }
 
 static int read_nothing(statreg_snapshot *out)

@@ -54,7 +54,7 @@ static int read_live_file(struct reading *reading, const struct srg_worker_file 
         error = -ENOENT;
     else if (error || (error = statreg_live_read(live, reading->snapshot)))
         srg_load_fail_live(error);
-    statreg_live_free(live);
+    statreg_live_close(live);
     return error;
 }
 

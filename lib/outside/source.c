@@ -231,7 +231,7 @@ static statreg_live *open_as(const char *path, const char *name)
     live->span = SRG_LIVE_SPAN;
     if (open_live_file(live, path) == 0)
         return live;
-    statreg_live_free(live);
+    statreg_live_close(live);
     return NULL;
 }
 
@@ -262,7 +262,7 @@ statreg_live *statreg_live_open_process(int pid)
     return live;
 }
 
-void statreg_live_free(statreg_live *live)
+void statreg_live_close(statreg_live *live)
 {
     if (!live)
         return;

@@ -261,7 +261,7 @@ static void a_watch_keeps_its_lambda(void **)
     Watch used = Watch::counter(registry, "used", [] { return 1.5; });
     Watch once;
     once = Watch(registry, "once", [&once, text = std::string(40, 'x')] {
-        once.reset();
+        once.close();
         return text.find('y') == std::string::npos;
     });
     const Snapshot all = publish(registry);

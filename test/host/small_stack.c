@@ -245,8 +245,8 @@ static void *read_from_outside(void *unused)
     CHECK(statreg_live_each_scope(live, visit_scope, &visits) == 0 && visits == 1);
     CHECK(!statreg_live_open(long_name));
     CHECK(info.path && unlink(info.path) == 0 && rmdir(live_directory) == 0);
-    statreg_live_free(live);
-    statreg_live_free(own);
+    statreg_live_close(live);
+    statreg_live_close(own);
     statreg_capture_free(capture);
     return unused;
 }

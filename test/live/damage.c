@@ -66,7 +66,7 @@ static int make_every_call(void)
 static const char *open_example(void)
 {
     const char *path = store_file(words, size);
-    statreg_live_free(live);
+    statreg_live_close(live);
     assert_non_null(live = statreg_live_open(path));
     return path;
 }

@@ -225,7 +225,7 @@ TEST(every_finished_update_is_there_and_no_stat_is_torn)
         assert_ok(statreg_live_get_info(live, &info));
         assert_false(info.alive || info.incomplete);
         assert_ok(unlink(info.path));
-        statreg_live_free(live);
+        statreg_live_close(live);
         live = NULL;
     }
 }

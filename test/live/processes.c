@@ -318,7 +318,7 @@ TEST(a_file_that_reaches_the_size_limit_is_incomplete)
         start_writer(outgrow_size_limit);
         assert_incomplete();
         kill_writer();
-        statreg_live_free(live);
+        statreg_live_close(live);
         live = NULL;
     }
 }

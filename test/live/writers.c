@@ -125,7 +125,7 @@ static void add_file(const char *path)
     if (statreg_live_read(file, part) != 0 || statreg_snapshot_merge(snapshot, part) != 0)
         fail_msg("%s", statreg_last_error());
     statreg_snapshot_free(part);
-    statreg_live_free(file);
+    statreg_live_close(file);
 }
 
 size_t read_directory(void)
@@ -143,7 +143,7 @@ int writers_teardown(void **state)
 {
     if (writer)
         kill_writer();
-    statreg_live_free(live);
+    statreg_live_close(live);
     live = NULL;
     each_file(false, remove_file);
     return fixture_teardown(state);

@@ -60,7 +60,7 @@ TEST(a_log_gives_fresh_totals_in_turns)
         assert_flat("turns", total);
         assert_null(warning);
     }
-    statreg_live_free(live);
+    statreg_live_close(live);
 }
 
 TEST(a_dead_process_is_read_once_more_and_then_folded)

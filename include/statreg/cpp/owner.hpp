@@ -22,7 +22,7 @@ template <typename Object> class Owner
     Owner &operator=(Owner &&other) noexcept
     {
         Held next = std::exchange(other.held_, {});
-        reset();
+        close();
         held_ = std::move(next);
         return *this;
     }
@@ -40,7 +40,7 @@ template <typename Object> class Owner
         return held_.object;
     }
 
-    void reset() noexcept
+    void close() noexcept
     {
         const Held last = std::exchange(held_, {});
         if (last.object)
@@ -51,7 +51,7 @@ template <typename Object> class Owner
     Owner() = default;
     ~Owner()
     {
-        reset();
+        close();
     }
 
     /* `callbacks` are destroyed only after `dispose` has waited for their last run. */

@@ -211,7 +211,7 @@ class Snapshot : public detail::Owner<statreg_snapshot>, public SnapshotReading<
     {
         Snapshot snapshot;
         if (const int error = snapshot ? fill(snapshot.native()) : 0) {
-            snapshot.reset();
+            snapshot.close();
             snapshot.fails(error);
         }
         return snapshot;

@@ -55,7 +55,7 @@ template <typename Updates> class Owned : public Updates
     {
         return error_;
     }
-    void reset() noexcept
+    void close() noexcept
     {
         Owned().swap(*this);
     }

@@ -51,7 +51,7 @@ static bool add_running(struct process_table *table)
         struct statreg_live_info info;
         if (live && statreg_live_get_info(live, &info) == 0)
             add_process_row(table, live, &info);
-        statreg_live_free(live);
+        statreg_live_close(live);
     }
     closedir(processes);
     return true;

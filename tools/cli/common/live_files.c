@@ -21,7 +21,7 @@ static bool visit_file(const char *name, bool was_listed, live_visitor *visit, v
     }
     bool visited = statreg_live_get_info(live, &info) == 0 ? visit(context, live, &info)
                                                            : complain("%s", statreg_last_error());
-    statreg_live_free(live);
+    statreg_live_close(live);
     return visited;
 }
 

@@ -18,7 +18,7 @@ STATREG_STUB_(core, statreg_live *, statreg_live_open_process, (int pid), (pid))
     return STATREG_DUMMY_(statreg_live);
 }
 
-STATREG_STUB_(core, void, statreg_live_free, (statreg_live * live), (live))
+STATREG_STUB_(core, void, statreg_live_close, (statreg_live * live), (live))
 {
 }
 
