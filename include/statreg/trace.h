@@ -98,9 +98,10 @@ STATREG_API int statreg_trace_name_thread(const char *name);
  */
 struct statreg_argument {
     const char *name;
-    const char *text;
-    int64_t integer;
-    double real;
+    const char *text STATREG_OPTIONAL_;
+    int64_t integer STATREG_OPTIONAL_;
+    double real STATREG_OPTIONAL_;
+    uint64_t reserved[1] STATREG_OPTIONAL_; /* unless 0, the argument is dropped and counted */
 };
 
 /* How many arguments a span can have. Further ones count in statreg/dropped/events. */

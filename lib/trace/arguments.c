@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/reserved.h"
 #include "export/text.h"
 #include "registry/registry.h"
 #include "trace/recorder.h"
@@ -49,6 +50,10 @@ void srg_add_arguments(struct srg_entries *entries, const struct statreg_argumen
                        size_t count)
 {
     for (size_t i = 0; arguments && i < count; i++) {
+        if (SRG_HAS_RESERVED(&arguments[i])) {
+            srg_drop(statreg_global(), SRG_DROP_EVENT, 1);
+            continue;
+        }
         const char *name = srg_event_name(arguments[i].name);
         if (!name || !make_room_for_argument(entries, name))
             continue;

@@ -119,12 +119,15 @@ static int64_t dropped_events(void)
     return flat_value("statreg/dropped/events");
 }
 
-TEST(arguments_past_the_limit_or_without_a_name_are_counted)
+TEST(arguments_that_cannot_be_kept_are_counted)
 {
     int64_t before = dropped_events();
     end_with_many(STATREG_MAX_ARGUMENTS + 2);
     assert_non_null(strstr(take_json(), "\"g\":0,\"h\":0}"));
-    assert_int_equal(dropped_events() - before, 2);
+    STAT_SCOPE("scope");
+    GIVE("newer", .reserved = {1});
+    assert_null(strstr(take_json(), "newer"));
+    assert_int_equal(dropped_events() - before, 3);
 }
 
 TEST(an_overwritten_span_takes_its_arguments_along)
@@ -355,7 +358,7 @@ int main(void)
         OPEN(an_open_scope_and_its_arguments_outlast_the_ring),
         OPEN(open_scopes_are_captured_after_a_stop_but_not_without_spans),
         OPEN(arguments_stay_with_their_own_visit),
-        OPEN(arguments_past_the_limit_or_without_a_name_are_counted),
+        OPEN(arguments_that_cannot_be_kept_are_counted),
         OPEN(an_overwritten_span_takes_its_arguments_along),
         OPEN(a_range_keeps_what_touches_it),
         OPEN(a_child_has_its_open_scope_under_its_own_id),
