@@ -77,6 +77,59 @@ TEST(pauses_and_resets_leave_no_call_half_counted)
     assert_int_equal(published("calls", "node=\"source\",pipeline=\"p\"").value, ended);
 }
 
+struct relay {
+    pthread_mutex_t lock;
+    statreg_call call;
+    statreg_capture *capture;
+};
+
+/* Each ends whichever call was begun last, so holds are released by any thread. */
+static void relay_calls(void *context, size_t thread)
+{
+    struct relay *relay = context;
+    (void)thread;
+    for (int i = 0; i < PACKETS; i++) {
+        statreg_call own = statreg_call_begin(pipeline, 1, NULL, 0);
+        pthread_mutex_lock(&relay->lock);
+        statreg_call last = relay->call;
+        relay->call = own;
+        pthread_mutex_unlock(&relay->lock);
+        statreg_call_end(&last);
+    }
+}
+
+/* Gives the number of the other open calls. */
+static size_t find_hung_call(statreg_capture *capture)
+{
+    const struct statreg_event *span;
+    size_t count = 0, hung = 0;
+    assert_ok(statreg_capture_take(capture));
+    for (; (span = statreg_capture_unfinished(capture, count)); count++)
+        hung += strcmp(span->name, "hung") == 0;
+    assert_int_equal(hung, 1);
+    return count - hung;
+}
+
+static void capture_relay(void *relay)
+{
+    find_hung_call(((struct relay *)relay)->capture);
+}
+
+TEST(captures_keep_a_hung_call_while_others_change_threads)
+{
+    struct relay relay = {.lock = PTHREAD_MUTEX_INITIALIZER, .capture = statreg_capture_new()};
+
+    declare(OPTIONS(NODES({.name = "hung"}, {.name = "relayed"})));
+    assert_ok(statreg_trace_start(0));
+    statreg_call_begin(pipeline, 0, NULL, 0);
+    run_threads(THREADS, relay_calls, capture_relay, &relay);
+    assert_int_equal(find_hung_call(relay.capture), 1);
+    statreg_call_end(&relay.call);
+    assert_int_equal(find_hung_call(relay.capture), 0);
+    statreg_trace_stop();
+    statreg_capture_free(relay.capture);
+}
+
 struct lookups {
     int64_t latest;
     uint64_t found, torn;
@@ -182,6 +235,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_PIPELINE(figures_are_exact_under_a_looping_report),
         WITH_PIPELINE(pauses_and_resets_leave_no_call_half_counted),
+        WITH_PIPELINE(captures_keep_a_hung_call_while_others_change_threads),
         WITH_PIPELINE(a_lookup_gives_the_whole_stamp_or_counts_a_miss),
         WITH_PIPELINE(the_bottleneck_has_the_most_time_for_each_thread),
         WITH_PIPELINE(the_count_of_threads_stops_at_its_limit),

@@ -145,6 +145,31 @@ TEST(plain_scopes_between_folded_ones_keep_their_own_time_across_publishes)
     assert_no_mistakes();
 }
 
+static void evaluate_twice(unsigned levels)
+{
+    STAT_SCOPE_WITH("eval", STATREG_SCOPE_FOLD);
+    for (int i = 0; i < 2; i++) {
+        STAT_SCOPE("call");
+        if (levels > 1)
+            evaluate_twice(levels - 1);
+    }
+}
+
+/* Only with the cycle counter do scopes end inline, and the pauses let the library move on to it.
+ */
+TEST(an_inlined_end_leaves_a_frame_to_the_library)
+{
+    statreg_set_clock(NULL, NULL);
+    for (int round = 0; round < 20; round++) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        evaluate_twice(6);
+        publish(STATREG_RESET);
+        assert_timer("timer/eval", 63, stat_of("timer/eval").max);
+        assert_int_equal(stat_of("timer/eval/call").count, 126);
+        assert_no_mistakes();
+    }
+}
+
 TEST(a_pause_leaves_a_folded_scope_uncounted_and_the_outer_one_whole)
 {
     {
@@ -450,6 +475,7 @@ int main(void)
         IN_GLOBAL(folded_recursion_has_one_path_at_any_depth),
         IN_GLOBAL(folded_cpu_time_counts_once),
         IN_GLOBAL(plain_scopes_between_folded_ones_keep_their_own_time_across_publishes),
+        IN_GLOBAL(an_inlined_end_leaves_a_frame_to_the_library),
         IN_GLOBAL(a_pause_leaves_a_folded_scope_uncounted_and_the_outer_one_whole),
         IN_GLOBAL(an_end_closes_the_frames_inside_it),
         IN_GLOBAL(a_bad_name_or_flag_drops_the_scope),
