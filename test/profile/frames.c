@@ -259,6 +259,42 @@ TEST(a_thread_that_runs_its_own_task_counts_the_time_once)
     assert_no_mistakes();
 }
 
+static bool must_overtake;
+static uint64_t worker_total;
+
+static void *add_worker_interval(void *unused)
+{
+    if (statreg_publish(registry, snapshot, STATREG_RESET) == 0)
+        worker_total += stat_of("timer/worker").sum.low;
+    return unused;
+}
+
+/* Once asked, it lets a publish with a later time come between a reading and its use. */
+static uint64_t read_and_be_overtaken(void *context)
+{
+    uint64_t now = fake_now_ns;
+    if (must_overtake) {
+        must_overtake = false;
+        fake_now_ns += 50;
+        on_another_thread(add_worker_interval, context);
+    }
+    return now;
+}
+
+TEST(a_scope_that_stops_gives_no_time_twice_and_none_past_its_stop)
+{
+    const statreg_path *root = statreg_scope_path();
+    statreg_set_clock(read_and_be_overtaken, NULL);
+    STAT_SCOPE("worker");
+    fake_now_ns += 10;
+    add_worker_interval(NULL);
+    fake_now_ns += 3;
+    must_overtake = true;
+    STAT_SCOPE_UNDER(root, "task", 0);
+    add_worker_interval(NULL);
+    assert_int_equal(worker_total, 13);
+}
+
 static statreg_fiber *fibers[FIBERS];
 
 TEST(fibers_on_one_path_each_get_their_time_and_only_their_cpu)
@@ -481,6 +517,7 @@ int main(void)
         IN_GLOBAL(a_bad_name_or_flag_drops_the_scope),
         IN_GLOBAL(a_task_appears_under_the_scope_that_submitted_it),
         IN_GLOBAL(a_thread_that_runs_its_own_task_counts_the_time_once),
+        IN_GLOBAL(a_scope_that_stops_gives_no_time_twice_and_none_past_its_stop),
         IN_GLOBAL(fibers_on_one_path_each_get_their_time_and_only_their_cpu),
         IN_GLOBAL(a_fiber_outlives_its_thread_and_a_reset_and_is_closed_when_freed),
         IN_GLOBAL(intervals_add_up_while_threads_trade_fibers),

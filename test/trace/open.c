@@ -7,7 +7,7 @@
 enum {
     RING = 64,
     WRITERS = 2,
-    CAPTURES_THAT_FIND = 300,
+    CAPTURES_THAT_FIND = 10000,
 };
 
 #define OPEN(name) cmocka_unit_test_setup_teardown(name, start_recorder, stop_recorder)
@@ -321,13 +321,18 @@ static size_t lasting_scopes;
 static void give_equal_arguments(void *context, size_t writer)
 {
     (void)context, (void)writer;
+    char text[STATREG_MAX_ARGUMENT_TEXT + 1] = "";
+    memset(text, '-', STATREG_MAX_ARGUMENT_TEXT);
     STAT_SCOPE("lasting");
     __atomic_fetch_add(&lasting_scopes, 1, __ATOMIC_RELEASE);
     for (int64_t i = 0; __atomic_load_n(&finds_left, __ATOMIC_RELAXED) > 0; i++) {
-        const struct statreg_argument pair[] = {{"a", .integer = i}, {"b", .integer = i}};
-        statreg_trace_arguments(pair, COUNT_OF(pair));
+        /* The texts keep the two numbers far apart, so that a copy is often overtaken. */
+        const struct statreg_argument all[] = {
+            {"a", .integer = i}, {"u", .text = text}, {"v", .text = text}, {"w", .text = text},
+            {"x", .text = text}, {"y", .text = text}, {"z", .text = text}, {"b", .integer = i}};
+        statreg_trace_arguments(all, COUNT_OF(all));
         STAT_SCOPE("racing");
-        statreg_trace_arguments(pair, COUNT_OF(pair));
+        statreg_trace_arguments(all, COUNT_OF(all));
     }
 }
 
@@ -340,7 +345,7 @@ static void expect_equal_arguments(void *context)
     for (const char *at = json; (at = strstr(at, "{\"a\":"));) {
         char *end;
         long long a = strtoll(at + strlen("{\"a\":"), &end, 10);
-        require(strncmp(end, ",\"b\":", 5) == 0 && strtoll(end + 5, &end, 10) == a);
+        require((end = strstr(end, "\"b\":")) && strtoll(end + strlen("\"b\":"), &end, 10) == a);
         if (*(at = end) == ',')
             __atomic_fetch_sub(&finds_left, 1, __ATOMIC_RELAXED);
     }
