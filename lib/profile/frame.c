@@ -262,9 +262,8 @@ void srg_frames_suspend(struct srg_thread *thread)
     if (thread->fiber)
         mark_carried(thread);
     srg_hold_running_frames(thread, 0);
-    for (struct srg_frame *frame = srg_frame_at(thread, thread->frames.count); frame;
-         frame = srg_frame_at(thread, frame->around))
-        stop_frame(thread, frame, false, &cpu);
+    for (size_t at = thread->frames.count; at; at = srg_frame_at(thread, at)->around)
+        stop_frame(thread, srg_frame_at(thread, at), false, &cpu);
     thread->view.scope = srg_node_root_of(thread->view.scope);
 }
 
@@ -300,9 +299,8 @@ void srg_frames_resume(struct srg_thread *thread)
     struct cpu_reading cpu = {0};
     if (!srg_node_is_here(srg_framed_node(&thread->frames), thread->view.scope))
         move_frames_here(thread);
-    for (struct srg_frame *frame = srg_frame_at(thread, thread->frames.count); frame;
-         frame = srg_frame_at(thread, frame->around))
-        run_frame(frame, resumed_from(frame->stopped), &cpu);
+    for (size_t at = thread->frames.count; at; at = srg_frame_at(thread, at)->around)
+        run_frame(srg_frame_at(thread, at), resumed_from(srg_frame_at(thread, at)->stopped), &cpu);
     if (thread->frames.count)
         thread->view.scope = srg_framed_node(&thread->frames);
 }

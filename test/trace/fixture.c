@@ -114,7 +114,7 @@ static void fold_and_switch(void)
 {
     static statreg_fiber *fibers[2];
     STAT_SCOPE("scheduler");
-    for (size_t i = 0; i < COUNT_OF(fibers); i++) {
+    for (size_t i = 0; i < 2; i++) {
         statreg_fiber_switch(fibers[i] = statreg_fiber_new());
         statreg_scope_begin("request");
         statreg_trace_arguments(&(struct statreg_argument){"fiber", .integer = (int64_t)i}, 1);
