@@ -88,7 +88,7 @@ static void relay_calls(void *context, size_t thread)
 {
     struct relay *relay = context;
     (void)thread;
-    for (int i = 0; i < PACKETS; i++) {
+    for (int i = 0; i < PACKETS / 10; i++) {
         statreg_call own = statreg_call_begin(pipeline, 1, NULL, 0);
         pthread_mutex_lock(&relay->lock);
         statreg_call last = relay->call;

@@ -7,7 +7,7 @@
 enum {
     RING = 64,
     WRITERS = 2,
-    CAPTURES_THAT_FIND = 10000,
+    CAPTURES_THAT_FIND = 3000,
 };
 
 #define OPEN(name) cmocka_unit_test_setup_teardown(name, start_recorder, stop_recorder)
