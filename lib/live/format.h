@@ -1,6 +1,7 @@
 /*
  * The live file, version 1: the parts that are not a lane's or a ring's own. A pointer is an
- * address in the writing process, which has the file at `base`. The manual has the whole format.
+ * address in the writing process, which has the file at `base`. The manual describes the header,
+ * and lib/outside/layout.c has every offset.
  *
  * A process that has no room even for the header leaves a stub: a file of one zero byte.
  */
