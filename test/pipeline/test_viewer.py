@@ -81,11 +81,11 @@ class Viewer(unittest.TestCase):
             self.assertEqual(follow(-5), [("source", 30000), ("sink", 20000)])
             self.assertEqual(follow(41040000), [("clock", 10000)])
 
-        with self.subTest("calls that hang are there, but not those of a pause or a freed pipeline"):
-            self.assertEqual(self.rows("""
+        with self.subTest("calls that hang are there, unless paused or of a freed pipeline"):
+            hanging = self.rows("""
                 select name, extract_arg(arg_set_id, 'args.timestamp') from slice
-                where extract_arg(arg_set_id, 'args.unfinished') order by ts"""),
-                [(DRAW, 42), ("clock", 43)])
+                where extract_arg(arg_set_id, 'args.unfinished') order by ts""")
+            self.assertEqual(hanging, [(DRAW, 42), ("clock", 43)])
 
         with self.subTest("queued and ready"):
             self.assertEqual(self.arguments("detect (queued)", "timestamp", 42),
