@@ -184,9 +184,10 @@ static void add_open_spans(statreg_live *live, statreg_capture *capture)
     for (size_t i = 0; is_sound(live) && i < holds.count; i++)
         srg_open_spans_add_hold(&spans, holds.items[i]);
     find_open_scopes(live, add_open_span, &spans);
+    /* The 1 gives the newest scope a length, or viewers would put it after its parent. */
     if (!is_running)
-        now = latest_of_entries(latest_of_entries(0, capture->entries, capture->ring_entries),
-                                spans.entries, spans.count);
+        now = 1 + latest_of_entries(latest_of_entries(0, capture->entries, capture->ring_entries),
+                                    spans.entries, spans.count);
     srg_open_spans_measure(&spans, now);
     live->out_of_memory |=
         spans.out_of_memory || !srg_capture_reserve(capture, capture->ring_entries + spans.count);

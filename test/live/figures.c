@@ -328,6 +328,30 @@ TEST(a_dead_process_shows_a_waiting_fiber_and_the_true_age_of_its_scheduler)
     statreg_capture_free(capture);
 }
 
+static void stall_in_a_new_scope(void)
+{
+    use_fake_clock();
+    fake_now_ns = 100;
+    STAT_SCOPE("outer");
+    fake_now_ns = 300;
+    STAT_SCOPE("inner");
+    hand_over();
+}
+
+TEST(the_scope_that_a_process_died_in_begins_before_its_parent_ends)
+{
+    statreg_capture *capture = statreg_capture_new();
+    start_writer(stall_in_a_new_scope);
+    kill_writer();
+    assert_ok(statreg_live_capture(live, capture));
+    for (size_t i = 0; i < 2; i++) {
+        const struct statreg_event *span = statreg_capture_unfinished(capture, i);
+        assert_non_null(span);
+        assert_int_equal(span->time_ns + span->duration_ns, 301);
+    }
+    statreg_capture_free(capture);
+}
+
 static void use_a_name_twice(void)
 {
     for (int64_t sample = 5; sample <= 6; sample++) {
@@ -438,6 +462,7 @@ int main(void)
         WITH_WRITERS(a_callback_gauge_shows_its_last_value_and_its_age),
         WITH_WRITERS(a_living_process_shows_where_it_is_and_its_last_events),
         WITH_WRITERS(a_dead_process_shows_a_waiting_fiber_and_the_true_age_of_its_scheduler),
+        WITH_WRITERS(the_scope_that_a_process_died_in_begins_before_its_parent_ends),
         WITH_WRITERS(a_key_that_comes_back_is_new_inside_and_goes_on_outside),
         WITH_WRITERS(key_churn_loses_no_count_and_does_not_grow_the_file),
     };
