@@ -15,9 +15,10 @@ pipeline_example = executable('pipeline', 'pipeline.c', dependencies: [statreg_d
 
 push_example = executable('push', 'push.c', dependencies: statreg_otlp_dep)
 
+executable('primes', 'primes.c', dependencies: statreg_http_dep)
+
+sqlite_dep = dependency('sqlite3', required: false, disabler: true)
+executable('shop', 'shop.c', dependencies: [statreg_dep, sqlite_dep, zlib_dep])
+
 # Its own CMakeLists.txt is the build to copy. This one holds it to the project's warnings.
-executable(
-  'traced',
-  'sqlite/traced.c',
-  dependencies: [statreg_http_dep, dependency('sqlite3', required: false, disabler: true)],
-)
+executable('traced', 'sqlite/traced.c', dependencies: [statreg_http_dep, sqlite_dep])

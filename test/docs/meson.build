@@ -17,3 +17,18 @@ foreach name : ['code', 'links']
     timeout: 300,
   )
 endforeach
+
+if not is_disabler(statreg_command)
+  test(
+    'docs-tutorial',
+    format_python,
+    args: files('test_tutorial.py'),
+    env: cli_environment + {
+      'STATREG_BUILD': meson.project_build_root(),
+      'PYTHONPATH': '@0@/../cli:@0@/../view:@0@/../support'.format(meson.current_source_dir()),
+    },
+    depends: docs_libraries + statreg_command,
+    suite: 'tools',
+    timeout: 300,
+  )
+endif
