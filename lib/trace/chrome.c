@@ -71,6 +71,18 @@ static void put_microseconds(struct srg_output *out, uint64_t ns)
     out->next = srg_format_padded(to, ns % 1000, 3);
 }
 
+/*
+ * Perfetto multiplies a duration by 1000 as a double and truncates it, so that 1.001 would lose a
+ * nanosecond, and the slice its last children. A tenth of a nanosecond prevents that.
+ */
+static void put_duration(struct srg_output *out, uint64_t ns)
+{
+    srg_put(out, ",\"dur\":");
+    put_microseconds(out, ns);
+    if ((double)ns / 1000 * 1000 < (double)ns)
+        srg_put_char(out, '1');
+}
+
 /* Leaves the object open. Inlined, so that the length of `members` is a constant. */
 static inline __attribute__((always_inline)) void
 begin_event(struct chrome_writer *writer, const char *members, const char *name, uint64_t time_ns)
@@ -120,8 +132,7 @@ static void put_event_arguments(struct chrome_writer *writer, const struct statr
 static void put_slice(struct chrome_writer *writer, const struct statreg_event *span)
 {
     begin_event(writer, "\"ph\":\"X\",\"cat\":\"span\"", span->name, span->time_ns);
-    srg_put(&writer->out, ",\"dur\":");
-    put_microseconds(&writer->out, span->duration_ns);
+    put_duration(&writer->out, span->duration_ns);
     put_event_arguments(writer, span);
     srg_put_char(&writer->out, '}');
 }

@@ -127,6 +127,17 @@ static void fold_and_switch(void)
     at(6000);
 }
 
+/* Many of these lengths, as microseconds in a double, fall just short of their nanoseconds. */
+static void end_together(void)
+{
+    for (uint64_t length = 1001; length <= 1016; length++) {
+        STAT_SCOPE("outer");
+        fake_now_ns += length - 1;
+        STAT_SCOPE("inner");
+        fake_now_ns += 1;
+    }
+}
+
 static void write_capture(statreg_capture *capture)
 {
     require(statreg_capture_take(capture) == 0 && statreg_capture_write(capture, stdout) == 0);
@@ -191,6 +202,8 @@ int main(int argc, char **argv)
         give_arguments();
     if (strcmp(argv[1], "frames") == 0)
         fold_and_switch();
+    if (strcmp(argv[1], "lengths") == 0)
+        end_together();
     for (int i = 2; i < argc; i++)
         use_name(argv[i]);
     for (int i = 0; i < 12 && strcmp(argv[1], "cuts") == 0; i++)

@@ -80,6 +80,14 @@ class Viewer(unittest.TestCase):
         self.assertEqual(len(set(rows(model["async"], "pid", "name", "duration"))), 4)
         self.assertEqual(len(model["flows"]), 4)
 
+    def test_no_length_loses_a_nanosecond(self):
+        expected, start = [], 0
+        for length in range(1001, 1017):
+            expected += [("outer", start, length, None), ("inner", start + length - 1, 1, "outer")]
+            start += length
+        slices = self.read(*traces("lengths"))["slices"]
+        self.assertEqual(rows(slices, "name", "start", "duration", "parent"), expected)
+
     def test_an_empty_capture(self):
         self.assertEqual(self.read(*traces("names"))["slices"], [])
 
