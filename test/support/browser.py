@@ -1,6 +1,7 @@
 """Debian's Chromium. Its headless shell costs far less than the whole browser."""
 
 import contextlib
+import os
 import shutil
 
 from selenium import webdriver
@@ -9,7 +10,8 @@ from selenium.webdriver.chrome.service import Service
 TIMEOUT_S = 180
 WIDTH, HEIGHT = 1400, 800
 FLAGS = [
-    "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),  # Root cannot have the sandbox.
+    "--disable-gpu", "--disable-dev-shm-usage",
     f"--window-size={WIDTH},{HEIGHT}", "--no-proxy-server", "--disable-background-networking",
     "--disable-component-update", "--disable-breakpad", "--disable-sync", "--no-pings",
     # No name resolves, so that neither a page nor the browser can leave this host.
