@@ -99,9 +99,10 @@ static void every_kind_takes_its_options(void **)
     score.record(0.75);
     heat.set(1);
     heat.add(0.5);
-    InFlight guard(*level.native());
-    assert_int_equal(level.value(), 8);
+    InFlight guard(level), native_guard(*level.native());
+    assert_int_equal(level.value(), 9);
     guard = InFlight();
+    native_guard = InFlight();
     assert_true(level.value() == 7 && joules.value() == 0.25 && heat.value() == 1.5);
 
     const Snapshot all = publish(registry);

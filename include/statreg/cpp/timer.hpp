@@ -135,6 +135,10 @@ class [[nodiscard]] InFlight : public detail::Pending<detail::Counting>
     {
         statreg_gauge_add(&gauge, 1);
     }
+    template <typename Gauge, typename = typename Gauge::Native>
+    explicit InFlight(const Gauge &gauge) noexcept : InFlight(*gauge.native())
+    {
+    }
 };
 
 } // namespace statreg
