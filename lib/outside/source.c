@@ -252,8 +252,9 @@ statreg_live *statreg_live_open_process(int pid)
         srg_explain_with(error, "process %d: %s", pid, strerror(-error));
     else if (!name)
         srg_explain_with(-ENOENT, "process %d has no live file%s", pid,
-                         STATREG_TUNED_ ? "; STATREG_LIVE=DIR gives it one"
-                                        : " in the directory that STATREG_LIVE names here");
+                         STATREG_TUNED_
+                             ? "; start it with STATREG_LIVE=DIR, where DIR exists and is writable"
+                             : " in the directory that STATREG_LIVE names here");
     statreg_live *live = name ? open_as(path ? path : name, name) : NULL;
     if (live)
         live->asked_pid = pid;

@@ -66,7 +66,8 @@ class Sources(LiveTest):
 
     def test_a_pid_that_leads_nowhere_is_explained(self):
         self.assertIn("no such process", self.refusal("show", "99999999"))
-        self.assertIn("STATREG_LIVE", self.refusal("show", str(os.getpid())))
+        self.assertRegex(self.refusal("show", str(os.getpid())),
+                         "STATREG_LIVE=DIR, where DIR exists|STATREG_LIVE names here")
 
     def test_a_file_that_is_still_being_made_is_empty(self):
         unmade = Path(f"run/1-{0:016x}.live")
