@@ -48,6 +48,12 @@ void statreg_record_slowly_(const struct statreg_handle *handle, int64_t value, 
         recorders[srg_entry_kind(entry)](entry, value, index);
 }
 
+bool statreg_try_any_kind_(int kind, const struct statreg_handle *handle, uint64_t gate,
+                           int64_t value, uint64_t index)
+{
+    return statreg_try_kind_(kind, handle, gate, value, index);
+}
+
 int64_t statreg_probe_total_(const struct statreg_handle *handle)
 {
     const struct statreg_entry *entry = handle->entry_;

@@ -58,6 +58,18 @@ class Headers(ScratchTest):
                                   "statreg_now_slowly_", "statreg_trace_scope_", "statreg_clock_",
                                   "statreg_thread_"})
 
+    def test_unoptimised_updates_take_little_stack(self):
+        source = self.scratch / "frames"
+        source.write_text(
+            "#include <statreg/group.h>\n"
+            "STAT_GROUP(g, STAT_EXPORTED(runs), STAT_REAL_HISTOGRAM_EXPORTED(wait));\n"
+            "void f(struct g *p) { STAT_EVENT(*p, runs); STAT_EVENT(*p, wait, 0.5); }\n"
+            "void t(struct g *p) { STAT_DURATION(*p, wait); }\n")
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                run(*strict(compiler), "-O0", "-fno-exceptions", "-Wframe-larger-than=1200", "-c",
+                    source, "-o", self.program)
+
     def test_a_misspelt_field_does_not_compile(self):
         for compiler in COMPILERS:
             for macro in "EVENT_FIELD", "DURATION_FIELD":

@@ -73,6 +73,15 @@ STATREG_INLINE_ bool statreg_try_kind_(int kind, const struct statreg_handle *ha
     }
 }
 
+/* Unoptimised code would keep every case, and 2 KiB of stack for them, so it calls this copy. */
+STATREG_API bool statreg_try_any_kind_(int kind, const struct statreg_handle *handle, uint64_t gate,
+                                       int64_t value, uint64_t index);
+#ifdef __OPTIMIZE__
+#define STATREG_TRY_KIND_ statreg_try_kind_
+#else
+#define STATREG_TRY_KIND_ statreg_try_any_kind_
+#endif
+
 STATREG_INLINE_ void statreg_record_kind_slowly_(int kind, const struct statreg_handle *handle,
                                                  int64_t value, uint64_t index)
 {
@@ -89,15 +98,15 @@ STATREG_INLINE_ bool statreg_try_duration_(int kind, const struct statreg_handle
     const struct statreg_handle integer = statreg_integer_handle_(handle);
     switch (kind) {
     case STATREG_REAL_COUNTER:
-        return statreg_try_counter_(&integer, gate, value, index);
+        return STATREG_TRY_KIND_(STATREG_COUNTER, &integer, gate, value, index);
     case STATREG_REAL_AVG:
-        return statreg_try_avg_(&integer, gate, value, index);
+        return STATREG_TRY_KIND_(STATREG_AVG, &integer, gate, value, index);
     case STATREG_REAL_STDDEV:
-        return statreg_try_stddev_(&integer, gate, value, index);
+        return STATREG_TRY_KIND_(STATREG_STDDEV, &integer, gate, value, index);
     case STATREG_REAL_HISTOGRAM:
-        return statreg_try_histogram_(&integer, gate, value, index);
+        return STATREG_TRY_KIND_(STATREG_HISTOGRAM, &integer, gate, value, index);
     default:
-        return statreg_try_kind_(kind, handle, gate, value, index);
+        return STATREG_TRY_KIND_(kind, handle, gate, value, index);
     }
 }
 
@@ -293,7 +302,7 @@ inline __attribute__((always_inline)) auto statreg_check_of_(const Stat *stat, V
     const uint64_t statreg_detail_ =                                                           \
         (uint64_t)STATREG_FIRST_(STATREG_REST_(STATREG_SAME_, __VA_ARGS__) - 1);               \
     STATREG_WARN_IF_CUT_(STATREG_SAMPLE_(stat))                                                \
-    if (STATREG_UNLIKELY_(!statreg_try_kind_(STATREG_KIND_OF_(*(stat)), statreg_handle_,       \
+    if (STATREG_UNLIKELY_(!STATREG_TRY_KIND_(STATREG_KIND_OF_(*(stat)), statreg_handle_,       \
                                              STATREG_GATE_(field), statreg_word_,              \
                                              statreg_detail_))) {                              \
         statreg_record_kind_slowly_(STATREG_KIND_OF_(*(stat)), statreg_handle_, statreg_word_, \
