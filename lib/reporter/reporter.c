@@ -144,6 +144,7 @@ static int open_worker(struct srg_worker *worker)
         if (worker->leader->sink.callback && worker->options->type == STATREG_SINK_CALLBACK)
             return worker->sink.type->open(&worker->sink, worker->options);
 
+    const struct statreg_sink *options = worker->options;
     int error = start_thread(worker);
     if (error)
         return error;
@@ -151,6 +152,9 @@ static int open_worker(struct srg_worker *worker)
     while (worker->options)
         wait_for_change(reporter, UINT64_MAX);
     pthread_mutex_unlock(&reporter->lock);
+    if (worker->latest.error && worker->sink.type->write)
+        return SRG_FAIL_WITH(worker->latest.error, "%s: %s", worker->latest.reason,
+                             options->target);
     return result_of_outcome(worker->latest);
 }
 

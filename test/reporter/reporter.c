@@ -150,6 +150,10 @@ TEST(the_environment_configures_it)
         assert_non_null(strstr(statreg_last_error(), "STATREG_INTERVAL_MS"));
     }
     assert_ok(setenv("STATREG_INTERVAL_MS", "3600000", 1));
+    assert_ok(setenv("STATREG_TABLE_FILE", "no\033where/now.txt", 1));
+    assert_int_equal(statreg_reporter_start_from_env(&reporter, registry), -ENOENT);
+    assert_non_null(strstr(statreg_last_error(), "not writable: no?where/now.txt"));
+    assert_ok(unsetenv("STATREG_TABLE_FILE"));
     assert_ok(statreg_reporter_start_from_env(&reporter, registry));
     assert_ok(statreg_add(registry, "hits", 3));
     assert_ok(statreg_add(registry, "misses", 4));
