@@ -121,8 +121,8 @@ static void *truncate_and_restore(void *path)
     const size_t kept = 4096;
     int fd = open(path, O_WRONLY);
     while (!__atomic_load_n(&done, __ATOMIC_RELAXED))
-        REQUIRE(ftruncate(fd, kept) == 0 &&
-                pwrite(fd, (char *)words + kept, size - kept, kept) > 0 && usleep(50) == 0);
+        REQUIRE(ftruncate(fd, (off_t)kept) == 0 &&
+                pwrite(fd, (char *)words + kept, size - kept, (off_t)kept) > 0 && usleep(50) == 0);
     close(fd);
     return NULL;
 }
