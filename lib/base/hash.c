@@ -1,7 +1,6 @@
 #include "base/hash.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/xxh.h"
 
 uint64_t srg_hash(const char *text, size_t length)
 {

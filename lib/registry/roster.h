@@ -11,10 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "base/tsan.h"
+#include "base/xxh.h"
 
 enum {
     SRG_ROW_ITEMS = 7
