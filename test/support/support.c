@@ -70,8 +70,8 @@ void run_on_least_stack(void *(*body)(void *))
     size_t size = MAX((size_t)PTHREAD_STACK_MIN, glibc_least);
 #ifdef SANITIZED
     size *= 8; /* a sanitizer enlarges every frame */
-#elif defined __s390x__
-    size *= 2; /* so does this ABI, by 160 bytes */
+#elif defined __s390x__ || defined __riscv
+    size *= 2; /* docs/portability.md asks for this much */
 #endif
     pthread_attr_t usual, least;
     pthread_t thread;
