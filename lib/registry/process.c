@@ -24,7 +24,7 @@ static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
  * only for those who are through it. That stops the churn of keys too, which would otherwise take
  * the processors and the keys lock from the publisher that the fork waits for.
  */
-static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t fork_gate = PTHREAD_MUTEX_INITIALIZER;
 static bool gate_closed;
 static __thread bool holds_publish_lock;
 
@@ -35,8 +35,8 @@ static bool fork_waits(void)
 
 static void wait_for_fork(void)
 {
-    pthread_mutex_lock(&gate);
-    pthread_mutex_unlock(&gate);
+    pthread_mutex_lock(&fork_gate);
+    pthread_mutex_unlock(&fork_gate);
 }
 
 void srg_lock_publish(void)
@@ -105,7 +105,7 @@ static void forget_lanes_of_states(struct srg_state *const *states, size_t count
 /* A child cannot have a copy of lanes that are shared and changing, so it gets their totals. */
 static void registries_before_fork(void)
 {
-    pthread_mutex_lock(&gate);
+    pthread_mutex_lock(&fork_gate);
     __atomic_store_n(&gate_closed, true, __ATOMIC_RELAXED);
     pthread_mutex_lock(&publish_lock);
     pthread_mutex_lock(&keys_lock);
@@ -123,7 +123,7 @@ static void after_fork(void)
 {
     __atomic_store_n(&gate_closed, false, __ATOMIC_RELAXED);
     srg_unlock_both();
-    pthread_mutex_unlock(&gate);
+    pthread_mutex_unlock(&fork_gate);
 }
 
 static void after_fork_in_parent(void)
