@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <iostream>
+#include <set>
 #include <spawn.h>
 #include <sstream>
 #include <sys/socket.h>
@@ -112,10 +113,8 @@ struct Server {
         if (!child) {
             if (with_file)
                 directory.emplace();
-            child.emplace(std::vector<std::string>{
-                "env", with_file ? directory->variable() : "STATREG_LIVE=", program, serve_option,
-                row.name, std::to_string(shape.stats), std::to_string(shape.threads),
-                use_processor_time ? "cpu" : "wall"});
+            child.emplace(command(directory ? directory->variable() : "STATREG_LIVE=",
+                                  use_processor_time ? "cpu" : "wall"));
         }
         std::istringstream answer(
             child->ask(std::to_string(time.count()) + ' ' + label.text() + '\n'));
@@ -128,6 +127,28 @@ struct Server {
             child.reset();
         }
         return {value, static_cast<Verdict>(verdict)};
+    }
+
+    /* The lines that the program has for the row. An older build lacks some, or the row itself. */
+    std::set<std::string> labels() const
+    {
+        std::istringstream answer(output_of(command("STATREG_LIVE=", "list")));
+        std::set<std::string> found;
+        for (std::string label; std::getline(answer, label);)
+            found.insert(label);
+        return found;
+    }
+
+    std::vector<std::string> command(const std::string &variable, const char *mode) const
+    {
+        return {"env",
+                variable,
+                program,
+                serve_option,
+                row.name,
+                std::to_string(shape.stats),
+                std::to_string(shape.threads),
+                mode};
     }
 };
 
@@ -166,6 +187,9 @@ std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &relea
     std::shared_ptr<Server> own(new Server{own_executable(), row, shape});
     std::shared_ptr<Server> filed(new Server{own_executable(), row, shape, true});
     std::shared_ptr<Server> other(new Server{release_program, row, shape});
+    std::set<std::string> twins;
+    if (!release_program.empty() && !row.needs_file)
+        twins = other->labels();
     std::vector<Line> lines;
     for (Line &line : row.prepare(row, shape)) {
         if (row.fresh || row.needs_file)
@@ -174,7 +198,7 @@ std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &relea
         if (line.label == Label{subject} && is_plain_update(row))
             lines.push_back(
                 {{subject, "file"}, std::bind_front(&Server::round, filed, line.label)});
-        if (line.label.contender == subject && !release_program.empty() && !row.needs_file)
+        if (line.label.contender == subject && twins.contains(line.label.text()))
             lines.push_back({{release, line.label.variant},
                              std::bind_front(&Server::round, other, line.label)});
     }
@@ -187,10 +211,15 @@ bool serve_rounds(int argc, char **argv)
         return false;
     use_processor_time = argv[5] == std::string_view("cpu");
     auto row = std::ranges::find(enrolled<Row>(), std::string_view(argv[2]), &Row::name);
-    if (row == enrolled<Row>().end())
-        throw std::runtime_error(std::string("this build has no row ") + argv[2]);
-    std::vector<Line> lines = row->prepare(
-        *row, {std::stoul(argv[3]), static_cast<unsigned>(std::stoul(argv[4])), row->samples});
+    std::vector<Line> lines;
+    if (row != enrolled<Row>().end())
+        lines = row->prepare(
+            *row, {std::stoul(argv[3]), static_cast<unsigned>(std::stoul(argv[4])), row->samples});
+    if (argv[5] == std::string_view("list")) {
+        for (const Line &line : lines)
+            std::puts(line.label.text().c_str());
+        return true;
+    }
 
     Clock::rep time = 0;
     for (std::string name; std::getline(std::cin >> time >> std::ws, name);) {

@@ -37,7 +37,7 @@ std::string output_of(std::vector<std::string> command);
 
 /*
  * The row's lines. Unless `release_program` is empty it names another build of this program, and
- * each of statreg's lines is followed by the same line of that build, as the contender "release".
+ * each of statreg's lines is followed by that build's, if it has one, as the contender "release".
  */
 std::vector<Line> lines_of(const Row &row, Shape shape, const std::string &release_program);
 

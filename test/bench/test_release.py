@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 BENCH = os.environ["STATREG_BENCH"]
 
@@ -29,6 +31,18 @@ class Release(unittest.TestCase):
         goal, = theirs["goals"]
         self.assertEqual((goal["over"], goal["under"]), ("release", "statreg"))
         self.assertAlmostEqual(goal["ratio"] * ours["median"] / theirs["median"], 1, 3)
+
+    def test_what_an_older_build_lacks_has_no_twin(self):
+        with tempfile.TemporaryDirectory() as directory:
+            older = Path(directory, "older")
+            # It hears of a row that it does not have.
+            older.write_text('#!/bin/bash\nexec "$STATREG_BENCH" "${@/#exemplar/absent}"\n')
+            older.chmod(0o755)
+            result = run(older, "exemplar", "avg/hot")
+        self.assertEqual(result.stderr, "")
+        twinned = {row["row"]: any(line["contender"] == "release" for line in row["lines"])
+                   for row in json.loads(result.stdout)["rows"]}
+        self.assertEqual(twinned, {"exemplar": False, "avg/hot": True})
 
     def test_another_program_is_refused(self):
         for program, cause in [("/absent", "cannot run /absent"), ("true", "is not a build")]:
