@@ -137,7 +137,10 @@ struct Row {
     const char *unit;
     std::vector<Line> (*prepare)(const Row &, Shape);
     unsigned threads = 0; /* 0 for every thread count of the run */
-    /* Each round of a line gets a new process, so `prepare` must leave all work to the rounds. */
+    /*
+     * Each round of a line gets a new process, so `prepare` must leave all work to the rounds. A
+     * row that opens very many stats needs this, or the stats of later rows would be strays.
+     */
     bool fresh = false;
     /* Cuts each round into this many shorter ones, to tell apart lines that differ little. */
     unsigned slices = 1;

@@ -74,6 +74,7 @@ The others ignore --threads:
   memory/released  resident bytes for each released histogram, where only a scraper reads
   plugin/*         an update; plugin: from a library that was loaded with dlopen
   code/*           bytes that a STAT_EVENT adds to a function's usual path; cold: all the rest
+  stray            a thread's first million updates of an avg, opened after many idle histograms
   first-update/*   a thread's first update, on a new lane; reused: on that of an exited thread
   tail/*           the 99.99th percentile of an update, which includes the floor that "timer" shows
                    loop: while another processor publishes without a pause

@@ -120,14 +120,14 @@ endif
 statreg_bench = executable(
   'statreg-bench',
   'contenders/statreg.cpp',
-  'rows/exemplar.cpp',
-  'rows/outside.cpp',
   'rows/real.cpp',
-  'rows/value.cpp',
-  'rows/window.cpp',
   common_sources,
   peer_sources,
   statreg_sources,
+  'rows/exemplar.cpp',
+  'rows/outside.cpp',
+  'rows/value.cpp',
+  'rows/window.cpp',
   dependencies: [statreg_dep, bench_deps, peer_deps],
   link_depends: shared_module(
     'statreg-bench-plugin',

@@ -66,8 +66,9 @@ class SparsePublish : Registry
 std::vector<Line> sparse_publishes(const Row &, Shape shape)
 {
     auto line = [](const char *variant, size_t histograms, size_t counters) -> Line {
-        auto job = std::make_shared<SparsePublish>(histograms, counters);
-        return {{subject, variant}, std::bind_front(&SparsePublish::time_publishes, job)};
+        return {{subject, variant}, [=](auto time) {
+                    return SparsePublish(histograms, counters).time_publishes(time);
+                }};
     };
     return {line("", shape.stats, 0),
             line("scan", SparsePublish::changed, shape.stats - SparsePublish::changed)};
@@ -96,6 +97,28 @@ std::vector<Line> threads(const Row &, Shape shape)
     return {{{subject}, [shape](auto) { return weigh_thread(shape.stats, resident_bytes); }},
             {{subject, "reserved"},
              [shape](auto) { return weigh_thread(shape.stats, reserved_bytes); }}};
+}
+
+/* The avg lies far past this thread's array, which does not grow that far for so few updates. */
+Sample time_stray(size_t histograms)
+{
+    constexpr uint64_t updates = 1000000;
+    Registry keys;
+    open_histograms(keys.registry(), "", histograms);
+    statreg_avg late;
+    require(statreg_avg_open(&late, keys.registry(), "late", nullptr) == 0);
+    statreg_avg_record(&late, 1);
+    auto start = Clock::now();
+    for (uint64_t i = 0; i < updates; i++)
+        statreg_avg_record(&late, 1);
+    std::chrono::duration<double, std::nano> spent = Clock::now() - start;
+    keys.publish_and_reset();
+    return {spent.count() / updates, verdict(keys.find("late").count == updates + 1)};
+}
+
+std::vector<Line> strays(const Row &, Shape shape)
+{
+    return {{{subject}, [shape](auto) { return time_stray(shape.stats); }}};
 }
 
 /* A service that is only scraped: its released keys wait for a default reader that never comes. */
@@ -146,7 +169,8 @@ const Enrol<Row> rows{
      .threads = 1,
      .fresh = true,
      .steady = true},
-    {"publish/sparse", "", 100000, "us", sparse_publishes, 1},
+    {"publish/sparse", "", 100000, "us", sparse_publishes, 1, /*fresh=*/true},
+    {"stray", "", 100000, "ns", strays, 1, /*fresh=*/true},
 };
 
 } // namespace

@@ -53,15 +53,16 @@ template <typename Handle, auto open> class Reads : Registry
 template <typename Job> std::vector<Line> prepare(const Row &, Shape shape)
 {
     auto line = [](const char *variant, size_t keys) -> Line {
-        return {{subject, variant}, std::bind_front(&Job::time_reads, std::make_shared<Job>(keys))};
+        return {{subject, variant}, [keys](auto time) { return Job(keys).time_reads(time); }};
     };
     return {line("", shape.stats), line("10 keys", 10)};
 }
 
 const Enrol<Row> rows{
-    {"value/counter", "", 100000, "ns", prepare<Reads<statreg_counter, statreg_counter_open>>, 1},
+    {"value/counter", "", 100000, "ns", prepare<Reads<statreg_counter, statreg_counter_open>>, 1,
+     /*fresh=*/true},
     {"value/histogram", "", 100000, "ns", prepare<Reads<statreg_histogram, statreg_histogram_open>>,
-     1},
+     1, /*fresh=*/true},
 };
 
 } // namespace
