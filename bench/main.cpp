@@ -59,6 +59,8 @@ The others ignore --threads:
   scrape           the same, and its Prometheus text written to new memory
   publish/sparse   a publish of histograms of which 100 changed; scan: the others are counters
   value/KIND       an update and a reading of one stat, among 100,000 keys and among 10
+  exemplar         a histogram's update with a trace id; no trace: the same call without one
+  window           a tick and a read of a window of 60 intervals; a hundredth of its stats are busy
   publish/first    a process's first publish; with setup: from before its first key
   protobuf/*       encoding counters of one family, or of a name each; text: as Prometheus text
   otlp/*           collecting and encoding one push, without the network

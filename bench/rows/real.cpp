@@ -30,10 +30,10 @@ struct RealEvent {
 };
 
 const Enrol<Offer> offers{
-    {"statreg-real", "counter", make<Groups<GROUP(real_counter), RealEvent>>, false},
-    {"statreg-real", "avg", make<Groups<GROUP(real_avg), RealEvent>>, false},
-    {"statreg-real", "stddev", make<Groups<GROUP(real_stddev), RealEvent>>, false},
-    {"statreg-real", "histogram", make<Groups<GROUP(real_histogram), RealEvent>>, false},
+    {"statreg-real", "counter", make<Groups<GROUP(real_counter), RealEvent>>},
+    {"statreg-real", "avg", make<Groups<GROUP(real_avg), RealEvent>>},
+    {"statreg-real", "stddev", make<Groups<GROUP(real_stddev), RealEvent>>},
+    {"statreg-real", "histogram", make<Groups<GROUP(real_histogram), RealEvent>>},
 };
 
 } // namespace
