@@ -10,9 +10,13 @@
 
 struct srg_state {
     struct srg_track track; /* first, so that a list of states is a list of tracks */
-    /* A gauge's value; or a stddev's first sample, and whether it has had one. */
-    struct statreg_gauge_words_ *words, own_words; /* those are the card's, if it has one */
-    struct statreg_handle handle;                  /* names its entry, and is lent by lookups */
+    /*
+     * A gauge's value; or a stddev's first sample, and whether it has had one. They are aligned
+     * since threads that share a gauge slow down many times if its words lie in two cache lines.
+     */
+    _Alignas(sizeof(struct statreg_gauge_words_)) struct statreg_gauge_words_ own_words;
+    struct statreg_gauge_words_ *words; /* those, or the card's if it has one */
+    struct statreg_handle handle;       /* names its entry, and is lent by lookups */
     statreg_registry *registry;
     bool counts_interval; /* the root of a live timer tree: its sum is the time that has passed */
     union {

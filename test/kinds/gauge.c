@@ -122,6 +122,19 @@ TEST(a_level_raised_here_and_lowered_there_is_exact)
     assert_close(stat_of("g/real").real, (RAISES - LOWERINGS) * 0.25, 0);
 }
 
+TEST(the_words_of_a_gauge_never_straddle_a_cache_line)
+{
+    for (int length = 1; length <= 64; length++) {
+        char key[80];
+        statreg_gauge gauge;
+        snprintf(key, sizeof key, "%0*d", length, 0);
+        assert_int_equal(statreg_gauge_open(&gauge, registry, key, NULL), 0);
+        assert_int_not_equal(gauge.handle.position_, 0);
+        assert_int_equal(gauge.handle.position_ % sizeof(struct statreg_gauge_words_), 0);
+        statreg_release(&gauge.handle);
+    }
+}
+
 #define WITH_LEVELS(name) cmocka_unit_test_setup_teardown(name, open_levels, release_levels)
 
 int main(void)
@@ -132,6 +145,7 @@ int main(void)
         WITH_LEVELS(a_real_range_is_ordered_by_value_and_skips_nan),
         WITH_LEVELS(a_zeroed_gauge_returns_with_its_whole_level),
         WITH_LEVELS(a_level_raised_here_and_lowered_there_is_exact),
+        WITH_LEVELS(the_words_of_a_gauge_never_straddle_a_cache_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
